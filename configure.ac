@@ -1,0 +1,77 @@
+AC_PREREQ([2.69])
+AC_INIT([ppamltracer], [1.0.0])
+AC_CONFIG_SRCDIR([include/ppaml/tracer.h])
+AC_CONFIG_AUX_DIR([.build-aux])
+AC_CONFIG_MACRO_DIR([.build-aux])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability tar-ustar])
+AM_SILENT_RULES([yes])
+
+# current:revision:age. Current minus age stays 0: the soname is libppamltracer.so.0.
+AC_SUBST([LIBRARY_VERSION], [1:0:1])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AM_PROG_AR
+LT_INIT
+PKG_PROG_PKG_CONFIG
+
+# OTF2: distributions ship a pkg-config file, cluster modules only otf2-config.
+AC_ARG_VAR([OTF2_CONFIG], [path of otf2-config, used when pkg-config does not know OTF2])
+PKG_CHECK_MODULES([OTF2], [otf2 >= 3.0], [], [
+    AC_PATH_PROG([OTF2_CONFIG], [otf2-config])
+    AS_IF([test -z "$OTF2_CONFIG"], [AC_MSG_ERROR([OTF2 3.0 or later was not found.
+Install it (Debian: libopen-trace-format2-dev), load its module, or set OTF2_CONFIG.])])
+    OTF2_CFLAGS=`"$OTF2_CONFIG" --cppflags`
+    OTF2_LIBS="`"$OTF2_CONFIG" --ldflags` `"$OTF2_CONFIG" --libs`"])
+saved_CPPFLAGS=$CPPFLAGS
+CPPFLAGS="$CPPFLAGS $OTF2_CFLAGS"
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
+#include <otf2/otf2.h>
+#if OTF2_VERSION_MAJOR < 3
+#error too old
+#endif]])], [], [AC_MSG_ERROR([the OTF2 headers are missing or older than 3.0; install a newer OTF2])])
+CPPFLAGS=$saved_CPPFLAGS
+
+PKG_CHECK_MODULES([ZLIB], [zlib], [],
+    [AC_MSG_ERROR([zlib was not found; install it (Debian: zlib1g-dev)])])
+AC_CHECK_LIB([pfm], [pfm_initialize], [AC_SUBST([PFM_LIBS], [-lpfm])],
+    [AC_MSG_ERROR([libpfm4 was not found; install it (Debian: libpfm4-dev)])])
+
+# What the tests need is optional for building; `make check` names what is missing.
+PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
+AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+AC_ARG_VAR([TEST_PYTHON], [a Python 3 with pytest and otf2, for the tests and benchmarks])
+AC_CACHE_CHECK([for a Python with pytest and otf2], [ac_cv_path_TEST_PYTHON],
+    [AC_PATH_PROGS_FEATURE_CHECK([TEST_PYTHON], [python3],
+        [AS_IF(["$ac_path_TEST_PYTHON" -c 'import otf2, pytest' 2>/dev/null],
+            [ac_cv_path_TEST_PYTHON=$ac_path_TEST_PYTHON ac_path_TEST_PYTHON_found=:])],
+        [ac_cv_path_TEST_PYTHON=no])])
+TEST_PYTHON=$ac_cv_path_TEST_PYTHON
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])])
+WARNING_FLAGS="-Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral"
+AS_IF([test "$enable_werror" = yes], [WARNING_FLAGS="$WARNING_FLAGS -Werror"])
+AC_SUBST([WARNING_FLAGS])
+
+AC_ARG_ENABLE([sanitizer],
+    [AS_HELP_STRING([--enable-sanitizer=LIST], [build with -fsanitize=LIST, for testing])])
+AS_IF([test "${enable_sanitizer:-no}" != no], [
+    SANITIZER=$enable_sanitizer
+    SANITIZER_FLAGS="-fsanitize=$SANITIZER -fno-sanitize-recover=all -fno-omit-frame-pointer"])
+AC_SUBST([SANITIZER])
+AC_SUBST([SANITIZER_FLAGS])
+
+m4_include([bindings/bindings.m4])
+m4_include([src/mpi/mpi.m4])
+m4_include([tests/bench/peers.m4])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+
+AC_MSG_NOTICE([ppamltracer $PACKAGE_VERSION
+  prefix:    $prefix
+  bindings: ${BINDINGS_SUMMARY:- none}
+  MPI:       ${MPI_SUMMARY:-no}
+  tests:     Check: $have_check; Python with pytest and otf2: $TEST_PYTHON])

@@ -1,0 +1,1 @@
+nobase_dist_doc_DATA += %D%/trace-format.md

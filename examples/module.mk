@@ -1,0 +1,2 @@
+include %D%/counters/module.mk
+include %D%/algorithms/module.mk

@@ -1,0 +1,2 @@
+noinst_LTLIBRARIES += libanalysis.la
+libanalysis_la_SOURCES =

@@ -1,0 +1,2 @@
+noinst_LTLIBRARIES += libarchive.la
+libarchive_la_SOURCES =

@@ -1,0 +1,54 @@
+/* The cheapest clock that can be trusted. */
+#ifndef PPAML_BASE_CLOCK_H
+#define PPAML_BASE_CLOCK_H
+
+#include "base/compiler.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+struct ppaml_clock {
+    bool in_cpu; /* the TSC or arm64's virtual counter; else ticks are CLOCK_MONOTONIC's ns */
+    uint64_t ticks_per_second; /* the TSC's is measured, to about 1 part in 10,000 */
+    const char *name;
+};
+
+/* Three clocks at one moment. */
+struct ppaml_clock_reading {
+    uint64_t ticks, monotonic_ns, realtime_ns;
+};
+
+/* This process's clock. The first call chooses it, and is not async-signal-safe. */
+const struct ppaml_clock *ppaml_clock_get(void);
+
+struct ppaml_clock_reading ppaml_clock_read_all(const struct ppaml_clock *clock);
+
+static inline uint64_t ppaml_clock_ns(clockid_t id)
+{
+    struct timespec now;
+    clock_gettime(id, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+/* Only for a clock that is in_cpu. No fence: one would double the cost, to gain a few cycles of
+ * precision. */
+PPAML_INLINE uint64_t ppaml_clock_cpu_ticks(void)
+{
+#if defined(__x86_64__)
+    return __builtin_ia32_rdtsc();
+#elif defined(__aarch64__)
+    uint64_t ticks;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+#else
+    return 0;
+#endif
+}
+
+PPAML_INLINE uint64_t ppaml_clock_ticks(const struct ppaml_clock *clock)
+{
+    return PPAML_LIKELY(clock->in_cpu) ? ppaml_clock_cpu_ticks() : ppaml_clock_ns(CLOCK_MONOTONIC);
+}
+
+#endif

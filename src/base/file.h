@@ -1,0 +1,21 @@
+/* Whole-file and whole-folder operations. Each gives 0 or a negative errno, and sets no message. */
+#ifndef PPAML_BASE_FILE_H
+#define PPAML_BASE_FILE_H
+
+#include <limits.h>
+#include <stddef.h>
+
+/* path = folder/name. Async-signal-safe. */
+int ppaml_path_join(char path[PATH_MAX], const char *folder, const char *name);
+
+/* The file's bytes and a NUL, to be freed; -EFBIG past `limit` bytes. `size` may be NULL. */
+int ppaml_file_read(const char *path, size_t limit, char **bytes, size_t *size);
+
+/* A short file's first line, as in /proc and /sys; "" on failure. Async-signal-safe. */
+int ppaml_file_first_line(const char *path, char *line, size_t size);
+
+/* Like `mkdir -p` and `rm -rf`. */
+int ppaml_folder_make(const char *path);
+int ppaml_folder_remove(const char *path);
+
+#endif

@@ -1,0 +1,15 @@
+ppamlinclude_HEADERS += include/ppaml/common.h
+
+noinst_LTLIBRARIES += libbase.la
+libbase_la_SOURCES = \
+	%D%/array.c %D%/array.h \
+	%D%/clock.c %D%/clock.h \
+	%D%/compiler.h \
+	%D%/error.c %D%/error.h \
+	%D%/file.c %D%/file.h \
+	%D%/intern.c %D%/intern.h \
+	%D%/notice.c %D%/notice.h \
+	%D%/settings.c %D%/settings.h \
+	%D%/shield.c %D%/shield.h \
+	%D%/text.c %D%/text.h \
+	%D%/trace_names.h

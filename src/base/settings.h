@@ -1,0 +1,33 @@
+/* The settings, from all their sources. ppamltracer(7) describes them. */
+#ifndef PPAML_BASE_SETTINGS_H
+#define PPAML_BASE_SETTINGS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    PPAML_SETTINGS_MAX_BYTES = 64 * 1024
+};
+
+struct ppaml_settings {
+    char *events;                              /* never NULL once loaded */
+    char *output, *run_id, *include, *exclude; /* NULL: not set */
+    uint64_t max_depth, max_size;              /* 0: no limit */
+    bool enable, strict, quiet;
+};
+
+/* The defaults, then `text` (may be NULL), the config file and the environment. Gives 0, or a
+ * negative errno with a message and nothing to free. */
+int ppaml_settings_load(struct ppaml_settings *settings, const char *text);
+
+/* Applies lines of "key = value". `source` names them in messages. */
+int ppaml_settings_parse(struct ppaml_settings *settings, const char *text, size_t size,
+                         const char *source);
+
+/* Whether `include` and `exclude` let a phase of this name be recorded. */
+bool ppaml_settings_select(const struct ppaml_settings *settings, const char *phase);
+
+void ppaml_settings_free(struct ppaml_settings *settings);
+
+#endif

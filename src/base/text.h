@@ -1,0 +1,17 @@
+/* Text as users type it. */
+#ifndef PPAML_BASE_TEXT_H
+#define PPAML_BASE_TEXT_H
+
+#include <stddef.h>
+
+/* A copy that is valid UTF-8: each byte that is not becomes \xNN. NULL if there is no memory. */
+char *ppaml_text_to_utf8(const char *bytes);
+
+/* Cuts white space off both ends, in place. */
+char *ppaml_text_trim(char *text);
+
+/* The edits that turn one word into the other, ignoring case; a swap of neighbours is one edit.
+ * Only the first 63 bytes of each are compared. For "did you mean" hints. */
+size_t ppaml_text_distance(const char *a, const char *b);
+
+#endif

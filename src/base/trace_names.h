@@ -1,0 +1,51 @@
+/* The names under which an archive holds what only ppamltracer knows. They are a stored format:
+ * doc/trace-format.md gives their meaning, and none may change. */
+#ifndef PPAML_BASE_TRACE_NAMES_H
+#define PPAML_BASE_TRACE_NAMES_H
+
+#define PPAML_TRACE_VERSION 1
+#define PPAML_TRACE_NAME "traces"
+#define PPAML_TRACE_ANCHOR PPAML_TRACE_NAME ".otf2"
+#define PPAML_TRACE_SIZE_PARAMETER "size"
+
+/* Properties of the anchor file */
+#define PPAML_ANCHOR_FORMAT "PPAML::FORMAT"
+#define PPAML_ANCHOR_COMPLETE "PPAML::COMPLETE"
+#define PPAML_ANCHOR_ALIGNMENT "PPAML::CLOCK_ALIGNMENT"
+#define PPAML_ANCHOR_MISSING_RANKS "PPAML::MISSING_RANKS"
+#define PPAML_ANCHOR_DAMAGE "PPAML::DAMAGE"
+
+/* Attributes of Enter and Leave */
+#define PPAML_MARK_UNFINISHED "ppaml::unfinished"
+#define PPAML_MARK_MISMATCH "ppaml::mismatch"
+#define PPAML_MARK_SUSPENDED "ppaml::suspended"
+#define PPAML_MARK_CONTINUED "ppaml::continued"
+
+/* Properties of a location group */
+#define PPAML_PROCESS_COMMAND "ppaml::command"
+#define PPAML_PROCESS_PID "ppaml::pid"
+#define PPAML_PROCESS_RANK "ppaml::rank"
+#define PPAML_PROCESS_CPU "ppaml::cpu"
+#define PPAML_PROCESS_CLOCK "ppaml::clock"
+#define PPAML_PROCESS_CLOCK_ERROR "ppaml::clock_error_ns"
+#define PPAML_PROCESS_EVENTS "ppaml::events"
+#define PPAML_PROCESS_EVENTS_PROBLEM "ppaml::events_problem"
+#define PPAML_PROCESS_TRANSITION_NS "ppaml::transition_ns"
+#define PPAML_PROCESS_TRANSITION_COUNT_PREFIX "ppaml::transition_count::"
+#define PPAML_PROCESS_END "ppaml::end"
+#define PPAML_PROCESS_DROPPED "ppaml::dropped"
+#define PPAML_PROCESS_DROP_CAUSE "ppaml::drop_cause"
+#define PPAML_PROCESS_INTERRUPTING "ppaml::interrupting"
+#define PPAML_PROCESS_PAUSED_CALLS "ppaml::paused_calls"
+#define PPAML_PROCESS_DEEP_CALLS "ppaml::deep_calls"
+#define PPAML_PROCESS_MAX_DEPTH "ppaml::max_depth"
+#define PPAML_PROCESS_EXCLUDED "ppaml::excluded"
+
+/* Properties of a location */
+#define PPAML_THREAD_ID "ppaml::tid"
+#define PPAML_THREAD_OWN_NS "ppaml::own_ns"
+#define PPAML_THREAD_OWN_COUNT_PREFIX "ppaml::own_count::"
+#define PPAML_THREAD_COUNTERS_ABSENT "ppaml::counters_absent"
+#define PPAML_THREAD_STRAY_STOPS_PREFIX "ppaml::stray_stops::"
+
+#endif

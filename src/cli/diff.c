@@ -1,0 +1,5 @@
+#include "cli/commands.h"
+
+#include <stddef.h>
+
+const struct ppaml_command ppaml_command_diff = {"diff", "", "", NULL};

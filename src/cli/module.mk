@@ -1,0 +1,8 @@
+bin_PROGRAMS += ppaml-trace
+ppaml_trace_SOURCES = \
+	%D%/main.c %D%/commands.h \
+	%D%/trace_input.c %D%/trace_input.h \
+	%D%/check.c %D%/diff.c %D%/events.c %D%/export.c %D%/html.c \
+	%D%/record.c %D%/recover.c %D%/report.c %D%/scaling.c
+ppaml_trace_LDADD = libhtml.la liboutput.la libanalysis.la libarchive.la libspool.la \
+	libcounters.la libbase.la -lm

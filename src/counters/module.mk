@@ -1,0 +1,2 @@
+noinst_LTLIBRARIES += libcounters.la
+libcounters_la_SOURCES =

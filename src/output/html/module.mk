@@ -1,0 +1,2 @@
+noinst_LTLIBRARIES += libhtml.la
+libhtml_la_SOURCES =

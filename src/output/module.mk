@@ -1,0 +1,2 @@
+noinst_LTLIBRARIES += liboutput.la
+liboutput_la_SOURCES =

@@ -1,0 +1,2 @@
+noinst_LTLIBRARIES += librecord.la
+librecord_la_SOURCES =

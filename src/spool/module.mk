@@ -1,0 +1,2 @@
+noinst_LTLIBRARIES += libspool.la
+libspool_la_SOURCES =

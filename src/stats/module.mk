@@ -1,0 +1,2 @@
+noinst_LTLIBRARIES += libstats.la
+libstats_la_SOURCES =

@@ -1,0 +1,15 @@
+# `make bench` runs the usual sections; `make bench BENCH="name ..."` runs those named.
+# A section is %D%/NAME/section.py, and adds what it needs to BENCH_NEEDS.
+include %D%/recording/module.mk
+include %D%/counters/module.mk
+include %D%/analysis/module.mk
+include %D%/html/module.mk
+include %D%/bindings/module.mk
+include %D%/mpi/module.mk
+
+EXTRA_DIST += %D%/run.py %D%/harness.py
+CLEANFILES += $(EXTRA_PROGRAMS)
+
+.PHONY: bench
+bench: all $(BENCH_NEEDS)
+	@$(TOOL_ENVIRONMENT) '$(TEST_PYTHON)' $(srcdir)/%D%/run.py $(BENCH)

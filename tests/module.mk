@@ -1,0 +1,33 @@
+# Unit tests use Check and link the modules. Python tests drive programs that link the real library,
+# and read their traces with tools other than ours.
+TEST_EXTENSIONS = .py
+PY_LOG_COMPILER = $(SHELL) $(srcdir)/%D%/support/run-pytest.sh
+TOOL_ENVIRONMENT = \
+	PPAML_BUILD='$(abs_builddir)' PPAML_SOURCE='$(abs_srcdir)' \
+	PPAML_SANITIZER='$(SANITIZER)' TEST_PYTHON='$(TEST_PYTHON)' CC='$(CC)' \
+	PYTHONPATH='$(abs_srcdir)/%D%/support' PYTHONDONTWRITEBYTECODE=1
+AM_TESTS_ENVIRONMENT = export $(TOOL_ENVIRONMENT) CK_DEFAULT_TIMEOUT=120;
+
+# -no-install gives real executables, not libtool's wrapper scripts.
+NO_WRAPPER = -no-install
+UNIT_TEST_LIBS = libunit.la $(CHECK_LIBS)
+
+if HAVE_CHECK
+check_LTLIBRARIES += libunit.la
+libunit_la_SOURCES = %D%/support/unit.c %D%/support/unit.h
+else
+TESTS += %D%/support/check-is-missing.sh
+endif
+
+EXTRA_DIST += %D%/support/check-is-missing.sh %D%/support/run-pytest.sh \
+	%D%/support/product.py %D%/support/otf2_print.py
+
+include %D%/base/module.mk
+include %D%/counters/module.mk
+include %D%/record/module.mk
+include %D%/analysis/module.mk
+include %D%/html/module.mk
+include %D%/bindings/module.mk
+include %D%/mpi/module.mk
+include %D%/release/module.mk
+include %D%/bench/module.mk

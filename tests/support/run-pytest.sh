@@ -1,0 +1,13 @@
+#!/bin/sh
+# Runs one Python test file for Automake. It counts as skipped if any of its tests was.
+if [ "$TEST_PYTHON" = no ]; then
+    echo "SKIPPED: needs Python with pytest and otf2 (Debian: python3-pytest python3-otf2)"
+    exit 77
+fi
+work=$(mktemp -d) || exit 99
+trap 'chmod -R u+w "$work"; rm -rf "$work"' EXIT
+"$TEST_PYTHON" -m pytest -q -rs -p no:cacheprovider --basetemp="$work/tmp" \
+    --junitxml="$work/results.xml" "$@" || exit 1
+if grep -q '<skipped' "$work/results.xml"; then
+    exit 77
+fi
