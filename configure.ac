@@ -63,6 +63,10 @@ AS_IF([test "${enable_sanitizer:-no}" != no], [
 AC_SUBST([SANITIZER])
 AC_SUBST([SANITIZER_FLAGS])
 
+AC_ARG_ENABLE([slow-tests], [AS_HELP_STRING([--disable-slow-tests],
+    [leave out the tests that boot a guest, drive a browser or install a copy])])
+AM_CONDITIONAL([SLOW_TESTS], [test "$enable_slow_tests" != no && test -z "$SANITIZER"])
+
 m4_include([bindings/bindings.m4])
 m4_include([src/mpi/mpi.m4])
 m4_include([tests/bench/peers.m4])
