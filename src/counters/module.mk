@@ -1,2 +1,3 @@
 noinst_LTLIBRARIES += libcounters.la
 libcounters_la_SOURCES =
+ppamlinclude_HEADERS += include/ppaml/counters.h
