@@ -1,0 +1,183 @@
+#include "output/terminal.h"
+
+#include "base/compiler.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+#include <wchar.h>
+
+static size_t width_of(int descriptor)
+{
+    const char *columns = getenv("COLUMNS");
+    long asked = columns ? strtol(columns, NULL, 10) : 0;
+    if (asked > 0)
+        return (size_t)asked;
+    struct winsize window;
+    if (ioctl(descriptor, TIOCGWINSZ, &window) != 0)
+        return SIZE_MAX;
+    return window.ws_col ? window.ws_col : 80;
+}
+
+struct ppaml_terminal ppaml_terminal_of(FILE *out)
+{
+    const char *kind = getenv("TERM"), *no_colour = getenv("NO_COLOR");
+    bool refused = (kind && strcmp(kind, "dumb") == 0) || (no_colour && *no_colour);
+    return (struct ppaml_terminal){out, width_of(fileno(out)), isatty(fileno(out)) && !refused};
+}
+
+void ppaml_terminal_style(const struct ppaml_terminal *terminal, enum ppaml_style style)
+{
+    static const int codes[] = {
+        [PPAML_STYLE_PLAIN] = 0,    [PPAML_STYLE_BOLD] = 1, [PPAML_STYLE_GOOD] = 32,
+        [PPAML_STYLE_WARNING] = 33, [PPAML_STYLE_BAD] = 31,
+    };
+    if (terminal->colour)
+        fprintf(terminal->out, "\033[%dm", codes[style]);
+}
+
+/* One character of the text, as it is shown. */
+struct glyph {
+    size_t source_bytes, width;
+    char shown[12];
+};
+
+static bool reorders_the_line(wchar_t character)
+{
+    return (character >= 0x202a && character <= 0x202e) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
+static struct glyph glyph_at(const char *at)
+{
+    struct glyph glyph = {1, 1, {*at}};
+    if (*at >= ' ' && *at < 0x7f)
+        return glyph;
+
+    wchar_t character = 0;
+    size_t length = mbrtowc(&character, at, strnlen(at, 4), &(mbstate_t){0});
+    if (*at == '\n' || *at == '\t') {
+        glyph.width = sprintf(glyph.shown, "\\%c", *at == '\n' ? 'n' : 't');
+    } else if (length < 2 || length > 4) {
+        glyph.width = sprintf(glyph.shown, "\\x%02x", (unsigned char)*at);
+    } else if (wcwidth(character) < 0 || reorders_the_line(character)) {
+        glyph.width = sprintf(glyph.shown, "\\u%04x", (unsigned)character);
+    } else {
+        glyph.width = (size_t)wcwidth(character);
+        memcpy(glyph.shown, at, length);
+    }
+    glyph.source_bytes = length > 4 ? 1 : length;
+    return glyph;
+}
+
+static size_t write_span(FILE *out, const char *at, const char *end)
+{
+    size_t width = 0;
+    while (at < end) {
+        struct glyph glyph = glyph_at(at);
+        if (out)
+            fputs(glyph.shown, out);
+        width += glyph.width;
+        at += glyph.source_bytes;
+    }
+    return width;
+}
+
+/* The end of the longest start of the text that fits in `width`. */
+static const char *fit(const char *at, size_t width)
+{
+    while (*at) {
+        struct glyph glyph = glyph_at(at);
+        if (glyph.width > width)
+            break;
+        width -= glyph.width;
+        at += glyph.source_bytes;
+    }
+    return at;
+}
+
+size_t ppaml_terminal_text(FILE *out, const char *text, size_t limit)
+{
+    static const char gap[] = "...";
+    const char *end = text + strlen(text);
+    if (limit == SIZE_MAX || fit(text, limit) == end)
+        return write_span(out, text, end);
+
+    size_t room = limit > strlen(gap) ? limit - strlen(gap) : 0;
+    const char *tail = fit(text, write_span(NULL, text, end) - room / 3 - 1);
+    tail += *tail ? glyph_at(tail).source_bytes : 0;
+    size_t width = write_span(out, text, fit(text, room - room / 3));
+    width += write_span(out, gap, gap + strlen(gap));
+    return width + write_span(out, tail, end);
+}
+
+void ppaml_terminal_paragraph(const struct ppaml_terminal *terminal, const char *text,
+                              size_t indent)
+{
+    size_t room = terminal->width > indent + 16 ? terminal->width - indent : 16;
+    for (;;) {
+        const char *end = fit(text, room);
+        const char *space = *end ? memrchr(text + 1, ' ', (size_t)(end - text)) : NULL;
+        write_span(terminal->out, text, space ? space : end);
+        putc('\n', terminal->out);
+        if (!*end)
+            return;
+        text = space ? space + 1 : end;
+        fprintf(terminal->out, "%*s", (int)indent, "");
+    }
+}
+
+struct ppaml_readable ppaml_readable_integer(uint64_t value)
+{
+    struct ppaml_readable readable = {{0}};
+    char digits[24], *out = readable.text;
+    int count = sprintf(digits, "%" PRIu64, value);
+    for (int i = 0; i < count; i++) {
+        if (i && (count - i) % 3 == 0)
+            *out++ = ',';
+        *out++ = digits[i];
+    }
+    return readable;
+}
+
+/* Three digits, in the first of the steps of 1000 that keeps the number short. */
+static struct ppaml_readable scaled(double value, const char *const *suffixes, size_t count)
+{
+    struct ppaml_readable readable;
+    size_t step = 0;
+    for (; fabs(value) >= 999.5 && step + 1 < count; step++)
+        value /= 1000;
+    int decimals = fabs(value) < 9.995 ? 2 : fabs(value) < 99.95 ? 1 : 0;
+    if (step == 0 && value == rint(value))
+        decimals = 0;
+    if (value != 0 && (fabs(value) < 0.1 || fabs(value) >= 1e9))
+        snprintf(readable.text, sizeof readable.text, "%.2g%s", value, suffixes[step]);
+    else
+        snprintf(readable.text, sizeof readable.text, "%.*f%s", decimals, value, suffixes[step]);
+    return readable;
+}
+
+struct ppaml_readable ppaml_readable_real(double value, enum ppaml_unit unit)
+{
+    static const char *const times[] = {" ns", " us", " ms", " s"};
+    static const char *const amounts[] = {"", " k", " M", " G", " T", " P", " E"};
+    struct ppaml_readable readable = {"-"};
+    if (!isfinite(value))
+        return readable;
+    if (unit == PPAML_UNIT_NS)
+        return scaled(value, times, PPAML_LENGTH(times));
+    if (unit == PPAML_UNIT_RATIO)
+        snprintf(readable.text, sizeof readable.text, "%.2f", value);
+    else if (unit == PPAML_UNIT_PERCENT)
+        snprintf(readable.text, sizeof readable.text, "%.1f%%", value);
+    else if (unit == PPAML_UNIT_CHANGE)
+        snprintf(readable.text, sizeof readable.text, "%+.1f%%", value);
+    else if (value >= 0 && value == rint(value) && value < (unit == PPAML_UNIT_EXACT ? 1e18 : 1e5))
+        return ppaml_readable_integer((uint64_t)value);
+    else
+        return scaled(value, amounts, PPAML_LENGTH(amounts));
+    return readable;
+}

@@ -1,0 +1,54 @@
+/* Text and numbers for people to read. Characters are decoded in the LC_CTYPE locale. */
+#ifndef PPAML_OUTPUT_TERMINAL_H
+#define PPAML_OUTPUT_TERMINAL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+struct ppaml_terminal {
+    FILE *out;
+    size_t width; /* SIZE_MAX for a file or pipe, unless COLUMNS is set */
+    bool colour;
+};
+
+enum ppaml_style {
+    PPAML_STYLE_PLAIN,
+    PPAML_STYLE_BOLD,
+    PPAML_STYLE_GOOD,
+    PPAML_STYLE_WARNING,
+    PPAML_STYLE_BAD
+};
+
+enum ppaml_unit {
+    PPAML_UNIT_TEXT,    /* aligned left; all others right */
+    PPAML_UNIT_EXACT,   /* 1,664,050 */
+    PPAML_UNIT_AMOUNT,  /* 1.66 M */
+    PPAML_UNIT_NS,      /* 1.66 ms */
+    PPAML_UNIT_RATIO,   /* 1.66 */
+    PPAML_UNIT_PERCENT, /* 1.7% */
+    PPAML_UNIT_CHANGE   /* +1.7% */
+};
+
+struct ppaml_readable {
+    char text[32];
+};
+
+struct ppaml_terminal ppaml_terminal_of(FILE *out);
+
+/* Lasts until the next style. */
+void ppaml_terminal_style(const struct ppaml_terminal *terminal, enum ppaml_style style);
+
+/* Writes text with all that is not printable escaped, and gives the columns that it took. Text
+ * wider than `limit` loses its middle. With `out` NULL it only measures. */
+size_t ppaml_terminal_text(FILE *out, const char *text, size_t limit);
+
+/* Writes escaped text and a newline, wrapped at spaces. The cursor is at column `indent`. */
+void ppaml_terminal_paragraph(const struct ppaml_terminal *terminal, const char *text,
+                              size_t indent);
+
+/* NaN gives "-". */
+struct ppaml_readable ppaml_readable_real(double value, enum ppaml_unit unit);
+struct ppaml_readable ppaml_readable_integer(uint64_t value);
+
+#endif
