@@ -1,2 +1,21 @@
 noinst_LTLIBRARIES += libhtml.la
-libhtml_la_SOURCES =
+libhtml_la_SOURCES = \
+	%D%/template.h \
+	%D%/track.c %D%/track.h
+nodist_libhtml_la_SOURCES = html-template.c
+
+# Each module comes after those that it imports.
+PAGE_MODULES = \
+	%D%/page/data.js %D%/page/format.js %D%/page/dom.js %D%/page/state.js \
+	%D%/page/summary.js %D%/page/table.js %D%/page/plot.js %D%/page/details.js \
+	%D%/page/flame.js %D%/page/lanes.js %D%/page/canvas.js %D%/page/bars.js \
+	%D%/page/rates.js %D%/page/timeline.js %D%/page/main.js
+PAGE_SOURCES = %D%/embed.sh %D%/page/head.html %D%/page/style.css %D%/page/body.html $(PAGE_MODULES)
+
+html-template.c: $(PAGE_SOURCES)
+	$(AM_V_GEN)(cd $(srcdir) && $(SHELL) %D%/embed.sh %D%/page $(PAGE_MODULES)) >$@.tmp && mv $@.tmp $@
+
+CLEANFILES += html-template.c html-template.c.tmp
+EXTRA_DIST += $(PAGE_SOURCES) \
+	%D%/page/eslint.config.mjs %D%/page/tsconfig.json %D%/page/package.json \
+	%D%/page/package-lock.json

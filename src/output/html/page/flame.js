@@ -1,0 +1,188 @@
+// The flame graph: callers above, a frame as wide as its inclusive cost.
+import { phaseName, trace } from "./data.js";
+import { addTooltip, find, findAs, hideTooltip, html, svg } from "./dom.js";
+import { formatMetric, formatShare, formatTick, formatWhole, plural } from "./format.js";
+import { linearTicks, svgText } from "./plot.js";
+import { choosePhase, matchesSearch, onChange, phaseColour, phaseLabel } from "./state.js";
+/** @import {Figure} from "./data.js" */
+/** @import {Fact} from "./dom.js" */
+
+/**
+ * @typedef {object} Frame
+ * @property {Frame | null} parent
+ * @property {Frame[]} children
+ * @property {number} depth
+ * @property {number} phase
+ * @property {number} calls
+ * @property {Figure[]} inclusive
+ * @property {Figure[]} exclusive
+ */
+
+const FRAME_HEIGHT = 24;
+const NARROWEST_FRAME = 1.5;
+const NARROWEST_LABEL = 30;
+
+/** @returns {Frame} */
+function buildFrames() {
+  /** @type {Frame} */
+  const root =
+    { parent: null, children: [], depth: 0, phase: -1, calls: 0, inclusive: [], exclusive: [] };
+  /** @type {Frame[]} */
+  const frames = [];
+  for (const [parentIndex, phase, calls, inclusive, exclusive] of trace.paths) {
+    const parent = frames[parentIndex] ?? root;
+    const depth = parent.depth + 1;
+    const frame = { parent, children: [], depth, phase, calls, inclusive, exclusive };
+    parent.children.push(frame);
+    frames.push(frame);
+  }
+  root.inclusive = trace.totals;
+  return root;
+}
+
+export class FlameGraph {
+  root = buildFrames();
+  zoomed = this.root;
+  /** @type {Map<Frame, HTMLElement>} */
+  buttons = new Map();
+  area = find("#frames");
+  weight = findAs("#flame-weight", HTMLSelectElement);
+  reset = findAs("#flame-reset", HTMLButtonElement);
+
+  constructor() {
+    this.weight.append(...trace.metrics.map(({ name }) => html("option", {}, name)));
+    this.weight.addEventListener("change", () => this.draw());
+    this.reset.addEventListener("click", () => this.zoomTo(this.root));
+    onChange(["search", "layout"], () => this.draw());
+    find("#flame-note").textContent = "All threads together, with recursion folded. Click a " +
+      "frame to zoom; arrow keys move between frames." + (trace.pathsLeftOut
+      ? ` Left out: ${plural(trace.pathsLeftOut, "call path")}, the smallest and deepest; ` +
+        "their cost is still in their callers' width." : "");
+    this.draw();
+  }
+
+  get metric() {
+    return trace.metrics[this.weight.selectedIndex];
+  }
+
+  /** @param {Frame} frame */
+  cost(frame) {
+    return frame.inclusive[this.weight.selectedIndex] ?? 0;
+  }
+
+  /** @param {Frame} frame */
+  zoomTo(frame) {
+    this.zoomed = frame;
+    choosePhase(frame.phase);
+    this.draw();
+    this.buttons.get(frame)?.focus({ preventScroll: true });
+  }
+
+  draw() {
+    hideTooltip();
+    if (!this.cost(this.zoomed)) this.zoomed = this.root;
+    this.buttons.clear();
+    for (let frame = this.zoomed.parent; frame; frame = frame.parent) this.addFrame(frame, 0, 1);
+    this.addSubtree(this.zoomed, 0, 1, NARROWEST_FRAME / this.area.clientWidth);
+    const depth = Math.max(...[...this.buttons.keys()].map((frame) => frame.depth));
+    this.area.style.height = `${(depth + 1) * FRAME_HEIGHT}px`;
+    this.area.replaceChildren(...this.buttons.values());
+    this.reset.disabled = this.zoomed === this.root;
+    this.drawAxis();
+  }
+
+  /**
+   * Places are shares of the graph's width.
+   * @param {Frame} frame
+   * @param {number} left
+   * @param {number} width
+   * @param {number} narrowest
+   */
+  addSubtree(frame, left, width, narrowest) {
+    this.addFrame(frame, left, width, width / narrowest >= NARROWEST_LABEL / NARROWEST_FRAME);
+    frame.children.sort((a, b) => this.cost(b) - this.cost(a));
+    // Calls that overlap can outlast their caller.
+    const inside = frame.children.reduce((sum, child) => sum + this.cost(child), 0);
+    const scale = width / Math.max(this.cost(frame), inside, 1);
+    for (const child of frame.children) {
+      const childWidth = this.cost(child) * scale;
+      if (childWidth < narrowest) break;
+      this.addSubtree(child, left, childWidth, narrowest);
+      left += childWidth;
+    }
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {number} left
+   * @param {number} width
+   */
+  addFrame(frame, left, width, hasLabel = true) {
+    const isRoot = frame === this.root;
+    const name = isRoot ? "All phases" : phaseName(frame.phase);
+    const cost = formatMetric(frame.inclusive[this.weight.selectedIndex], this.metric);
+    const label = `${name} · ${cost}`;
+    const button = html("button", {
+      class: isRoot ? "root" : matchesSearch(frame.phase) ? "" : "dimmed",
+      style: `left: ${100 * left}%; width: ${100 * width}%; top: ${frame.depth * FRAME_HEIGHT}px`,
+      tabindex: frame === this.zoomed ? 0 : -1,
+      "aria-label": label,
+    }, hasLabel ? label : "");
+    if (!isRoot) {
+      button.style.background = phaseColour(frame.phase);
+      addTooltip(button, phaseLabel(frame.phase), () => this.describe(frame));
+    }
+    button.addEventListener("click", () => this.zoomTo(frame));
+    button.addEventListener("keydown", (event) => this.moveWithKey(frame, event));
+    this.buttons.set(frame, button);
+  }
+
+  /**
+   * @param {Frame} frame
+   * @returns {Fact[]}
+   */
+  describe(frame) {
+    const { metric } = this;
+    const index = this.weight.selectedIndex;
+    return [
+      ["Calls", formatWhole(frame.calls)],
+      [`Inclusive ${metric.name}`, formatMetric(frame.inclusive[index], metric)],
+      [`Exclusive ${metric.name}`, formatMetric(frame.exclusive[index], metric)],
+      ["Share of all", formatShare(this.cost(frame) / this.cost(this.root))],
+    ];
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {KeyboardEvent} event
+   */
+  moveWithKey(frame, event) {
+    if (event.key === "Escape") this.zoomTo(this.root);
+    const level = [...this.buttons.keys()].filter(({ depth }) => depth === frame.depth);
+    /** @type {Record<string, Frame | null | undefined>} */
+    const neighbours = {
+      ArrowUp: frame.parent,
+      ArrowDown: frame.children.find((child) => this.buttons.has(child)),
+      ArrowLeft: level[level.indexOf(frame) - 1],
+      ArrowRight: level[level.indexOf(frame) + 1],
+    };
+    if (!(event.key in neighbours)) return;
+    event.preventDefault();
+    this.buttons.get(neighbours[event.key] ?? frame)?.focus();
+  }
+
+  drawAxis() {
+    const width = this.area.clientWidth;
+    const total = this.cost(this.zoomed);
+    const axis = svg("svg", { height: 36, "aria-hidden": "true" },
+      svg("path", { class: "grid", d: `M0 2.5H${width}` }),
+      svgText(width / 2, 33, "middle", `inclusive ${this.metric.name}`));
+    for (const value of linearTicks(0, total, width / 90).values) {
+      const x = (width * value) / (total || 1);
+      const anchor = x < 30 ? "start" : x > width - 30 ? "end" : "middle";
+      axis.append(svg("path", { class: "grid", d: `M${x} 2v5` }),
+        svgText(x, 18, anchor, formatTick(value, this.metric.isTime)));
+    }
+    find("#flame-axis").replaceChildren(axis);
+  }
+}

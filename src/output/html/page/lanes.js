@@ -1,0 +1,135 @@
+// The timeline's data: for each thread, rows of bars, and stretches of counter readings.
+import { counters, phaseName, trace } from "./data.js";
+import { formatMetric, formatMoment, formatShare, formatTime, formatWhole } from "./format.js";
+import { phaseLabel } from "./state.js";
+/** @import {Figure, PackedCall, PackedMerge, PackedStretch} from "./data.js" */
+/** @import {Child, Fact} from "./dom.js" */
+
+/** @typedef {{start: number, end: number}} Interval */
+/** @typedef {Interval & {counts: Figure[]}} Stretch */
+
+/**
+ * One call, or several that were merged; then `shares` has each phase's time, the most first.
+ * @typedef {Stretch & {phase: number, calls: number, marks: number, size?: number,
+ *   shares?: [phase: number, ns: number][]}} Bar
+ */
+
+// As in track.h.
+export const MARK = { unfinished: 1, suspended: 2, continued: 4 };
+
+/**
+ * @template {PackedCall | PackedMerge | PackedStretch} Packed
+ * @template Unpacked
+ * @param {Packed[]} list
+ * @param {(stretch: Stretch, packed: Packed) => Unpacked} finish
+ */
+function unpack(list, finish) {
+  let end = 0;
+  return list.map((packed) => {
+    const start = end + packed[0];
+    end = start + packed[1];
+    return finish({ start, end, counts: packed[2] }, packed);
+  });
+}
+
+/**
+ * @param {Stretch} stretch
+ * @param {PackedCall | PackedMerge} packed
+ * @returns {Bar}
+ */
+function unpackBar({ start, end, counts }, [, , , what, first = 0, second]) {
+  if (typeof what === "number") {
+    return { start, end, counts, phase: what, calls: 1, marks: first, size: second };
+  }
+  const shares = what.sort((a, b) => b[1] - a[1]);
+  return { start, end, counts, phase: shares[0][0], calls: first, marks: second ?? 0, shares };
+}
+
+/**
+ * For where there is little room: "MPI Rank 3" and "Thread 1" give "3 · Thread 1".
+ * @param {{process: string, thread: string}} lane
+ */
+function shortName({ process, thread }) {
+  return trace.run.processes > 1 ? `${process.split(" ").at(-1)} · ${thread}` : thread;
+}
+
+export const lanes = trace.lanes.map((lane) => ({
+  ...lane,
+  name: trace.run.processes > 1 ? `${lane.process} · ${lane.thread}` : lane.thread,
+  shortName: shortName(lane),
+  rows: lane.rows.map((row) => unpack(row, unpackBar)),
+  stretches: unpack(lane.stretches, (stretch) => stretch),
+}));
+
+/**
+ * The index of the first interval that ends at or after `time`.
+ * @param {Interval[]} intervals
+ * @param {number} time
+ */
+export function firstAfter(intervals, time) {
+  let [low, high] = [0, intervals.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (intervals[middle].end < time) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/**
+ * @template {Interval} T
+ * @param {T[]} intervals
+ * @param {Interval} view
+ */
+export function within(intervals, { start, end }) {
+  const first = firstAfter(intervals, start);
+  let last = first;
+  while (last < intervals.length && intervals[last].start <= end) last++;
+  return intervals.slice(first, last);
+}
+
+/**
+ * @param {Interval} interval
+ * @param {number} time
+ */
+export function distanceTo({ start, end }, time) {
+  return Math.max(start - time, time - end, 0);
+}
+
+/**
+ * The index of the bar nearest in time. No row is empty.
+ * @param {Bar[]} row
+ * @param {number} time
+ */
+export function nearestBar(row, time) {
+  const after = Math.min(firstAfter(row, time), row.length - 1);
+  return after && distanceTo(row[after - 1], time) < distanceTo(row[after], time)
+    ? after - 1 : after;
+}
+
+/**
+ * @param {Bar} bar
+ * @param {string} thread
+ * @returns {[title: Child, facts: Fact[]]}
+ */
+export function describeBar({ start, end, counts, phase, calls, marks, size, shares }, thread) {
+  const span = end - start;
+  /** @type {Fact[]} */
+  const facts = [
+    ["Thread", thread],
+    ["Start", formatMoment(start, span / 100)],
+    [shares ? "First start to last stop" : "Duration", formatTime(span)],
+  ];
+  if (size !== undefined) facts.push(["Size", formatWhole(size)]);
+  counters.forEach((metric, at) => facts.push([metric.name, formatMetric(counts[at], metric)]));
+  for (const [part, ns] of shares ?? []) {
+    facts.push([phaseLabel(part), `${formatTime(ns)} (${formatShare(ns / (span || 1))})`]);
+  }
+  if (marks & MARK.unfinished) {
+    facts.push(["Unfinished", `${shares ? "one" : phaseName(phase)} was never stopped`]);
+  }
+  if (marks & (MARK.suspended | MARK.continued)) {
+    facts.push(["Overlap", "only a part of a call that outlasts its caller"]);
+  }
+  return [shares ? `${formatWhole(calls)} merged calls` : phaseLabel(phase), facts];
+}

@@ -1,0 +1,66 @@
+// What all the views share: each phase's colour, the chosen phase and the search.
+import { phaseName, trace } from "./data.js";
+import { html } from "./dom.js";
+
+// Light enough for dark text, in either theme.
+const PALETTE = ["#6fa8f5", "#f5a55b", "#5fc9a3", "#ee8595", "#b29af0", "#e3c84f", "#5cc4dd",
+  "#e592d2", "#a3ca62", "#c9a486"];
+const UNLISTED_COLOUR = "#a4abb8";
+const GOLDEN_ANGLE = 137.508;
+
+const colours = trace.phases.map((_, phase) =>
+  PALETTE[phase] ?? `hsl(${(phase * GOLDEN_ANGLE) % 360} 52% ${62 + (phase % 3) * 7}%)`);
+
+/** @typedef {"choice" | "search" | "layout"} Change */
+const changes = new EventTarget();
+
+let chosen = 0;
+/** @type {boolean[] | null} */
+let matches = null;
+
+/** @param {number} phase */
+export function phaseColour(phase) {
+  return colours[phase] ?? UNLISTED_COLOUR;
+}
+
+/** @param {number} phase */
+export function phaseLabel(phase) {
+  const swatch = html("span", { class: "swatch", style: `background: ${phaseColour(phase)}` });
+  return html("span", {}, swatch, phaseName(phase));
+}
+
+/**
+ * @param {Change[]} kinds
+ * @param {() => void} listener
+ */
+export function onChange(kinds, listener) {
+  for (const kind of kinds) changes.addEventListener(kind, listener);
+}
+
+/** @param {Change} kind */
+export function announce(kind) {
+  changes.dispatchEvent(new Event(kind));
+}
+
+export function chosenPhase() {
+  return chosen;
+}
+
+/** @param {number} phase */
+export function choosePhase(phase) {
+  if (phase < 0 || phase === chosen) return;
+  chosen = phase;
+  announce("choice");
+}
+
+/** @param {string} text */
+export function searchPhases(text) {
+  const wanted = text.trim().toLowerCase();
+  matches = wanted ? trace.phases.map(({ name }) => name.toLowerCase().includes(wanted)) : null;
+  announce("search");
+}
+
+/** @param {number} phase */
+export function matchesSearch(phase) {
+  return matches === null || matches[phase] === true;
+}

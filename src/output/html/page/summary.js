@@ -1,0 +1,67 @@
+// What ran, where and when, and what to beware of.
+import { counters, trace } from "./data.js";
+import { definitions, find, html } from "./dom.js";
+import { formatShare, formatTime, formatWhole, plural } from "./format.js";
+/** @import {Run} from "./data.js" */
+/** @import {Fact} from "./dom.js" */
+
+/** @param {Run} run */
+function hostList({ hosts, hostCount }) {
+  const more = hostCount - hosts.length;
+  return hosts.join(", ") + (more ? ` and ${formatWhole(more)} more` : "");
+}
+
+/** @param {number} seconds */
+function utcDate(seconds) {
+  return `${new Date(seconds * 1000).toISOString().slice(0, 19).replace("T", " ")} UTC`;
+}
+
+/** @param {Run} run */
+function runFacts(run) {
+  const facts = [
+    ["Started", run.began && utcDate(run.began)],
+    [run.hostCount === 1 ? "Host" : "Hosts", hostList(run)],
+    ["CPU", run.cpu],
+    ["Counters", counters.map(({ name }) => name).join(", ") || "none"],
+    ["Trace", run.command && run.trace],
+    ["Recorded by", run.creator],
+  ];
+  return /** @type {Fact[]} */ (facts.filter(([, value]) => value));
+}
+
+/**
+ * @param {string} label
+ * @param {string} value
+ * @param {string} remark
+ * @returns {Fact}
+ */
+function keyFigure(label, value, remark) {
+  return [label, html("span", {}, html("strong", {}, value), remark)];
+}
+
+/** @param {Run} run */
+function overheadFigure({ overhead, transition }) {
+  const [inPhases] = trace.totals;
+  const label = "Tracer overhead, estimated";
+  if (overhead === null || transition === null) return keyFigure(label, "–", "not in this trace");
+  return keyFigure(label, formatShare(inPhases ? overhead / inPhases : null),
+    `${formatTime(overhead)}, at ${formatTime(transition)} a start or stop`);
+}
+
+export function showSummary() {
+  const { run, warnings, version } = trace;
+  const title = run.command ?? run.trace;
+  document.title = `${title} · ppamltracer`;
+  find("#title").textContent = title;
+  find("#facts").append(...definitions(runFacts(run)));
+  find("#figures").append(...definitions([
+    keyFigure("Duration", formatTime(run.duration),
+      run.complete ? `${formatTime(trace.totals[0])} in phases, all threads` : "incomplete trace"),
+    keyFigure("Calls", formatWhole(run.calls), `of ${plural(run.phases, "phase")}`),
+    keyFigure("Threads", formatWhole(run.threads),
+      `in ${plural(run.processes, "process", "processes")}`),
+    overheadFigure(run),
+  ]));
+  find("#warnings").append(...warnings.map((warning) => html("li", {}, warning)));
+  find("#footer").textContent = `Written by ppaml-trace ${version}`;
+}
