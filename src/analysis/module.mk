@@ -1,2 +1,19 @@
 noinst_LTLIBRARIES += libanalysis.la
-libanalysis_la_SOURCES =
+libanalysis_la_SOURCES = \
+	%D%/definitions.c %D%/definitions.h \
+	%D%/distribution.c %D%/distribution.h \
+	%D%/events.c %D%/events.h \
+	%D%/keymap.c %D%/keymap.h \
+	%D%/notes.c %D%/notes.h \
+	%D%/overhead.c \
+	%D%/pass.c %D%/pass.h \
+	%D%/profile.c %D%/profile.h \
+	%D%/profile_order.c \
+	%D%/properties.c \
+	%D%/rates.c %D%/rates.h \
+	%D%/reader.c %D%/reader.h \
+	%D%/stack.c %D%/stack.h \
+	%D%/trace.c %D%/trace.h
+# libotf2's callbacks take many parameters that the analysis has no use for.
+libanalysis_la_CFLAGS = $(AM_CFLAGS) -Wno-unused-parameter
+libanalysis_la_LIBADD = $(OTF2_LIBS) -lm

@@ -1,6 +1,7 @@
 bin_PROGRAMS += ppaml-trace
 ppaml_trace_SOURCES = \
 	%D%/main.c %D%/commands.h \
+	%D%/analyse.c %D%/analyse.h \
 	%D%/options.c %D%/options.h \
 	%D%/progress.c %D%/progress.h \
 	%D%/trace_input.c %D%/trace_input.h \

@@ -2,5 +2,10 @@ noinst_LTLIBRARIES += liboutput.la
 liboutput_la_SOURCES = \
 	%D%/csv.c %D%/csv.h \
 	%D%/json.c %D%/json.h \
-	%D%/table.c %D%/table_aligned.c %D%/table.h \
+	%D%/picture.c %D%/picture.h \
+	%D%/report.c %D%/report.h \
+	%D%/summary.c %D%/summary.h \
+	%D%/table.c %D%/table.h \
+	%D%/table_aligned.c \
 	%D%/terminal.c %D%/terminal.h
+liboutput_la_LIBADD = $(ZLIB_LIBS) -lm

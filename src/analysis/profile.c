@@ -1,0 +1,307 @@
+#include "analysis/profile.h"
+
+#include "base/error.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* One worker's rows. */
+struct tally {
+    struct ppaml_profile own;
+    const struct ppaml_lane *lane;
+    size_t slot, metric_count;
+    uint64_t lane_key;          /* 0, the thread or the process */
+    struct ppaml_row *recent[]; /* by phase */
+};
+
+static uint32_t space_of(uint32_t phase, bool unsized)
+{
+    return 2 * phase + unsized;
+}
+
+static int add_row(struct ppaml_profile *profile, struct ppaml_row *row)
+{
+    if (!PPAML_RESERVE(&profile->rows, profile->rows.count + 1))
+        return ppaml_fail_memory();
+    int status = ppaml_keymap_set(&profile->index, space_of(row->phase, row->unsized), row->key,
+                                  profile->rows.count);
+    if (status == 0)
+        profile->rows.items[profile->rows.count++] = row;
+    return status;
+}
+
+static struct ppaml_row *find_row(const struct ppaml_profile *profile, uint32_t phase, bool unsized,
+                                  uint64_t key)
+{
+    uint32_t index = ppaml_keymap_find(&profile->index, space_of(phase, unsized), key);
+    return index == PPAML_NONE ? NULL : profile->rows.items[index];
+}
+
+static PPAML_COLD struct ppaml_row *new_row(struct tally *tally, uint32_t phase, bool unsized,
+                                            uint64_t key)
+{
+    struct ppaml_row *row = calloc(1, sizeof *row + tally->metric_count * sizeof *row->costs);
+    if (row) {
+        row->phase = phase;
+        row->unsized = unsized;
+        row->key = key;
+    }
+    if (row && add_row(&tally->own, row) == 0)
+        return row;
+    free(row);
+    return NULL;
+}
+
+/* NULL if there is no memory. */
+PPAML_INLINE struct ppaml_row *row_for(struct tally *tally, uint32_t phase, bool unsized,
+                                       uint64_t key)
+{
+    struct ppaml_row *row = find_row(&tally->own, phase, unsized, key);
+    return PPAML_LIKELY(row) ? row : new_row(tally, phase, unsized, key);
+}
+
+PPAML_INLINE int count_call(const struct tally *tally, struct ppaml_row *row,
+                            const struct ppaml_call *call, bool outermost)
+{
+    for (size_t i = 0; i < tally->metric_count; i++)
+        row->costs[i].exclusive += call->costs[i].exclusive;
+    if (outermost) {
+        for (size_t i = 0; i < tally->metric_count; i++)
+            row->costs[i].inclusive += call->costs[i].inclusive;
+        row->transitions += call->transitions;
+        row->overhead_ns +=
+            (double)(int64_t)call->transitions * tally->lane->transition_cost[PPAML_TIME];
+        row->level = MAX(row->level, call->level);
+    } else {
+        row->recursive = true;
+    }
+    if (PPAML_UNLIKELY(call->flags & PPAML_CALL_UNFINISHED))
+        row->unfinished++;
+    return ppaml_distribution_add(&row->durations, call->costs[PPAML_TIME].inclusive);
+}
+
+/* By phase, thread and process a thread's calls of one phase all share a row. */
+
+static int begin_thread(void *state)
+{
+    struct tally *tally = state;
+    uint32_t thread = tally->lane->thread;
+    if (tally->own.by == PPAML_BY_THREAD)
+        tally->lane_key = thread;
+    if (tally->own.by == PPAML_BY_PROCESS)
+        tally->lane_key = tally->own.trace->threads.items[thread].process;
+    return 0;
+}
+
+static PPAML_COLD int leave_first_in_lane(struct tally *tally, const struct ppaml_call *call)
+{
+    struct ppaml_row *row = row_for(tally, call->phase, false, tally->lane_key);
+    tally->recent[call->phase] = row;
+    return row ? count_call(tally, row, call, call->depth == 1) : ppaml_fail_memory();
+}
+
+static int leave_by_lane(void *state, const struct ppaml_call *call)
+{
+    struct tally *tally = state;
+    struct ppaml_row *row = tally->recent[call->phase];
+    if (PPAML_UNLIKELY(!row || row->key != tally->lane_key))
+        return leave_first_in_lane(tally, call);
+    return count_call(tally, row, call, call->depth == 1);
+}
+
+static int leave_by_depth(void *state, const struct ppaml_call *call)
+{
+    struct ppaml_row *row = row_for(state, call->phase, false, call->depth);
+    return row ? count_call(state, row, call, true) : ppaml_fail_memory();
+}
+
+/* By path and size a call is tagged with its row, which knows how many of its calls are open. */
+
+static int tag(const struct tally *tally, struct ppaml_call *call, struct ppaml_row *row)
+{
+    if (!row)
+        return ppaml_fail_memory();
+    call->tags[tally->slot] = row;
+    row->open++;
+    return 0;
+}
+
+static int leave_tagged(void *state, const struct ppaml_call *call)
+{
+    const struct tally *tally = state;
+    struct ppaml_row *row = call->tags[tally->slot];
+    return count_call(tally, row, call, --row->open == 0);
+}
+
+static int enter_by_size(void *state, struct ppaml_call *call, const struct ppaml_call *parent)
+{
+    return tag(state, call, row_for(state, call->phase, true, 0));
+}
+
+static int move_to_size(void *state, struct ppaml_call *call)
+{
+    struct tally *tally = state;
+    struct ppaml_row *row = call->tags[tally->slot];
+    row->open--;
+    return tag(tally, call, row_for(tally, call->phase, false, call->size));
+}
+
+static PPAML_COLD struct ppaml_row *extend_path(struct tally *tally, const struct ppaml_row *path,
+                                                uint32_t phase)
+{
+    const struct ppaml_row *earlier = path;
+    while (earlier && earlier->phase != phase)
+        earlier = ppaml_row_parent(earlier);
+    if (!earlier)
+        return new_row(tally, phase, false, (uintptr_t)path);
+    /* From now on this step leads straight to the earlier row. */
+    uint32_t space = space_of(phase, false);
+    uint32_t index = ppaml_keymap_find(&tally->own.index, space, earlier->key);
+    int status = ppaml_keymap_set(&tally->own.index, space, (uintptr_t)path, index);
+    return status == 0 ? tally->own.rows.items[index] : NULL;
+}
+
+static int enter_by_path(void *state, struct ppaml_call *call, const struct ppaml_call *parent)
+{
+    struct tally *tally = state;
+    const struct ppaml_row *path = parent->level ? parent->tags[tally->slot] : NULL;
+    struct ppaml_row *row = find_row(&tally->own, call->phase, false, (uintptr_t)path);
+    return tag(tally, call, row ? row : extend_path(tally, path, call->phase));
+}
+
+static void *start(void *context, const struct ppaml_lane *lane, size_t slot)
+{
+    const struct ppaml_profile *profile = context;
+    const struct ppaml_trace *trace = profile->trace;
+    struct tally *tally = calloc(1, sizeof *tally + trace->phases.count * sizeof *tally->recent);
+    if (tally)
+        *tally = (struct tally){{.trace = trace, .by = profile->by}, lane, slot, trace->metrics.count, 0};
+    return tally;
+}
+
+static void free_row(struct ppaml_row *row)
+{
+    if (row)
+        ppaml_distribution_free(&row->durations);
+    free(row);
+}
+
+static int add_up(struct ppaml_row *into, const struct ppaml_row *from, size_t metric_count)
+{
+    into->recursive |= from->recursive;
+    into->level = MAX(into->level, from->level);
+    into->unfinished += from->unfinished;
+    into->transitions += from->transitions;
+    into->overhead_ns += from->overhead_ns;
+    for (size_t i = 0; i < metric_count; i++) {
+        into->costs[i].inclusive += from->costs[i].inclusive;
+        into->costs[i].exclusive += from->costs[i].exclusive;
+    }
+    return ppaml_distribution_merge(&into->durations, &from->durations);
+}
+
+/* Parents come before their children, so a parent's key already belongs to the merged tree. */
+static int merge_row(struct ppaml_profile *profile, struct ppaml_row **held)
+{
+    struct ppaml_row *row = *held;
+    const struct ppaml_row *parent = profile->by == PPAML_BY_PATH ? ppaml_row_parent(row) : NULL;
+    if (parent)
+        row->key = (uintptr_t)find_row(profile, parent->phase, false, parent->key);
+    struct ppaml_row *twin = find_row(profile, row->phase, row->unsized, row->key);
+    if (twin)
+        return add_up(twin, row, profile->trace->metrics.count);
+    int status = add_row(profile, row);
+    if (status == 0)
+        *held = NULL;
+    return status;
+}
+
+static int merge(void *context, void *state)
+{
+    struct tally *tally = state;
+    int status = 0;
+    free(tally->own.index.slots);
+    tally->own.index = (struct ppaml_keymap){0};
+    for (size_t i = 0; i < tally->own.rows.count && status == 0; i++)
+        status = merge_row(context, &tally->own.rows.items[i]);
+    ppaml_profile_free(&tally->own);
+    free(tally);
+    return status;
+}
+
+/* Compensation can leave fractions, and sums below zero. */
+static double settle(double sum)
+{
+    return sum < 0 ? 0 : rint(sum);
+}
+
+static void settle_row(const struct ppaml_profile *profile, struct ppaml_row *row)
+{
+    for (size_t i = 0; profile->trace->ours && i < profile->trace->metrics.count; i++)
+        row->costs[i] =
+            (struct ppaml_cost){settle(row->costs[i].inclusive), settle(row->costs[i].exclusive)};
+    row->overhead_ns = rint(row->overhead_ns);
+    if (profile->by == PPAML_BY_PATH)
+        row->path_length = row->key ? ppaml_row_parent(row)->path_length + 1 : 1;
+}
+
+static int finish(void *context)
+{
+    struct ppaml_profile *profile = context;
+    free(profile->index.slots);
+    profile->index = (struct ppaml_keymap){0};
+    size_t kept = 0;
+    for (size_t i = 0; i < profile->rows.count; i++) {
+        struct ppaml_row *row = profile->rows.items[i];
+        if (ppaml_row_calls(row) == 0) {
+            free_row(row);
+            continue;
+        }
+        settle_row(profile, row);
+        profile->rows.items[kept++] = row;
+    }
+    profile->rows.count = kept;
+    return ppaml_profile_sort(profile, (struct ppaml_order){PPAML_SORT_INCLUSIVE, PPAML_TIME, false});
+}
+
+struct ppaml_consumer ppaml_profile_consumer(struct ppaml_profile *profile)
+{
+    struct ppaml_consumer consumer = {
+        .context = profile, .start = start, .merge = merge, .finish = finish};
+    switch (profile->by) {
+    case PPAML_BY_PATH:
+        consumer.enter = enter_by_path;
+        consumer.leave = leave_tagged;
+        break;
+    case PPAML_BY_SIZE:
+        consumer.enter = enter_by_size;
+        consumer.sized = move_to_size;
+        consumer.leave = leave_tagged;
+        break;
+    case PPAML_BY_DEPTH:
+        consumer.leave = leave_by_depth;
+        break;
+    default:
+        consumer.begin_thread = begin_thread;
+        consumer.leave = leave_by_lane;
+    }
+    return consumer;
+}
+
+void ppaml_profile_free(struct ppaml_profile *profile)
+{
+    for (size_t i = 0; i < profile->rows.count; i++)
+        free_row(profile->rows.items[i]);
+    free(profile->rows.items);
+    free(profile->index.slots);
+    *profile = (struct ppaml_profile){.trace = profile->trace, .by = profile->by};
+}
+
+double ppaml_row_overhead_share(const struct ppaml_row *row, bool compensated)
+{
+    double measured = row->costs[PPAML_TIME].inclusive + (compensated ? row->overhead_ns : 0);
+    if (!(row->overhead_ns > 0))
+        return row->overhead_ns;
+    return row->overhead_ns < measured ? row->overhead_ns / measured : 1;
+}

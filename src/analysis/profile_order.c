@@ -1,0 +1,103 @@
+/* Puts a profile's rows in order. */
+#include "analysis/profile.h"
+
+#include "base/error.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct ranking {
+    const struct ppaml_profile *profile;
+    struct ppaml_order order;
+    double *phase_totals; /* NULL: every row stands for itself */
+};
+
+/* What was not measured goes last. */
+static double value_of(const struct ppaml_row *row, struct ppaml_order order)
+{
+    double value = 0;
+    switch (order.key) {
+    case PPAML_SORT_INCLUSIVE:
+        value = row->costs[order.metric].inclusive;
+        break;
+    case PPAML_SORT_EXCLUSIVE:
+        value = row->costs[order.metric].exclusive;
+        break;
+    case PPAML_SORT_CALLS:
+        return (double)ppaml_row_calls(row);
+    case PPAML_SORT_OVERHEAD:
+        value = row->overhead_ns;
+        break;
+    case PPAML_SORT_MIN:
+        return row->durations.min;
+    case PPAML_SORT_P50:
+        return ppaml_distribution_quantile(&row->durations, 0.5);
+    case PPAML_SORT_P99:
+        return ppaml_distribution_quantile(&row->durations, 0.99);
+    case PPAML_SORT_MAX:
+        return row->durations.max;
+    case PPAML_SORT_NAME:
+        break;
+    }
+    return isnan(value) ? -INFINITY : value;
+}
+
+static int compare_siblings(const struct ppaml_row *a, const struct ppaml_row *b,
+                            const struct ranking *ranking)
+{
+    const double *totals = ranking->phase_totals;
+    double left = totals ? totals[a->phase] : value_of(a, ranking->order);
+    double right = totals ? totals[b->phase] : value_of(b, ranking->order);
+    if (left != right)
+        return left > right ? -1 : 1;
+    const struct ppaml_phase_info *phases = ranking->profile->trace->phases.items;
+    if (a->phase != b->phase)
+        return strcmp(phases[a->phase].name, phases[b->phase].name);
+    if (a->unsized != b->unsized)
+        return a->unsized ? 1 : -1;
+    return (a->key > b->key) - (a->key < b->key);
+}
+
+/* Two paths are in the order of the steps at which they part. */
+static int compare_paths(const struct ppaml_row *a, const struct ppaml_row *b,
+                         const struct ranking *ranking)
+{
+    int shorter_first = (a->path_length > b->path_length) - (a->path_length < b->path_length);
+    while (a->path_length > b->path_length)
+        a = ppaml_row_parent(a);
+    while (b->path_length > a->path_length)
+        b = ppaml_row_parent(b);
+    if (a == b)
+        return shorter_first;
+    while (ppaml_row_parent(a) != ppaml_row_parent(b)) {
+        a = ppaml_row_parent(a);
+        b = ppaml_row_parent(b);
+    }
+    return compare_siblings(a, b, ranking);
+}
+
+static int compare(const void *a, const void *b, void *context)
+{
+    const struct ranking *ranking = context;
+    const struct ppaml_row *const *left = a, *const *right = b;
+    return ranking->profile->by == PPAML_BY_PATH ? compare_paths(*left, *right, ranking)
+                                                 : compare_siblings(*left, *right, ranking);
+}
+
+int ppaml_profile_sort(struct ppaml_profile *profile, struct ppaml_order order)
+{
+    struct ppaml_rows *rows = &profile->rows;
+    struct ranking ranking = {profile, order, NULL};
+    if (rows->count == 0)
+        return 0;
+    if (!order.flat && profile->by != PPAML_BY_PATH) {
+        ranking.phase_totals = calloc(profile->trace->phases.count, sizeof(double));
+        if (!ranking.phase_totals)
+            return ppaml_fail_memory();
+        for (size_t i = 0; i < rows->count; i++)
+            ranking.phase_totals[rows->items[i]->phase] += value_of(rows->items[i], order);
+    }
+    qsort_r(rows->items, rows->count, sizeof *rows->items, compare, &ranking);
+    free(ranking.phase_totals);
+    return 0;
+}

@@ -1,0 +1,204 @@
+#include "analysis/stack.h"
+
+#include "base/error.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Whole cache lines, so that no two workers write to the same one. */
+static void *allocate(size_t count, size_t size)
+{
+    enum {
+        LINE = 128
+    };
+    size_t bytes = (count * size / LINE + 1) * LINE;
+    void *memory = aligned_alloc(LINE, bytes);
+    return memory ? memset(memory, 0, bytes) : NULL;
+}
+
+int ppaml_stack_init(struct ppaml_stack *stack, const struct ppaml_pass *pass,
+                     const struct ppaml_trace *trace)
+{
+    size_t metrics = trace->metrics.count, phases = trace->phases.count;
+    size_t frame_size = sizeof(struct ppaml_call) + metrics * sizeof(struct ppaml_cost);
+    *stack = (struct ppaml_stack){
+        .frames = allocate(1, frame_size),
+        .frame_size = frame_size,
+        .metric_count = metrics,
+        .open = allocate(phases, sizeof *stack->open),
+        .readings = allocate(metrics, sizeof *stack->readings),
+        .totals = allocate(metrics, sizeof *stack->totals),
+        .compensate = pass->compensate,
+        .suspended = allocate(PPAML_MOST_SUSPENDED, frame_size),
+        .calls_without = allocate(metrics, sizeof *stack->calls_without),
+        .mishaps = allocate(phases, sizeof *stack->mishaps),
+    };
+    if (!stack->frames || !stack->open || !stack->readings || !stack->totals || !stack->suspended ||
+        !stack->calls_without || !stack->mishaps)
+        return ppaml_fail_memory();
+    stack->last_frame = stack->frames;
+    stack->top = (void *)stack->frames;
+    stack->top->phase = PPAML_NONE;
+    stack->lane.totals = stack->totals;
+
+    for (size_t i = 0; i < pass->consumer_count; i++) {
+        const struct ppaml_consumer *consumer = &pass->consumers[i];
+        stack->states[i] = consumer->start(consumer->context, &stack->lane, i);
+        if (!stack->states[i])
+            return ppaml_fail_memory();
+        stack->consumers[stack->consumer_count++] = *consumer;
+        stack->wants_enter |= consumer->enter != NULL;
+    }
+    return 0;
+}
+
+int ppaml_stack_merge(struct ppaml_stack *stack, struct ppaml_trace *trace)
+{
+    int status = 0;
+    for (size_t i = 0; i < stack->consumer_count; i++) {
+        int merged = stack->consumers[i].merge(stack->consumers[i].context, stack->states[i]);
+        status = status ? status : merged;
+    }
+    for (size_t i = 0; stack->mishaps && i < trace->phases.count; i++) {
+        struct ppaml_mishaps *sum = &trace->phases.items[i].mishaps;
+        sum->unfinished += stack->mishaps[i].unfinished;
+        sum->mismatches += stack->mishaps[i].mismatches;
+        sum->overlaps += stack->mishaps[i].overlaps;
+        sum->stray_stops += stack->mishaps[i].stray_stops;
+    }
+    for (size_t i = 0; stack->calls_without && i < trace->metrics.count; i++)
+        trace->metrics.items[i].calls_without += stack->calls_without[i];
+    trace->found.calls += stack->calls;
+
+    free(stack->frames);
+    free(stack->open);
+    free(stack->readings);
+    free(stack->totals);
+    free(stack->suspended);
+    free(stack->calls_without);
+    free(stack->mishaps);
+    return status;
+}
+
+int ppaml_stack_begin_thread(struct ppaml_stack *stack, const struct ppaml_trace *trace,
+                             uint32_t thread)
+{
+    stack->lane.thread = thread;
+    stack->lane.transition_cost = ppaml_process_of(trace, thread)->transition_cost;
+    stack->now_ns = stack->own_ns = 0;
+    stack->transitions = 0;
+    for (size_t i = 0; i < stack->metric_count; i++)
+        stack->readings[i] = NAN;
+
+    int status = 0;
+    for (size_t i = 0; i < stack->consumer_count && status == 0; i++) {
+        if (stack->consumers[i].begin_thread)
+            status = stack->consumers[i].begin_thread(stack->states[i]);
+    }
+    return status;
+}
+
+int ppaml_stack_end_thread(struct ppaml_stack *stack)
+{
+    int status = 0;
+    /* Time goes on to the thread's last event; the counters stay as they were last read. */
+    ppaml_stack_advance(stack, PPAML_TIME + 1);
+    while (status == 0 && (stack->height > 0 || ppaml_stack_continue(stack)))
+        status = ppaml_stack_abandon(stack, false);
+    for (size_t i = 0; i < stack->consumer_count && status == 0; i++) {
+        if (stack->consumers[i].end_thread)
+            status = stack->consumers[i].end_thread(stack->states[i]);
+    }
+    return status;
+}
+
+int ppaml_stack_grow(struct ppaml_stack *stack)
+{
+    size_t count = 2 * (size_t)stack->height + 64;
+    char *frames = reallocarray(stack->frames, count, stack->frame_size);
+    if (!frames)
+        return ppaml_fail_memory();
+    stack->frames = frames;
+    stack->last_frame = frames + (count - 1) * stack->frame_size;
+    stack->top = (void *)(frames + stack->height * stack->frame_size);
+    return 0;
+}
+
+int ppaml_stack_set_size(struct ppaml_stack *stack, uint64_t size)
+{
+    stack->top->size = size;
+    stack->top->flags |= PPAML_CALL_SIZED;
+    int status = 0;
+    for (size_t i = 0; i < stack->consumer_count && status == 0; i++) {
+        if (stack->consumers[i].sized)
+            status = stack->consumers[i].sized(stack->states[i], stack->top);
+    }
+    return status;
+}
+
+int ppaml_stack_abandon(struct ppaml_stack *stack, bool mismatch)
+{
+    struct ppaml_mishaps *mishaps = &stack->mishaps[stack->top->phase];
+    mishaps->unfinished++;
+    /* A skipped stop looks like overlap until the thread ends. */
+    mishaps->mismatches += mismatch || (stack->top->flags & PPAML_CALL_OVERLAPS);
+    stack->top->flags |= PPAML_CALL_UNFINISHED;
+    return ppaml_stack_leave(stack, stack->metric_count);
+}
+
+bool ppaml_stack_suspend(struct ppaml_stack *stack)
+{
+    if (stack->suspended_count == PPAML_MOST_SUSPENDED)
+        return false;
+    stack->top->flags |= PPAML_CALL_OVERLAPS;
+    memcpy(stack->suspended + stack->suspended_count++ * stack->frame_size, stack->top,
+           stack->frame_size);
+    stack->open[stack->top->phase]--;
+    stack->top = ppaml_stack_frame(stack, -1);
+    stack->height--;
+    return true;
+}
+
+bool ppaml_stack_continue(struct ppaml_stack *stack)
+{
+    if (!stack->suspended_count || (char *)stack->top == stack->last_frame)
+        return false;
+    stack->top = ppaml_stack_frame(stack, 1);
+    stack->height++;
+    memcpy(stack->top, stack->suspended + --stack->suspended_count * stack->frame_size,
+           stack->frame_size);
+    stack->open[stack->top->phase]++;
+    return true;
+}
+
+static bool is_within_reach(const struct ppaml_stack *stack, uint32_t phase)
+{
+    for (size_t above = 0; above + stack->suspended_count <= PPAML_MOST_SUSPENDED; above++) {
+        if (ppaml_stack_frame(stack, -(ptrdiff_t)above)->phase == phase)
+            return true;
+    }
+    return false;
+}
+
+int ppaml_stack_leave_beneath(struct ppaml_stack *stack, uint32_t phase)
+{
+    if (!stack->open[phase]) {
+        stack->mishaps[phase].stray_stops++;
+        return 0;
+    }
+    /* The recorder's own rule, applied to other writers' traces. */
+    bool overlap = is_within_reach(stack, phase);
+    size_t lifted = 0;
+    int status = 0;
+    while (status == 0 && stack->top->phase != phase) {
+        if (overlap)
+            lifted += ppaml_stack_suspend(stack);
+        else
+            status = ppaml_stack_abandon(stack, true);
+    }
+    if (status == 0)
+        status = ppaml_stack_leave(stack, stack->metric_count);
+    for (; lifted > 0; lifted--)
+        ppaml_stack_continue(stack);
+    return status;
+}

@@ -1,0 +1,135 @@
+/* One worker's stack of open calls: turns a thread's starts and stops into finished calls. The
+ * usual cases are inline, as they run for every event. */
+#ifndef PPAML_ANALYSIS_STACK_H
+#define PPAML_ANALYSIS_STACK_H
+
+#include "analysis/pass.h"
+#include "base/compiler.h"
+
+#include <errno.h>
+#include <math.h>
+
+enum {
+    PPAML_MOST_SUSPENDED = 16
+};
+
+struct ppaml_stack {
+    struct ppaml_call *top; /* while a call is open, `inclusive` and `transitions` hold totals */
+    char *frames, *last_frame; /* the first frame is the root, which is no call */
+    size_t frame_size, metric_count;
+    uint32_t height;
+    uint32_t *open; /* by phase: how many of its calls are */
+
+    int64_t now_ns;
+    int64_t own_ns; /* the tracer's own time so far, which no call is charged */
+    uint64_t transitions;
+    double *readings; /* by metric: what the next transition will take for `totals` */
+    double *totals;
+    bool compensate;
+
+    size_t consumer_count;
+    bool wants_enter;
+    struct ppaml_consumer consumers[PPAML_MAX_CONSUMERS];
+    void *states[PPAML_MAX_CONSUMERS];
+    struct ppaml_lane lane;
+
+    char *suspended; /* frames that wait to be continued */
+    size_t suspended_count;
+    uint64_t calls;
+    uint64_t *calls_without;       /* by metric */
+    struct ppaml_mishaps *mishaps; /* by phase */
+};
+
+/* Also starts the consumers' states. Whatever it gives, end with ppaml_stack_merge. */
+int ppaml_stack_init(struct ppaml_stack *stack, const struct ppaml_pass *pass,
+                     const struct ppaml_trace *trace);
+/* Adds what was found to the trace and the consumers, and frees the stack. */
+int ppaml_stack_merge(struct ppaml_stack *stack, struct ppaml_trace *trace);
+
+int ppaml_stack_begin_thread(struct ppaml_stack *stack, const struct ppaml_trace *trace,
+                             uint32_t thread);
+/* Closes what is still open as unfinished. */
+int ppaml_stack_end_thread(struct ppaml_stack *stack);
+
+int ppaml_stack_grow(struct ppaml_stack *stack);
+int ppaml_stack_set_size(struct ppaml_stack *stack, uint64_t size);
+
+/* Closes the innermost call as one that was never stopped. */
+int ppaml_stack_abandon(struct ppaml_stack *stack, bool mismatch);
+
+/* Lifts the innermost call off so that one beneath it can end, and puts the latest back. Each gives
+ * false if it cannot. */
+bool ppaml_stack_suspend(struct ppaml_stack *stack);
+bool ppaml_stack_continue(struct ppaml_stack *stack);
+
+/* A stop of a phase other than the innermost call's. */
+int ppaml_stack_leave_beneath(struct ppaml_stack *stack, uint32_t phase);
+
+PPAML_INLINE struct ppaml_call *ppaml_stack_frame(const struct ppaml_stack *stack, ptrdiff_t offset)
+{
+    return (void *)((char *)stack->top + offset * (ptrdiff_t)stack->frame_size);
+}
+
+/* Charges the innermost call with all that was spent since the previous transition. */
+PPAML_INLINE void ppaml_stack_advance(struct ppaml_stack *stack, size_t metric_count)
+{
+    struct ppaml_cost *costs = stack->top->costs;
+    for (size_t i = 0; i < metric_count; i++) {
+        double total =
+            i == PPAML_TIME ? (double)(stack->now_ns - stack->own_ns) : stack->readings[i];
+        if (PPAML_UNLIKELY(stack->compensate))
+            total -= (double)stack->transitions * stack->lane.transition_cost[i];
+        costs[i].exclusive += total - stack->totals[i];
+        stack->totals[i] = total;
+    }
+}
+
+/* These two follow ppaml_stack_advance. `metric_count` is an argument so that it can be a
+ * constant. */
+PPAML_INLINE int ppaml_stack_enter(struct ppaml_stack *stack, uint32_t phase, size_t metric_count)
+{
+    if (PPAML_UNLIKELY((char *)stack->top == stack->last_frame) && ppaml_stack_grow(stack) != 0)
+        return -ENOMEM;
+    const struct ppaml_call *parent = stack->top;
+    struct ppaml_call *call = stack->top = ppaml_stack_frame(stack, 1);
+    call->phase = phase;
+    call->level = ++stack->height;
+    call->depth = ++stack->open[phase];
+    call->flags = 0;
+    call->start_ns = stack->now_ns;
+    call->transitions = stack->transitions;
+    for (size_t i = 0; i < metric_count; i++)
+        call->costs[i] = (struct ppaml_cost){stack->totals[i], 0};
+
+    int status = 0;
+    for (size_t i = 0; stack->wants_enter && i < stack->consumer_count && status == 0; i++) {
+        if (stack->consumers[i].enter)
+            status = stack->consumers[i].enter(stack->states[i], call, parent);
+    }
+    return status;
+}
+
+PPAML_INLINE int ppaml_stack_leave(struct ppaml_stack *stack, size_t metric_count)
+{
+    struct ppaml_call *call = stack->top;
+    stack->top = ppaml_stack_frame(stack, -1);
+    stack->height--;
+    stack->open[call->phase]--;
+    stack->calls++;
+    call->end_ns = stack->now_ns;
+    call->transitions = stack->transitions - call->transitions;
+    for (size_t i = 0; i < metric_count; i++) {
+        call->costs[i].inclusive = stack->totals[i] - call->costs[i].inclusive;
+        if (i != PPAML_TIME && PPAML_UNLIKELY(isnan(call->costs[i].exclusive)))
+            stack->calls_without[i]++;
+    }
+    if (PPAML_UNLIKELY(call->flags & PPAML_CALL_OVERLAPS) && !(call->flags & PPAML_CALL_UNFINISHED))
+        stack->mishaps[call->phase].overlaps++;
+
+    int status = 0;
+    for (size_t i = 0; i < stack->consumer_count && status == 0; i++)
+        status = stack->consumers[i].leave(stack->states[i], call);
+    return status;
+}
+
+#endif

@@ -1,0 +1,170 @@
+#include "analysis/trace.h"
+
+#include "analysis/definitions.h"
+#include "analysis/reader.h"
+#include "base/error.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "base/trace_names.h"
+
+#include <dirent.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool is_anchor_name(const char *name)
+{
+    const char *extension = strrchr(name, '.');
+    return extension && strcmp(extension, ".otf2") == 0;
+}
+
+static int find_in_folder(const char *path, char anchor[PATH_MAX])
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return ppaml_fail_path(errno, "read", path);
+    size_t found = 0;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        struct stat file;
+        if (is_anchor_name(entry->d_name) && fstatat(dirfd(folder), entry->d_name, &file, 0) == 0 &&
+            S_ISREG(file.st_mode))
+            found += ppaml_path_join(anchor, path, entry->d_name) == 0;
+    }
+    closedir(folder);
+    if (found == 0)
+        return ppaml_fail(ENOMSG, "%s holds no .otf2 file; name the folder of one trace", path);
+    return found == 1 ? 0 : ppaml_fail(EINVAL, "%s holds several .otf2 files; name one", path);
+}
+
+int ppaml_trace_find_anchor(const char *path, char anchor[PATH_MAX])
+{
+    struct stat file;
+    if (stat(path, &file) != 0 || access(path, R_OK) != 0)
+        return ppaml_fail_path(errno, "read", path);
+    if (S_ISDIR(file.st_mode))
+        return find_in_folder(path, anchor);
+    if (!S_ISREG(file.st_mode) || !is_anchor_name(path))
+        return ppaml_fail(EINVAL, "%s is not an OTF2 trace; name a trace's folder or its .otf2 file",
+                          path);
+    snprintf(anchor, PATH_MAX, "%s", path);
+    return 0;
+}
+
+/* Frees libotf2's bytes. */
+static char *take_text(char *bytes)
+{
+    char *text = bytes && *bytes ? ppaml_text_to_utf8(bytes) : NULL;
+    free(bytes);
+    return text;
+}
+
+static char *anchor_property(OTF2_Reader *reader, const char *name)
+{
+    char *bytes = NULL;
+    return OTF2_Reader_GetProperty(reader, name, &bytes) == OTF2_SUCCESS ? take_text(bytes) : NULL;
+}
+
+static int read_anchor(struct ppaml_trace *trace, OTF2_Reader *reader)
+{
+    char *creator = NULL;
+    OTF2_Reader_GetCreator(reader, &creator);
+    trace->creator = take_text(creator);
+    trace->clock_alignment = anchor_property(reader, PPAML_ANCHOR_ALIGNMENT);
+    trace->missing_ranks = anchor_property(reader, PPAML_ANCHOR_MISSING_RANKS);
+    trace->damage = anchor_property(reader, PPAML_ANCHOR_DAMAGE);
+
+    char *format = anchor_property(reader, PPAML_ANCHOR_FORMAT);
+    char *complete = anchor_property(reader, PPAML_ANCHOR_COMPLETE);
+    long version = format ? strtol(format, NULL, 10) : 0;
+    trace->ours = version > 0;
+    trace->complete = !complete || strcasecmp(complete, "false") != 0;
+    free(format);
+    free(complete);
+    if (version > PPAML_TRACE_VERSION)
+        return ppaml_fail(ENOTSUP, "%s has format version %ld; read it with a newer ppaml-trace",
+                          trace->anchor, version);
+    return 0;
+}
+
+/* Finds most damage at once, and not after minutes of reading. */
+static int check_event_files(struct ppaml_trace *trace)
+{
+    for (size_t i = 0; i < trace->threads.count; i++) {
+        struct ppaml_thread_info *thread = &trace->threads.items[i];
+        struct ppaml_part part;
+        int status = ppaml_part_find(&part, trace->anchor, thread->location, "evt");
+        if (status == -ENOENT)
+            status = thread->declared_events ? ppaml_fail_damaged(part.path, "is missing") : 0;
+        if (status)
+            return status;
+        thread->event_bytes = part.bytes;
+    }
+    return 0;
+}
+
+int ppaml_trace_open(struct ppaml_trace *trace, const char *path)
+{
+    *trace = (struct ppaml_trace){0};
+    OTF2_Reader *reader = NULL;
+    ppaml_reader_catch_errors();
+    int status = ppaml_trace_find_anchor(path, trace->anchor);
+    if (status == 0)
+        status = ppaml_reader_open(trace->anchor, &reader);
+    if (status)
+        return status;
+    status = read_anchor(trace, reader);
+    if (status == 0)
+        status = ppaml_definitions_read(trace, reader);
+    OTF2_Reader_Close(reader);
+    if (status == 0)
+        status = check_event_files(trace);
+    if (status)
+        ppaml_trace_close(trace);
+    return status;
+}
+
+void ppaml_trace_close(struct ppaml_trace *trace)
+{
+    for (size_t i = 0; i < trace->processes.count; i++)
+        free(trace->processes.items[i].transition_cost);
+    free(trace->creator);
+    free(trace->clock_alignment);
+    free(trace->missing_ranks);
+    free(trace->damage);
+    free(trace->metrics.items);
+    free(trace->phases.items);
+    free(trace->processes.items);
+    free(trace->threads.items);
+    free(trace->other_metrics.items);
+    ppaml_definitions_free(trace->definitions);
+    *trace = (struct ppaml_trace){0};
+}
+
+int ppaml_trace_find_metric(const struct ppaml_trace *trace, const char *name, size_t *metric)
+{
+    char copy[1024], list[1024] = "";
+    snprintf(copy, sizeof copy, "%s", name);
+    const char *word = ppaml_text_trim(copy);
+    for (*metric = 0; *metric < trace->metrics.count; ++*metric) {
+        const char *known = trace->metrics.items[*metric].name;
+        if (strcasecmp(word, known) == 0)
+            return 0;
+        size_t used = strlen(list);
+        snprintf(list + used, sizeof list - used, "%s%s", used ? ", " : "", known);
+    }
+    return ppaml_fail(ENOENT, "%s did not record '%s'; choose from %s", trace->anchor, word, list);
+}
+
+double ppaml_trace_transition_cost(const struct ppaml_trace *trace, size_t metric)
+{
+    double sum = 0, measured = 0;
+    for (size_t i = 0; i < trace->processes.count; i++) {
+        double cost = trace->processes.items[i].transition_cost[metric];
+        sum += cost;
+        measured += cost > 0;
+    }
+    return measured > 0 ? sum / measured : trace->ours ? 0 : NAN;
+}

@@ -1,0 +1,112 @@
+/* What an OTF2 archive from any writer says of itself. pass.h reads its events.
+ *
+ * Throughout the analysis a figure that was not measured is NaN, and so is any sum that holds one.
+ * Every text is valid UTF-8 and lasts until the trace is closed; NULL means not recorded. */
+#ifndef PPAML_ANALYSIS_TRACE_H
+#define PPAML_ANALYSIS_TRACE_H
+
+#include "analysis/keymap.h"
+#include "base/array.h"
+
+#include <limits.h>
+#include <stdbool.h>
+
+/* What a call costs is measured in metrics: time is number 0, and the counters follow. */
+enum {
+    PPAML_TIME = 0,
+    PPAML_FIRST_COUNTER = 1
+};
+
+struct ppaml_metric {
+    const char *name, *description;
+    bool in_nanoseconds;
+    uint64_t calls_without; /* found by the pass */
+};
+
+/* Calls that were not plainly started and stopped. */
+struct ppaml_mishaps {
+    uint64_t unfinished;  /* never stopped */
+    uint64_t mismatches;  /* of those: the program stopped a call around them instead */
+    uint64_t overlaps;    /* stopped only after a call around them */
+    uint64_t stray_stops; /* stops with no start */
+};
+
+struct ppaml_phase_info {
+    const char *name;
+    struct ppaml_mishaps mishaps; /* found by the pass */
+};
+
+/* doc/trace-format.md defines the properties. */
+struct ppaml_process_info {
+    const char *name, *host, *command, *cpu, *clock, *events, *events_problem;
+    const char *end, *drop_cause, *excluded;
+    bool has_rank;
+    uint64_t rank, pid, clock_error_ns;
+    uint64_t dropped, interrupting, paused_calls, max_depth, deep_calls;
+    double *transition_cost; /* by metric: what one start or stop adds */
+};
+
+struct ppaml_thread_info {
+    const char *name, *counters_absent;
+    uint32_t process;
+    uint64_t location; /* its ID in the archive */
+    uint64_t tid, own_ns, declared_events, event_bytes;
+};
+
+/* Kinds of event that the analysis passes over. */
+enum ppaml_skipped {
+    PPAML_SKIPPED_MESSAGES,
+    PPAML_SKIPPED_COLLECTIVES,
+    PPAML_SKIPPED_SAMPLES,
+    PPAML_SKIPPED_READINGS,
+    PPAML_SKIPPED_PARAMETERS,
+    PPAML_SKIPPED_OTHERS,
+    PPAML_SKIPPED_KINDS
+};
+
+struct ppaml_findings {
+    uint64_t calls, pauses, steps_back_in_time;
+    uint64_t skipped[PPAML_SKIPPED_KINDS];
+};
+
+struct ppaml_trace {
+    char anchor[PATH_MAX];
+    char *creator, *clock_alignment, *missing_ranks, *damage;
+    bool ours, complete;
+    uint64_t date_ns;   /* Unix time at the start, or 0 */
+    uint64_t length_ns; /* as the writer declared it */
+    PPAML_ARRAY(struct ppaml_metric) metrics;
+    PPAML_ARRAY(struct ppaml_phase_info) phases; /* one for each distinct name */
+    PPAML_ARRAY(struct ppaml_process_info) processes;
+    PPAML_ARRAY(struct ppaml_thread_info) threads;
+    PPAML_ARRAY(const char *) other_metrics; /* asynchronous, or not running totals */
+    struct ppaml_findings found;             /* by the pass */
+    struct ppaml_definitions *definitions;
+};
+
+/* `path` is a folder or an anchor file. Gives 0, or a negative errno with a message and nothing to
+ * close: -EBADMSG if it is an archive, but a damaged one. */
+int ppaml_trace_open(struct ppaml_trace *trace, const char *path);
+void ppaml_trace_close(struct ppaml_trace *trace);
+
+/* Finds "time" or a counter, in any letter case; else fails with a message that lists them. */
+int ppaml_trace_find_metric(const struct ppaml_trace *trace, const char *name, size_t *metric);
+
+/* The mean, over the processes that measured it, of what one start or stop adds to a metric. */
+double ppaml_trace_transition_cost(const struct ppaml_trace *trace, size_t metric);
+
+/* The anchor file in a folder; `path` itself if it is a file. -ENOMSG: a folder with none. */
+int ppaml_trace_find_anchor(const char *path, char anchor[PATH_MAX]);
+
+static inline bool ppaml_has_mishaps(const struct ppaml_phase_info *phase)
+{
+    return phase->mishaps.unfinished || phase->mishaps.overlaps || phase->mishaps.stray_stops;
+}
+
+static inline const struct ppaml_process_info *ppaml_process_of(const struct ppaml_trace *trace,
+                                                                size_t thread)
+{
+    return &trace->processes.items[trace->threads.items[thread].process];
+}
+
+#endif

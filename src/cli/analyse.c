@@ -1,0 +1,72 @@
+#include "cli/analyse.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/progress.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+
+int ppaml_analysis_open(struct ppaml_analysis *analysis, const char *argument)
+{
+    *analysis = (struct ppaml_analysis){0};
+    int status = ppaml_trace_input_open(&analysis->input, argument);
+    analysis->input_is_open = status == 0;
+    return status ? status : ppaml_trace_open(&analysis->trace, analysis->input.path);
+}
+
+static void close_input(struct ppaml_analysis *analysis)
+{
+    if (analysis->input_is_open)
+        ppaml_trace_input_close(&analysis->input);
+    analysis->input_is_open = false;
+}
+
+int ppaml_analysis_run(struct ppaml_analysis *analysis, struct ppaml_pass pass)
+{
+    struct ppaml_progress progress;
+    ppaml_progress_begin(&progress, "Reading");
+    pass.progress = ppaml_progress_update;
+    pass.progress_context = &progress;
+    int status = ppaml_pass_run(&pass, &analysis->trace);
+    ppaml_progress_end(&progress);
+    if (status)
+        return status;
+    /* Now, so that no snapshot is left behind when a closed pipe ends the output. */
+    close_input(analysis);
+    return ppaml_notes_on_trace(&analysis->notes, &analysis->trace);
+}
+
+void ppaml_analysis_close(struct ppaml_analysis *analysis)
+{
+    ppaml_notes_free(&analysis->notes);
+    ppaml_trace_close(&analysis->trace);
+    close_input(analysis);
+}
+
+static int refuse_pattern(const struct ppaml_trace *trace, const char *pattern)
+{
+    for (size_t i = 0; i < trace->phases.count; i++) {
+        const char *name = trace->phases.items[i].name;
+        if (ppaml_text_distance(pattern, name) <= 2 || fnmatch(pattern, name, FNM_CASEFOLD) == 0 ||
+            strcasestr(name, pattern))
+            return ppaml_fail(ENOENT, "no phase matches '%s'; did you mean '%s'?", pattern, name);
+    }
+    return ppaml_fail(ENOENT, "no phase matches '%s'; give a whole name, or a pattern such as 'a*'",
+                      pattern);
+}
+
+int ppaml_choose_phases(const struct ppaml_trace *trace, const char *pattern, bool **chosen)
+{
+    *chosen = pattern ? calloc(trace->phases.count + 1, sizeof **chosen) : NULL;
+    if (!*chosen)
+        return pattern ? ppaml_fail_memory() : 0;
+    bool any = false;
+    for (size_t i = 0; i < trace->phases.count; i++) {
+        const char *name = trace->phases.items[i].name;
+        /* A name such as operator[] finds itself, though as a pattern it would not. */
+        (*chosen)[i] = strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0;
+        any |= (*chosen)[i];
+    }
+    return any ? 0 : refuse_pattern(trace, pattern);
+}

@@ -1,0 +1,28 @@
+/* How a command reads its TRACE argument: open it, make one pass, close it. */
+#ifndef PPAML_CLI_ANALYSE_H
+#define PPAML_CLI_ANALYSE_H
+
+#include "analysis/notes.h"
+#include "analysis/pass.h"
+#include "cli/trace_input.h"
+
+/* Each function gives 0 or a negative errno with a message. */
+struct ppaml_analysis {
+    struct ppaml_trace_input input;
+    bool input_is_open;
+    struct ppaml_trace trace;
+    struct ppaml_notes notes; /* after the pass */
+};
+
+/* Close it whatever this gives. */
+int ppaml_analysis_open(struct ppaml_analysis *analysis, const char *argument);
+
+/* Runs the pass with a progress line, and takes the notes on the trace. */
+int ppaml_analysis_run(struct ppaml_analysis *analysis, struct ppaml_pass pass);
+
+void ppaml_analysis_close(struct ppaml_analysis *analysis);
+
+/* For --phase: a flag for each phase, to be freed; NULL if the pattern is. Fails if none matches. */
+int ppaml_choose_phases(const struct ppaml_trace *trace, const char *pattern, bool **chosen);
+
+#endif
