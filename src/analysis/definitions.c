@@ -89,8 +89,9 @@ static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef self, OTF2_StringR
     bool named = ppaml_resolve(trace, PPAML_REF_STRING, name) != PPAML_NONE;
     uint32_t phase =
         ppaml_intern_add_text(names, named ? ppaml_resolve_string(trace, name) : stand_in);
-    if (phase == PPAML_INTERN_NONE || (phase == trace->phases.count && !PPAML_PUSH(&trace->phases)))
+    if (phase == PPAML_INTERN_NONE || !PPAML_RESERVE(&trace->phases, names->keys.count))
         return out_of_memory(trace);
+    trace->phases.count = names->keys.count;
     trace->phases.items[phase].name = names->keys.items[phase].bytes;
     return define(trace, PPAML_REF_REGION, self, phase);
 }
@@ -133,8 +134,9 @@ static bool make_counter(struct ppaml_trace *trace, struct ppaml_member *member)
     while (metric < trace->metrics.count &&
            strcmp(trace->metrics.items[metric].name, member->name) != 0)
         metric++;
-    if (metric == trace->metrics.count && !PPAML_PUSH(&trace->metrics))
+    if (!PPAML_RESERVE(&trace->metrics, metric + 1))
         return false;
+    trace->metrics.count += metric == trace->metrics.count;
     trace->metrics.items[metric] =
         (struct ppaml_metric){member->name, member->description, member->in_seconds, 0};
     member->metric = (uint32_t)metric;

@@ -62,8 +62,9 @@ static void note_ending(struct ppaml_notes *notes, const struct ppaml_trace *tra
     if (count && trace->processes.count == 1)
         ppaml_notes_add(notes, PPAML_NOTE_FAULT, "The run %s.", what_happened);
     else if (count)
-        ppaml_notes_add(notes, PPAML_NOTE_FAULT, "In %zu of %zu processes (%s%s) the run %s.", count,
-                        trace->processes.count, first, count > 1 ? ", ..." : "", what_happened);
+        ppaml_notes_add(notes, PPAML_NOTE_FAULT, "In %zu of %zu processes (%s%s) the run %s.",
+                        count, trace->processes.count, first, count > 1 ? ", ..." : "",
+                        what_happened);
 }
 
 static struct ppaml_process_info sum_processes(const struct ppaml_trace *trace)
@@ -183,8 +184,8 @@ static void note_omissions(struct ppaml_notes *notes, const struct ppaml_trace *
                         "max_depth = %" PRIu64 " left out %" PRIu64 " call%s.", sum.max_depth,
                         COUNTED(sum.deep_calls));
     for (size_t i = 0; i < trace->processes.count; i++)
-        add_once(notes, PPAML_NOTE_REMARK, "include or exclude left out these phases: ",
-                 trace->processes.items[i].excluded);
+        add_once(notes, PPAML_NOTE_REMARK,
+                 "include or exclude left out these phases: ", trace->processes.items[i].excluded);
     if (trace->clock_alignment && strcmp(trace->clock_alignment, "wall time") == 0)
         ppaml_notes_add(notes, PPAML_NOTE_REMARK,
                         "Hosts are aligned only by their wall clocks; durations do not depend on "

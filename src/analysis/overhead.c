@@ -20,8 +20,8 @@ static char *as_quoted_pattern(const char *name)
         if (*name == '\'')
             out = stpcpy(out, "'\\'");
         /* A setting is one line, and loses the spaces at its ends. */
-        bool unwritable = (unsigned char)*name < ' ' ||
-                          (*name == ' ' && (out == pattern || !name[1]));
+        bool unwritable =
+            (unsigned char)*name < ' ' || (*name == ' ' && (out == pattern || !name[1]));
         *out++ = unwritable ? '?' : *name;
     }
     if (pattern)
@@ -29,7 +29,8 @@ static char *as_quoted_pattern(const char *name)
     return pattern;
 }
 
-static void advise(struct ppaml_notes *notes, const char *name, const struct ppaml_row *row, double share)
+static void advise(struct ppaml_notes *notes, const char *name, const struct ppaml_row *row,
+                   double share)
 {
     char *pattern = as_quoted_pattern(name);
     if (!pattern)

@@ -176,7 +176,8 @@ static void *start(void *context, const struct ppaml_lane *lane, size_t slot)
     const struct ppaml_trace *trace = profile->trace;
     struct tally *tally = calloc(1, sizeof *tally + trace->phases.count * sizeof *tally->recent);
     if (tally)
-        *tally = (struct tally){{.trace = trace, .by = profile->by}, lane, slot, trace->metrics.count, 0};
+        *tally = (struct tally){
+            {.trace = trace, .by = profile->by}, lane, slot, trace->metrics.count, 0};
     return tally;
 }
 
@@ -262,7 +263,8 @@ static int finish(void *context)
         profile->rows.items[kept++] = row;
     }
     profile->rows.count = kept;
-    return ppaml_profile_sort(profile, (struct ppaml_order){PPAML_SORT_INCLUSIVE, PPAML_TIME, false});
+    return ppaml_profile_sort(profile,
+                              (struct ppaml_order){PPAML_SORT_INCLUSIVE, PPAML_TIME, false});
 }
 
 struct ppaml_consumer ppaml_profile_consumer(struct ppaml_profile *profile)

@@ -20,7 +20,7 @@ struct ppaml_row {
     uint32_t phase;
     bool unsized; /* by size: the row of the calls that have none */
     bool recursive;
-    uint64_t key;   /* the depth or size, the thread's or process's index, or the parent's address */
+    uint64_t key; /* the depth or size, the thread's or process's index, or the parent's address */
     uint32_t level; /* the deepest level on the stack at which an outermost call started */
     union {
         uint32_t open;        /* during the pass: calls not yet left */

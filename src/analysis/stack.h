@@ -14,7 +14,7 @@ enum {
 };
 
 struct ppaml_stack {
-    struct ppaml_call *top; /* while a call is open, `inclusive` and `transitions` hold totals */
+    struct ppaml_call *top;    /* while a call is open, `inclusive` and `transitions` hold totals */
     char *frames, *last_frame; /* the first frame is the root, which is no call */
     size_t frame_size, metric_count;
     uint32_t height;

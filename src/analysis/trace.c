@@ -47,8 +47,8 @@ int ppaml_trace_find_anchor(const char *path, char anchor[PATH_MAX])
     if (S_ISDIR(file.st_mode))
         return find_in_folder(path, anchor);
     if (!S_ISREG(file.st_mode) || !is_anchor_name(path))
-        return ppaml_fail(EINVAL, "%s is not an OTF2 trace; name a trace's folder or its .otf2 file",
-                          path);
+        return ppaml_fail(EINVAL,
+                          "%s is not an OTF2 trace; name a trace's folder or its .otf2 file", path);
     snprintf(anchor, PATH_MAX, "%s", path);
     return 0;
 }

@@ -22,7 +22,8 @@ int ppaml_analysis_run(struct ppaml_analysis *analysis, struct ppaml_pass pass);
 
 void ppaml_analysis_close(struct ppaml_analysis *analysis);
 
-/* For --phase: a flag for each phase, to be freed; NULL if the pattern is. Fails if none matches. */
+/* For --phase: a flag for each phase, to be freed; NULL if the pattern is. Fails if none matches.
+ */
 int ppaml_choose_phases(const struct ppaml_trace *trace, const char *pattern, bool **chosen);
 
 #endif

@@ -65,12 +65,15 @@ static struct request read_request(int argc, char **argv)
 
 static int find_order(const struct ppaml_trace *trace, const char *word, struct ppaml_order *order)
 {
-    static const char *const keys[] = {
-        [PPAML_SORT_INCLUSIVE] = "inclusive", [PPAML_SORT_EXCLUSIVE] = "exclusive",
-        [PPAML_SORT_CALLS] = "calls",         [PPAML_SORT_OVERHEAD] = "overhead",
-        [PPAML_SORT_MIN] = "min",             [PPAML_SORT_P50] = "p50",
-        [PPAML_SORT_P99] = "p99",             [PPAML_SORT_MAX] = "max",
-        [PPAML_SORT_NAME] = "name"};
+    static const char *const keys[] = {[PPAML_SORT_INCLUSIVE] = "inclusive",
+                                       [PPAML_SORT_EXCLUSIVE] = "exclusive",
+                                       [PPAML_SORT_CALLS] = "calls",
+                                       [PPAML_SORT_OVERHEAD] = "overhead",
+                                       [PPAML_SORT_MIN] = "min",
+                                       [PPAML_SORT_P50] = "p50",
+                                       [PPAML_SORT_P99] = "p99",
+                                       [PPAML_SORT_MAX] = "max",
+                                       [PPAML_SORT_NAME] = "name"};
     *order = (struct ppaml_order){PPAML_SORT_INCLUSIVE, PPAML_TIME, true};
     for (size_t key = 0; key < PPAML_LENGTH(keys); key++) {
         /* The name of the JSON field does as well. */

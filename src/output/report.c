@@ -194,12 +194,12 @@ static void add(struct ppaml_report *report, enum content content, size_t index,
                 struct ppaml_column column)
 {
     if (!PPAML_RESERVE(&report->sources, report->columns.count + 1) ||
-        !PPAML_PUSH(&report->columns)) {
+        !PPAML_RESERVE(&report->columns, report->columns.count + 1)) {
         report->status = ppaml_fail_memory();
         return;
     }
-    report->columns.items[report->columns.count - 1] = column;
-    report->sources.items[report->columns.count - 1] = (struct ppaml_report_source){content, index};
+    report->sources.items[report->columns.count] = (struct ppaml_report_source){content, index};
+    report->columns.items[report->columns.count++] = column;
 }
 
 /* A NULL field or heading leaves the column out of the data or of the table for people. */
@@ -278,7 +278,8 @@ static void add_counters(struct ppaml_report *report)
     for (size_t i = 0; i < rate_count; i++) {
         const struct ppaml_rate *rate = &report->rates[i];
         add(report, RATE, i,
-            (struct ppaml_column){{"rates", rate->name}, rate->heading, PPAML_UNIT_RATIO, COUNTERS});
+            (struct ppaml_column){
+                {"rates", rate->name}, rate->heading, PPAML_UNIT_RATIO, COUNTERS});
     }
     for (size_t i = PPAML_FIRST_COUNTER; i < trace->metrics.count; i++) {
         const struct ppaml_metric *counter = &trace->metrics.items[i];
@@ -320,8 +321,9 @@ int ppaml_report_open(struct ppaml_report *report)
     add_identity(report);
     add_times(report);
     add_counters(report);
-    report->table = (struct ppaml_table){
-        report->columns.items, report->columns.count, report->rows.count, fill, extend_json, report};
+    report->table = (struct ppaml_table){report->columns.items, report->columns.count,
+                                         report->rows.count,    fill,
+                                         extend_json,           report};
     return report->status;
 }
 
