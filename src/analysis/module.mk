@@ -3,6 +3,7 @@ libanalysis_la_SOURCES = \
 	%D%/definitions.c %D%/definitions.h \
 	%D%/distribution.c %D%/distribution.h \
 	%D%/events.c %D%/events.h \
+	%D%/fit.c %D%/fit.h \
 	%D%/keymap.c %D%/keymap.h \
 	%D%/notes.c %D%/notes.h \
 	%D%/overhead.c \
@@ -12,7 +13,9 @@ libanalysis_la_SOURCES = \
 	%D%/properties.c \
 	%D%/rates.c %D%/rates.h \
 	%D%/reader.c %D%/reader.h \
+	%D%/scaling.c %D%/scaling.h \
 	%D%/stack.c %D%/stack.h \
+	%D%/student.c %D%/student.h \
 	%D%/trace.c %D%/trace.h
 # libotf2's callbacks take many parameters that the analysis has no use for.
 libanalysis_la_CFLAGS = $(AM_CFLAGS) -Wno-unused-parameter

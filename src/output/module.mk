@@ -1,9 +1,11 @@
 noinst_LTLIBRARIES += liboutput.la
 liboutput_la_SOURCES = \
 	%D%/csv.c %D%/csv.h \
+	%D%/file.c %D%/file.h \
 	%D%/json.c %D%/json.h \
 	%D%/picture.c %D%/picture.h \
 	%D%/report.c %D%/report.h \
+	%D%/scaling.c %D%/scaling.h \
 	%D%/summary.c %D%/summary.h \
 	%D%/table.c %D%/table.h \
 	%D%/table_aligned.c \

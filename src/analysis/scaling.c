@@ -1,0 +1,180 @@
+#include "analysis/scaling.h"
+
+#include "analysis/distribution.h"
+#include "analysis/notes.h"
+#include "base/error.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    EXACT_SIZES = 128,
+    POOLED_BITS = 5 /* a pooled size keeps this many leading bits */
+};
+
+/* The tracer's cost is an estimate, so a call keeps at least this share of its own. */
+static const double least_share_kept = 0.1;
+
+struct ppaml_pool {
+    uint32_t phase;
+    uint64_t key;
+    double size_sum, measured_sum, overhead_sum;
+    struct ppaml_distribution costs;
+};
+
+struct collector {
+    const struct ppaml_scaling *scaling;
+    const struct ppaml_lane *lane;
+    struct ppaml_pools pools;
+};
+
+static uint64_t key_of(uint64_t size)
+{
+    int dropped = size < EXACT_SIZES ? 0 : 64 - __builtin_clzll(size) - POOLED_BITS;
+    return size >> dropped << dropped;
+}
+
+/* NULL if there is no memory. */
+static struct ppaml_pool *pool_for(struct ppaml_pools *pools, uint32_t phase, uint64_t key)
+{
+    uint32_t index = ppaml_keymap_find(&pools->index, phase, key);
+    if (index != PPAML_NONE)
+        return &pools->all.items[index];
+    size_t count = pools->all.count;
+    if (!PPAML_RESERVE(&pools->all, count + 1) ||
+        ppaml_keymap_set(&pools->index, phase, key, count))
+        return NULL;
+    pools->all.items[pools->all.count++] = (struct ppaml_pool){.phase = phase, .key = key};
+    return &pools->all.items[count];
+}
+
+static void free_pools(struct ppaml_pools *pools)
+{
+    for (size_t i = 0; i < pools->all.count; i++)
+        ppaml_distribution_free(&pools->all.items[i].costs);
+    free(pools->all.items);
+    free(pools->index.slots);
+    *pools = (struct ppaml_pools){0};
+}
+
+static void *start(void *context, const struct ppaml_lane *lane, size_t slot)
+{
+    struct collector *collector = malloc(sizeof *collector);
+    if (collector)
+        *collector = (struct collector){.scaling = context, .lane = lane};
+    return collector;
+}
+
+static int leave(void *state, const struct ppaml_call *call)
+{
+    if ((call->flags & (PPAML_CALL_SIZED | PPAML_CALL_UNFINISHED)) != PPAML_CALL_SIZED)
+        return 0;
+    struct collector *collector = state;
+    const struct ppaml_scaling *scaling = collector->scaling;
+    double measured = call->costs[scaling->metric].inclusive;
+    if (isnan(measured) || (scaling->chosen_phases && !scaling->chosen_phases[call->phase]))
+        return 0;
+    struct ppaml_pool *pool = pool_for(&collector->pools, call->phase, key_of(call->size));
+    if (!pool)
+        return ppaml_fail_memory();
+
+    /* The call's own transition is the same at every size; the fit's fixed cost takes it. */
+    double each = collector->lane->transition_cost[scaling->metric];
+    double overhead = each > 0 && call->transitions ? each * (double)(call->transitions - 1) : 0;
+    double cost = measured - overhead, least = measured * least_share_kept;
+    pool->size_sum += (double)call->size;
+    pool->measured_sum += measured;
+    pool->overhead_sum += overhead;
+    return ppaml_distribution_add(&pool->costs, cost > least ? cost : least);
+}
+
+static int merge_pool(struct ppaml_pools *pools, const struct ppaml_pool *from)
+{
+    struct ppaml_pool *into = pool_for(pools, from->phase, from->key);
+    if (!into)
+        return ppaml_fail_memory();
+    into->size_sum += from->size_sum;
+    into->measured_sum += from->measured_sum;
+    into->overhead_sum += from->overhead_sum;
+    return ppaml_distribution_merge(&into->costs, &from->costs);
+}
+
+static int merge(void *context, void *state)
+{
+    struct ppaml_scaling *scaling = context;
+    struct collector *collector = state;
+    int status = 0;
+    for (size_t i = 0; i < collector->pools.all.count && status == 0; i++)
+        status = merge_pool(&scaling->pools, &collector->pools.all.items[i]);
+    free_pools(&collector->pools);
+    free(collector);
+    return status;
+}
+
+static int by_phase_and_size(const void *a, const void *b)
+{
+    const struct ppaml_pool *left = a, *right = b;
+    if (left->phase != right->phase)
+        return left->phase < right->phase ? -1 : 1;
+    return (left->key > right->key) - (left->key < right->key);
+}
+
+/* What is left of a time that is mostly the tracer's is mostly the error of that estimate. Only
+ * exponential growth shows through it. */
+static void doubt_if_dominated(struct ppaml_fit *fit, const struct ppaml_pool *largest)
+{
+    if (!*fit->doubt && fit->law.model != PPAML_MODEL_EXPONENTIAL &&
+        largest->overhead_sum > PPAML_DOMINANT_SHARE * largest->measured_sum)
+        snprintf(fit->doubt, sizeof fit->doubt, "tracing the calls inside costs more than they do");
+}
+
+static int add_curve(struct ppaml_scaling *scaling, const struct ppaml_pool *pools, size_t count)
+{
+    struct ppaml_curve *curve = PPAML_PUSH(&scaling->curves);
+    if (!curve || !PPAML_RESERVE(&curve->points, count))
+        return ppaml_fail_memory();
+    curve->phase = pools->phase;
+    for (const struct ppaml_pool *pool = pools; pool < pools + count; pool++) {
+        curve->calls += pool->costs.count;
+        curve->points.items[curve->points.count++] =
+            (struct ppaml_point){.size = pool->size_sum / (double)pool->costs.count,
+                                 .cost = ppaml_distribution_quantile(&pool->costs, 0.5),
+                                 .calls = pool->costs.count};
+    }
+    int status = ppaml_fit(&curve->fit, curve->points.items, count);
+    if (scaling->trace->metrics.items[scaling->metric].in_nanoseconds)
+        doubt_if_dominated(&curve->fit, &pools[count - 1]);
+    return status;
+}
+
+static int finish(void *context)
+{
+    struct ppaml_scaling *scaling = context;
+    struct ppaml_pool *pools = scaling->pools.all.items;
+    size_t count = scaling->pools.all.count;
+    if (count)
+        qsort(pools, count, sizeof *pools, by_phase_and_size);
+    int status = 0;
+    for (size_t first = 0, end = 0; first < count && status == 0; first = end) {
+        while (end < count && pools[end].phase == pools[first].phase)
+            end++;
+        status = add_curve(scaling, pools + first, end - first);
+    }
+    free_pools(&scaling->pools);
+    return status;
+}
+
+struct ppaml_consumer ppaml_scaling_consumer(struct ppaml_scaling *scaling)
+{
+    return (struct ppaml_consumer){
+        .context = scaling, .start = start, .leave = leave, .merge = merge, .finish = finish};
+}
+
+void ppaml_scaling_free(struct ppaml_scaling *scaling)
+{
+    for (size_t i = 0; i < scaling->curves.count; i++)
+        free(scaling->curves.items[i].points.items);
+    free(scaling->curves.items);
+    free_pools(&scaling->pools);
+}

@@ -1,0 +1,20 @@
+/* Scaling curves as a table. */
+#ifndef PPAML_OUTPUT_SCALING_H
+#define PPAML_OUTPUT_SCALING_H
+
+#include "analysis/scaling.h"
+#include "output/table.h"
+
+/* Set `scaling`; the rest is room for the cells' texts. */
+struct ppaml_scaling_view {
+    const struct ppaml_scaling *scaling;
+    char interval[64], sizes[80];
+};
+
+/* In JSON each row also has "points": [{size, cost, fitted, calls, left_out}]. */
+struct ppaml_table ppaml_scaling_table(struct ppaml_scaling_view *view);
+
+/* Each curve's plot, for people. It has the form of ppaml_document's `draw`. */
+void ppaml_scaling_draw_plots(void *view, const struct ppaml_terminal *terminal);
+
+#endif
