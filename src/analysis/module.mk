@@ -1,5 +1,6 @@
 noinst_LTLIBRARIES += libanalysis.la
 libanalysis_la_SOURCES = \
+	%D%/compare.c %D%/compare.h \
 	%D%/definitions.c %D%/definitions.h \
 	%D%/distribution.c %D%/distribution.h \
 	%D%/events.c %D%/events.h \

@@ -23,9 +23,9 @@ static ssize_t write_to_sink(void *cookie, const char *bytes, size_t size)
 static int open_draft(struct ppaml_output_file *file)
 {
     struct stat old;
-    if (strcmp(file->name, "-") == 0)
-        return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
     bool exists = stat(file->name, &old) == 0;
+    if (strcmp(file->name, "-") == 0 || strcmp(file->name, "/dev/stdout") == 0)
+        return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
     if (exists && !S_ISREG(old.st_mode))
         return open(file->name, O_WRONLY | O_CLOEXEC);
     /* A link stays a link, and what it points to is replaced. */

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -87,7 +86,7 @@ void ppaml_json_flag(struct ppaml_json *json, const char *key, bool value)
 void ppaml_json_integer(struct ppaml_json *json, const char *key, uint64_t value)
 {
     begin_value(json, key);
-    fprintf(json->out, "%" PRIu64, value);
+    ppaml_write_integer(json->out, value);
 }
 
 void ppaml_json_real(struct ppaml_json *json, const char *key, double value)
@@ -113,10 +112,20 @@ void ppaml_json_break_line(struct ppaml_json *json)
     json->break_line = true;
 }
 
+/* Exports write millions of these, and printf would take most of their time. */
+void ppaml_write_integer(FILE *out, uint64_t value)
+{
+    char digits[20], *end = digits + sizeof digits, *first = end;
+    do
+        *--first = (char)('0' + value % 10);
+    while (value /= 10);
+    fwrite(first, 1, (size_t)(end - first), out);
+}
+
 void ppaml_write_real(FILE *out, double value)
 {
-    if (fabs(value) < 0x1p63 && value == rint(value))
-        fprintf(out, "%" PRId64, (int64_t)value);
+    if (value >= 0 && value < 0x1p64 && value == rint(value))
+        ppaml_write_integer(out, (uint64_t)value);
     else
-        fprintf(out, "%.12g", value);
+        fprintf(out, "%.15g", value);
 }

@@ -30,7 +30,8 @@ void ppaml_json_text(struct ppaml_json *json, const char *key, const char *text)
 /* Puts the next value on a new line. */
 void ppaml_json_break_line(struct ppaml_json *json);
 
-/* A finite number as JSON and CSV show it: whole numbers in full, others to 12 digits. */
+/* Finite numbers as JSON and CSV show them: counts in full, others to 15 digits. */
+void ppaml_write_integer(FILE *out, uint64_t value);
 void ppaml_write_real(FILE *out, double value);
 
 #endif

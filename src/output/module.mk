@@ -1,6 +1,11 @@
 noinst_LTLIBRARIES += liboutput.la
 liboutput_la_SOURCES = \
 	%D%/csv.c %D%/csv.h \
+	%D%/diff.c %D%/diff.h \
+	%D%/export.h \
+	%D%/export_csv.c \
+	%D%/export_folded.c \
+	%D%/export_perfetto.c \
 	%D%/file.c %D%/file.h \
 	%D%/json.c %D%/json.h \
 	%D%/picture.c %D%/picture.h \

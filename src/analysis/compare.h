@@ -1,0 +1,64 @@
+/* What changed between two sets of runs, beyond noise. doc/analysis.md describes the method. */
+#ifndef PPAML_ANALYSIS_COMPARE_H
+#define PPAML_ANALYSIS_COMPARE_H
+
+#include "analysis/profile.h"
+#include "base/intern.h"
+
+enum ppaml_side {
+    PPAML_BEFORE,
+    PPAML_AFTER,
+    PPAML_SIDES
+};
+
+enum ppaml_verdict {
+    PPAML_UNKNOWN,
+    PPAML_SAME,
+    PPAML_BETTER,
+    PPAML_WORSE
+};
+
+/* One phase in one run. */
+struct ppaml_observation {
+    double total, calls;
+    double transitions, transition_cost; /* inside the total; the cost may be NaN */
+    bool partial;                        /* the total is a lower bound */
+};
+
+struct ppaml_observations {
+    struct ppaml_observation *items;
+    size_t count, capacity;
+};
+
+struct ppaml_change {
+    const char *phase;
+    struct ppaml_observations runs[PPAML_SIDES];
+    struct ppaml_observation mean[PPAML_SIDES];
+    double percent, low_percent, high_percent;
+    enum ppaml_verdict verdict;
+    const char *reason; /* why it is unknown, or NULL */
+};
+
+/* Zero-initialise. */
+struct ppaml_comparison {
+    struct ppaml_intern phases;
+    PPAML_ARRAY(struct ppaml_change) changes;
+};
+
+/* These two give 0, or -ENOMEM with a message. The second takes a profile by phase. */
+int ppaml_comparison_add(struct ppaml_comparison *comparison, enum ppaml_side side,
+                         const char *phase, struct ppaml_observation observation);
+int ppaml_comparison_add_run(struct ppaml_comparison *comparison, enum ppaml_side side,
+                             const struct ppaml_profile *profile, size_t metric);
+
+/* Once all runs are added: gives each change its figures, and puts the costliest phase first. */
+void ppaml_comparison_judge(struct ppaml_comparison *comparison);
+
+void ppaml_comparison_free(struct ppaml_comparison *comparison);
+
+static inline bool ppaml_change_is_paired(const struct ppaml_change *change)
+{
+    return change->runs[PPAML_BEFORE].count && change->runs[PPAML_AFTER].count;
+}
+
+#endif

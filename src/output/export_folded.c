@@ -1,0 +1,48 @@
+/* Folded stacks for flame graphs: "outer;inner COST", with each path's exclusive cost. */
+#include "output/export.h"
+
+#include "base/error.h"
+#include "output/json.h"
+#include "output/terminal.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The format has no quoting, so a name's own semicolons become colons. */
+static int write_frame(FILE *out, const char *name, char separator)
+{
+    char *frame = strdup(name);
+    if (!frame)
+        return ppaml_fail_memory();
+    for (char *at = frame; (at = strchr(at, ';'));)
+        *at = ':';
+    ppaml_terminal_text(out, frame, SIZE_MAX);
+    putc(separator, out);
+    free(frame);
+    return 0;
+}
+
+int ppaml_export_folded(FILE *out, const struct ppaml_profile *paths, size_t metric)
+{
+    const struct ppaml_trace *trace = paths->trace;
+    if (trace->metrics.items[metric].calls_without)
+        return ppaml_fail(ENODATA,
+                          "%s is absent in some calls, which a flame graph would show as free; "
+                          "use another --metric, or --to csv",
+                          trace->metrics.items[metric].name);
+    /* Rows come parents first, and no path holds a phase twice. */
+    const char **names = calloc(trace->phases.count + 1, sizeof *names);
+    int status = names ? 0 : ppaml_fail_memory();
+    for (size_t i = 0; i < paths->rows.count && status == 0; i++) {
+        const struct ppaml_row *row = paths->rows.items[i];
+        names[row->path_length - 1] = trace->phases.items[row->phase].name;
+        if (row->costs[metric].exclusive <= 0)
+            continue;
+        for (size_t step = 1; step <= row->path_length && status == 0; step++)
+            status = write_frame(out, names[step - 1], step < row->path_length ? ';' : ' ');
+        ppaml_write_real(out, row->costs[metric].exclusive);
+        putc('\n', out);
+    }
+    free(names);
+    return status;
+}

@@ -1,0 +1,167 @@
+/* The Trace Event Format, which Perfetto and chrome://tracing read. Its times are microseconds. */
+#include "output/export.h"
+
+#include "base/error.h"
+#include "output/json.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+struct writer {
+    const struct ppaml_trace *trace;
+    const struct ppaml_lane *lane;
+    struct ppaml_json json;
+    uint64_t overlaps;
+    double shown_totals[]; /* by metric */
+};
+
+/* IDs count from 1, as viewers take 0 for the kernel's idle task. */
+static void open_event(struct writer *writer, const char *kind, const char *name)
+{
+    uint32_t thread = writer->lane->thread;
+    ppaml_json_break_line(&writer->json);
+    ppaml_json_open_object(&writer->json, NULL);
+    ppaml_json_text(&writer->json, "ph", kind);
+    ppaml_json_text(&writer->json, "name", name);
+    ppaml_json_integer(&writer->json, "pid", writer->trace->threads.items[thread].process + 1);
+    ppaml_json_integer(&writer->json, "tid", thread + 1);
+}
+
+static void write_time(struct writer *writer, const char *key, int64_t ns)
+{
+    ppaml_json_real(&writer->json, key, (double)ns / 1000);
+}
+
+static void close_event_and_arguments(struct writer *writer)
+{
+    ppaml_json_close_object(&writer->json);
+    ppaml_json_close_object(&writer->json);
+}
+
+static void *start(void *context, const struct ppaml_lane *lane, size_t slot)
+{
+    (void)slot;
+    const struct ppaml_export *export = context;
+    struct writer *writer = malloc(sizeof *writer + export->trace->metrics.count * sizeof(double));
+    if (!writer)
+        return NULL;
+    *writer = (struct writer){export->trace, lane, {.out = export->out}, 0};
+    ppaml_json_open_object(&writer->json, NULL);
+    ppaml_json_text(&writer->json, "displayTimeUnit", "ns");
+    ppaml_json_open_array(&writer->json, "traceEvents");
+    return writer;
+}
+
+static void write_name(struct writer *writer, const char *what, const char *name)
+{
+    open_event(writer, "M", what);
+    ppaml_json_open_object(&writer->json, "args");
+    ppaml_json_text(&writer->json, "name", name);
+    close_event_and_arguments(writer);
+}
+
+static int begin_thread(void *state)
+{
+    struct writer *writer = state;
+    write_name(writer, "process_name", ppaml_process_of(writer->trace, writer->lane->thread)->name);
+    write_name(writer, "thread_name", writer->trace->threads.items[writer->lane->thread].name);
+    for (size_t i = 0; i < writer->trace->metrics.count; i++)
+        writer->shown_totals[i] = NAN;
+    return 0;
+}
+
+/* A counter track belongs to a process, so its name tells the thread. */
+static void write_totals(struct writer *writer, int64_t now_ns)
+{
+    for (size_t i = PPAML_FIRST_COUNTER; i < writer->trace->metrics.count; i++) {
+        double total = writer->lane->totals[i];
+        if (isnan(total) || total == writer->shown_totals[i])
+            continue;
+        writer->shown_totals[i] = total;
+        char track[32];
+        snprintf(track, sizeof track, "thread %" PRIu32, writer->lane->thread + 1);
+        open_event(writer, "C", writer->trace->metrics.items[i].name);
+        write_time(writer, "ts", now_ns);
+        ppaml_json_open_object(&writer->json, "args");
+        ppaml_json_real(&writer->json, track, total);
+        close_event_and_arguments(writer);
+    }
+}
+
+static int enter(void *state, struct ppaml_call *call, const struct ppaml_call *parent)
+{
+    (void)parent;
+    write_totals(state, call->start_ns);
+    return 0;
+}
+
+static void write_arguments(struct writer *writer, const struct ppaml_call *call)
+{
+    struct ppaml_json *json = &writer->json;
+    double tracer_ns = (double)(call->end_ns - call->start_ns) - call->costs[PPAML_TIME].inclusive;
+    ppaml_json_open_object(json, "args");
+    ppaml_json_integer(json, "depth", call->depth);
+    if (call->flags & PPAML_CALL_SIZED)
+        ppaml_json_integer(json, "size", call->size);
+    if (call->flags & PPAML_CALL_UNFINISHED)
+        ppaml_json_flag(json, "unfinished", true);
+    if (tracer_ns > 0)
+        ppaml_json_real(json, "tracer_ns", tracer_ns);
+    for (size_t i = PPAML_FIRST_COUNTER; i < writer->trace->metrics.count; i++) {
+        if (!isnan(call->costs[i].inclusive))
+            ppaml_json_real(json, writer->trace->metrics.items[i].name, call->costs[i].inclusive);
+    }
+    close_event_and_arguments(writer);
+}
+
+/* A thread's slices must nest, so a call that overlaps gets an asynchronous track. */
+static void open_overlap_event(struct writer *writer, const char *kind, const char *name,
+                               int64_t ns)
+{
+    open_event(writer, kind, name);
+    ppaml_json_text(&writer->json, "cat", "overlap");
+    ppaml_json_integer(&writer->json, "id", writer->overlaps);
+    write_time(writer, "ts", ns);
+}
+
+static int leave(void *state, const struct ppaml_call *call)
+{
+    struct writer *writer = state;
+    const char *name = writer->trace->phases.items[call->phase].name;
+    if (call->flags & PPAML_CALL_OVERLAPS) {
+        writer->overlaps++;
+        open_overlap_event(writer, "b", name, call->start_ns);
+        write_arguments(writer, call);
+        open_overlap_event(writer, "e", name, call->end_ns);
+        ppaml_json_close_object(&writer->json);
+    } else {
+        open_event(writer, "X", name);
+        write_time(writer, "ts", call->start_ns);
+        write_time(writer, "dur", call->end_ns - call->start_ns);
+        write_arguments(writer, call);
+    }
+    write_totals(writer, call->end_ns);
+    return ferror(writer->json.out) ? ppaml_fail(EIO, "cannot write the export") : 0;
+}
+
+static int merge(void *context, void *state)
+{
+    (void)context;
+    struct writer *writer = state;
+    ppaml_json_close_array(&writer->json);
+    ppaml_json_close_object(&writer->json);
+    putc('\n', writer->json.out);
+    free(writer);
+    return 0;
+}
+
+struct ppaml_consumer ppaml_export_perfetto(struct ppaml_export *export)
+{
+    return (struct ppaml_consumer){.context = export,
+                                   .start = start,
+                                   .begin_thread = begin_thread,
+                                   .enter = enter,
+                                   .leave = leave,
+                                   .merge = merge};
+}
