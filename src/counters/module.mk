@@ -1,3 +1,19 @@
-noinst_LTLIBRARIES += libcounters.la
-libcounters_la_SOURCES =
 ppamlinclude_HEADERS += include/ppaml/counters.h
+
+noinst_LTLIBRARIES += libcounters.la
+libcounters_la_SOURCES = \
+	%D%/advice.c %D%/advice.h \
+	%D%/choice.c %D%/choice.h \
+	%D%/event.c %D%/event.h \
+	%D%/flops.c %D%/flops.h \
+	%D%/generic.c %D%/generic.h \
+	%D%/kernel.c %D%/kernel.h \
+	%D%/list.c %D%/list.h \
+	%D%/machine.c %D%/machine.h \
+	%D%/meter.c %D%/meter.h \
+	%D%/native.c %D%/native.h \
+	%D%/page.h \
+	%D%/plan.c %D%/plan.h \
+	%D%/probe.c %D%/probe.h \
+	%D%/shortcuts.c %D%/shortcuts.h
+libcounters_la_LIBADD = $(PFM_LIBS)

@@ -1,0 +1,82 @@
+/* Every call into perf_event. All are async-signal-safe, give 0 or a negative errno, and set no
+ * message. The unit tests link a scripted kernel in place of kernel.c. */
+#ifndef PPAML_COUNTERS_KERNEL_H
+#define PPAML_COUNTERS_KERNEL_H
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    PPAML_MODE_USER = 1,
+    PPAML_MODE_KERNEL = 2
+};
+
+/* One event, as the kernel numbers it. A breakpoint's address and length are config1 and 2. */
+struct ppaml_code {
+    uint32_t type;
+    uint8_t modes, breakpoint_access;
+    uint64_t config, config1, config2;
+};
+
+static inline bool ppaml_code_is_hardware(const struct ppaml_code *code)
+{
+    return code->type != PERF_TYPE_SOFTWARE && code->type != PERF_TYPE_TRACEPOINT &&
+           code->type != PERF_TYPE_BREAKPOINT;
+}
+
+static inline bool ppaml_code_is_clock(const struct ppaml_code *code)
+{
+    return code->type == PERF_TYPE_SOFTWARE &&
+           (code->config == PERF_COUNT_SW_TASK_CLOCK || code->config == PERF_COUNT_SW_CPU_CLOCK);
+}
+
+enum {
+    PPAML_OPEN_PINNED = 1,    /* on a counter all the time, or failed for good */
+    PPAML_OPEN_RING = 2,      /* each event moves the page's data_head by PPAML_RING_STEP */
+    PPAML_OPEN_USER_READS = 4 /* arm64 must be asked for them */
+};
+
+enum {
+    PPAML_RING_STEP = sizeof(struct perf_event_header),
+    PPAML_MAX_MEMBERS = 32
+};
+
+/* An open event. It lives as long as either its descriptor or its page does. */
+struct ppaml_handle {
+    int fd; /* -1: none */
+    uint64_t id;
+    const volatile struct perf_event_mmap_page *page; /* NULL: none */
+    size_t mapped_bytes;
+};
+
+#define PPAML_NO_HANDLE ((struct ppaml_handle){.fd = -1})
+
+struct ppaml_group_reading {
+    uint64_t members, enabled_ns, running_ns;
+    uint64_t counts[PPAML_MAX_MEMBERS];
+};
+
+/* Opens an event of the calling thread. Without a `leader` it leads a group, which is stopped. */
+int ppaml_kernel_open(struct ppaml_handle *handle, const struct ppaml_code *code,
+                      const struct ppaml_handle *leader, unsigned flags);
+
+/* Maps and touches the page. Must come before the group first runs. `flags` are those of open. */
+int ppaml_kernel_map(struct ppaml_handle *handle, unsigned flags);
+
+/* These give -EBADF if the program has closed the descriptor, and then leave its number alone.
+ * A read gives -EBUSY once a pinned group has lost its counters. It keeps errno. */
+int ppaml_kernel_run(const struct ppaml_handle *leader, bool running);
+int ppaml_kernel_read(const struct ppaml_handle *leader, size_t members,
+                      struct ppaml_group_reading *reading);
+
+void ppaml_kernel_close_descriptor(struct ppaml_handle *handle);
+
+/* A forked child has the descriptor but not the page, whose address may hold something else. */
+void ppaml_kernel_close(struct ppaml_handle *handle, bool in_child);
+
+/* The calling thread's context switches. Unlike the perf event, this takes no privilege. */
+uint64_t ppaml_kernel_switches(void);
+
+#endif

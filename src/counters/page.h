@@ -1,0 +1,57 @@
+/* Reads a hardware counter in user space, by the protocol in <linux/perf_event.h>. */
+#ifndef PPAML_COUNTERS_PAGE_H
+#define PPAML_COUNTERS_PAGE_H
+
+#include "base/compiler.h"
+#include "counters/kernel.h"
+
+/* False if this CPU cannot read that counter. */
+PPAML_INLINE bool ppaml_register_read(uint32_t number, uint64_t *value)
+{
+#if defined(__x86_64__)
+    uint32_t low, high;
+    __asm__ volatile("rdpmc" : "=a"(low), "=d"(high) : "c"(number) : "memory");
+    *value = (uint64_t)high << 32 | low;
+    return true;
+#elif defined(__aarch64__)
+    if (number > 31)
+        return false;
+    /* The register is part of the instruction. A jump table makes each cost the same, so counts of
+     * instructions stay exact when the kernel moves an event. `hint 36` is a BTI landing pad. */
+    uint64_t target;
+    __asm__ volatile("adr %1, 1f\n"
+                     "add %1, %1, %2\n"
+                     "br %1\n"
+                     "1:\n"
+                     ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,"
+                     "26,27,28,29,30\n"
+                     "hint 36; mrs %0, pmevcntr\\n\\()_el0; b 2f\n"
+                     ".endr\n"
+                     "hint 36; mrs %0, pmccntr_el0; b 2f\n"
+                     "2:"
+                     : "=r"(*value), "=&r"(target)
+                     : "r"((uint64_t)number * 12)
+                     : "memory");
+    return true;
+#else
+    return (void)number, (void)value, false;
+#endif
+}
+
+/* Only from the counted thread. False unless the event is on a counter now. */
+PPAML_INLINE bool ppaml_page_read(const volatile struct perf_event_mmap_page *page, uint64_t *count)
+{
+    uint32_t lock;
+    do {
+        lock = page->lock;
+        uint32_t index = page->index;
+        uint64_t raw;
+        if (!page->cap_user_rdpmc || !index || !ppaml_register_read(index - 1, &raw))
+            return false;
+        unsigned unused_bits = (64 - page->pmc_width) & 63;
+        *count = (uint64_t)page->offset + (uint64_t)((int64_t)(raw << unused_bits) >> unused_bits);
+    } while (PPAML_UNLIKELY(page->lock != lock));
+    return true;
+}
+
+#endif
