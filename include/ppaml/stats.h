@@ -27,7 +27,8 @@ PPAML_API uint64_t ppaml_ticks(void);
 PPAML_API uint64_t ppaml_ticks_per_second(void);
 
 /* The functions behind the macros. They give 0, -ENOMEM, or -EINVAL unless there are 1 to 65,536
- * bins and the divisor is at least 1. Printing is -EIO if the file cannot be written. Since 1.0. */
+ * bins, the divisor is at least 1 and their product fits 64 bits. Printing is -EIO if the file
+ * cannot be written. Since 1.0. */
 PPAML_API int ppaml_stats_count(ppaml_stats_t *stats, uint64_t value);
 PPAML_API int ppaml_stats_print(ppaml_stats_t *stats, FILE *file);
 

@@ -1,6 +1,7 @@
 #include "counters/choice.h"
 
 #include "counters/advice.h"
+#include "counters/probe.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -73,44 +74,45 @@ static void drop_repeats(ppaml_event_list *events)
     events->count = kept;
 }
 
-static void refuse_past(ppaml_event_list *events, size_t limit)
+static void refuse_surplus(ppaml_event_list *events)
 {
     for (size_t i = 0, usable = 0; i < events->count; i++)
-        if (!events->items[i].status && ++usable > limit)
+        if (!events->items[i].status && ++usable > PPAML_MAX_TRACED)
             ppaml_event_refuse(&events->items[i], ENOSPC,
-                               "at most %zu events are counted at once; name fewer", limit);
+                               "at most %d events are traced at once; name fewer",
+                               PPAML_MAX_TRACED);
 }
 
-static int choose_listed(struct ppaml_choice *choice, const char *text, bool exact, size_t limit)
+static int choose_listed(struct ppaml_choice *choice, const char *text, bool exact)
 {
     int status = ppaml_list_parse(&choice->events, text);
     if (status)
         return status;
     if (exact) {
         drop_repeats(&choice->events);
-        refuse_past(&choice->events, limit);
+        refuse_surplus(&choice->events);
     }
     return ppaml_choice_try(choice, exact);
 }
 
 /* That a machine has no PMU is no news to its user, but one that is there and taken is. */
-static int choose_automatically(struct ppaml_choice *choice, bool exact, size_t limit)
+static int choose_automatically(struct ppaml_choice *choice, bool exact)
 {
-    int status = choose_listed(choice, "cycles,instructions", exact, limit);
+    int status = choose_listed(choice, "cycles,instructions", exact);
     if (status || !choice->status)
         return status;
     char note[PPAML_MESSAGE_MAX] = "";
     if (choice->status != -ENOENT)
         memcpy(note, choice->problem, sizeof note);
-    status = choose_listed(choice, "task-clock,page-faults", exact, limit);
+    status = choose_listed(choice, "task-clock,page-faults", exact);
     if (!choice->status)
         memcpy(choice->problem, note, sizeof note);
     choice->status = 0;
     return status;
 }
 
-int ppaml_choice_make(struct ppaml_choice *choice, const char *text, bool exact, size_t limit)
+int ppaml_choice_make(struct ppaml_choice *choice, const char *text, bool exact)
 {
-    return ppaml_list_is(text, "auto") ? choose_automatically(choice, exact, limit)
-                                       : choose_listed(choice, text, exact, limit);
+    return ppaml_list_is(text, "auto") ? choose_automatically(choice, exact)
+                                       : choose_listed(choice, text, exact);
 }

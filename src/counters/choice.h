@@ -14,9 +14,10 @@ struct ppaml_choice {
 };
 
 /* `text` is a list, `auto` or `none`. With `exact`, events that do not fit on the counters are left
- * out, as are repeats and any past `limit`; otherwise they are multiplexed. Fails, with a message,
- * only for a list that is at fault as a whole, or without memory. Free the choice either way. */
-int ppaml_choice_make(struct ppaml_choice *choice, const char *text, bool exact, size_t limit);
+ * out, as are repeats and any past PPAML_MAX_TRACED; otherwise they are multiplexed. Fails, with a
+ * message, only for a list that is at fault as a whole, or without memory. Free the choice either
+ * way. */
+int ppaml_choice_make(struct ppaml_choice *choice, const char *text, bool exact);
 
 /* The same for events that are already resolved. */
 int ppaml_choice_try(struct ppaml_choice *choice, bool exact);

@@ -58,13 +58,15 @@ static bool resolve_generic(struct ppaml_event *event)
     if (!generic)
         return false;
     snprintf(event->name, sizeof event->name, "%s", generic->name);
-    if (generic->type == PPAML_TYPE_FLOPS) {
-        snprintf(event->description, sizeof event->description, "%s", generic->description);
-        ppaml_flops_resolve(event, ppaml_machine_get(), (ppaml_precision_t)generic->config);
-    } else {
+    snprintf(event->native, sizeof event->native, "%s", generic->native);
+    if (generic->type != PPAML_TYPE_FLOPS) {
         set_code(event, (struct ppaml_code){.type = generic->type, .config = generic->config},
                  generic->description);
+        return true;
     }
+    ppaml_flops_resolve(event, ppaml_machine_get(), (ppaml_precision_t)generic->config);
+    snprintf(event->description, sizeof event->description, "%s%s%s", generic->description,
+             *event->native ? " = " : "", event->native);
     return true;
 }
 
@@ -161,7 +163,7 @@ static void correct_modes(struct ppaml_event *event, struct ppaml_code *code)
     code->modes = PPAML_MODE_USER; /* It counts both all the same, and this takes no privilege. */
 }
 
-void ppaml_event_resolve(struct ppaml_event *event, const char *typed)
+static void resolve(struct ppaml_event *event, const char *typed)
 {
     static const char *const suffixes[] = {"", "", ":k", ":uk"};
     *event = (struct ppaml_event){0};
@@ -181,6 +183,15 @@ void ppaml_event_resolve(struct ppaml_event *event, const char *typed)
         correct_modes(event, code);
     }
     snprintf(strchr(event->name, '\0'), sizeof ":uk", "%s", suffixes[modes]);
+}
+
+void ppaml_event_resolve(struct ppaml_event *event, const char *typed)
+{
+    resolve(event, typed);
+    /* Real names are printable ASCII. A bad one goes into messages, tables and the trace. */
+    for (char *at = event->name; *at; at++)
+        if (!isascii(*at) || iscntrl((unsigned char)*at))
+            *at = '?';
 }
 
 bool ppaml_event_is_hardware(const struct ppaml_event *event)

@@ -21,6 +21,7 @@ struct ppaml_term {
 struct ppaml_event {
     char name[PPAML_EVENT_NAME_MAX + sizeof ":uk"];
     char description[512];
+    char native[384]; /* the name in the kernel or the CPU's manual, or a formula of such */
     struct ppaml_term terms[PPAML_MAX_TERMS];
     size_t term_count;
     int status;        /* a negative errno if it cannot be counted */

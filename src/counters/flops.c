@@ -82,9 +82,9 @@ static const struct ppaml_flop_model *find_model(const struct ppaml_machine *mac
 
 static void add_term(struct ppaml_event *event, const struct ppaml_flop_term *term, uint32_t weight)
 {
-    size_t used = strlen(event->description);
-    snprintf(event->description + used, sizeof event->description - used, "%s%u * %s",
-             event->term_count ? " + " : " = ", weight, term->native);
+    size_t used = strlen(event->native);
+    snprintf(event->native + used, sizeof event->native - used, "%s%u * %s",
+             event->term_count ? " + " : "", weight, term->native);
     event->terms[event->term_count++] =
         (struct ppaml_term){{.type = PERF_TYPE_RAW, .config = term->config}, weight};
 }

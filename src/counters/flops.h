@@ -31,7 +31,7 @@ struct ppaml_flop_model {
 /* Ended by a NULL name. */
 extern const struct ppaml_flop_model ppaml_flop_models[];
 
-/* Gives the event its terms and appends the formula to its description, or refuses it. */
+/* Gives the event its terms and its formula, or refuses it. */
 void ppaml_flops_resolve(struct ppaml_event *event, const struct ppaml_machine *machine,
                          ppaml_precision_t precision);
 

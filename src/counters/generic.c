@@ -3,14 +3,15 @@
 #include <ppaml/counters.h>
 #include <strings.h>
 
-#define HARDWARE(id) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id
-#define SOFTWARE(id) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id
-#define FLOPS(precision) PPAML_TYPE_FLOPS, PPAML_PRECISION_##precision
-#define CACHE(cache, operation, result)                                                         \
-    PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_OP_##operation << 8 | \
-                            PERF_COUNT_HW_CACHE_RESULT_##result << 16
-
 /* clang-format off */
+#define HARDWARE(id) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id, "PERF_COUNT_HW_" #id
+#define SOFTWARE(id) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id, "PERF_COUNT_SW_" #id
+#define FLOPS(precision) PPAML_TYPE_FLOPS, PPAML_PRECISION_##precision, ""
+#define CACHE(cache, operation, result) PERF_TYPE_HW_CACHE,                 \
+    PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_OP_##operation << 8 | \
+    PERF_COUNT_HW_CACHE_RESULT_##result << 16,                              \
+    "PERF_COUNT_HW_CACHE_" #cache ":" #operation ":" #result
+
 const struct ppaml_generic ppaml_generics[] = {
     {"cycles", HARDWARE(CPU_CYCLES), "Core cycles", {"cpu-cycles", "PAPI_TOT_CYC"}},
     {"instructions", HARDWARE(INSTRUCTIONS), "Instructions retired", {"PAPI_TOT_INS"}},

@@ -11,6 +11,7 @@ struct ppaml_generic {
     const char *name;
     uint32_t type;
     uint64_t config;
+    const char *native;
     const char *description;
     const char *aliases[3]; /* ended by NULL */
 };

@@ -84,14 +84,6 @@ int ppaml_list_parse(ppaml_event_list *list, const char *text)
     return status;
 }
 
-size_t ppaml_list_usable(const ppaml_event_list *list)
-{
-    size_t usable = 0;
-    for (size_t i = 0; i < list->count; i++)
-        usable += !list->items[i].status;
-    return usable;
-}
-
 static void append(char line[PPAML_MESSAGE_MAX], const char *separator, const char *text)
 {
     size_t used = strlen(line);

@@ -15,9 +15,6 @@ int ppaml_list_parse(ppaml_event_list *list, const char *text);
 /* Whether the text is that word, in any letter case and with any space around it. */
 bool ppaml_list_is(const char *text, const char *word);
 
-/* How many of the events have no status. */
-size_t ppaml_list_usable(const ppaml_event_list *list);
-
 /* Writes one line on the events that have a status, or "", and gives the first such status. */
 int ppaml_list_explain(const ppaml_event_list *list, char line[PPAML_MESSAGE_MAX]);
 

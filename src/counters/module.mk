@@ -15,5 +15,7 @@ libcounters_la_SOURCES = \
 	%D%/page.h \
 	%D%/plan.c %D%/plan.h \
 	%D%/probe.c %D%/probe.h \
+	%D%/rate.c %D%/rate.h \
+	%D%/set.c \
 	%D%/shortcuts.c %D%/shortcuts.h
 libcounters_la_LIBADD = $(PFM_LIBS)

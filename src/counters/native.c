@@ -70,6 +70,7 @@ bool ppaml_native_resolve(struct ppaml_event *event, const char *name, unsigned 
         .config2 = attributes.config2,
     };
     event->terms[event->term_count++] = (struct ppaml_term){code, 1};
+    snprintf(event->native, sizeof event->native, "%s", name);
     snprintf(event->description, sizeof event->description, "%s", describe(encoding.idx, name));
     return true;
 }

@@ -47,7 +47,7 @@ int ppaml_selection_make(struct ppaml_selection **selection, const char *events,
     if (!made)
         return ppaml_fail_memory();
     struct ppaml_choice *choice = &made->choice;
-    int status = ppaml_choice_make(choice, events, true, PPAML_MAX_TRACED);
+    int status = ppaml_choice_make(choice, events, true);
     ppaml_choice_close_meter(choice, false);
     if (status) {
         ppaml_choice_free(choice);

@@ -1,3 +1,4 @@
-noinst_LTLIBRARIES += libstats.la
-libstats_la_SOURCES =
 ppamlinclude_HEADERS += include/ppaml/stats.h
+
+noinst_LTLIBRARIES += libstats.la
+libstats_la_SOURCES = %D%/histogram.c %D%/ticks.c
