@@ -25,6 +25,7 @@ EXTRA_DIST += %D%/support/check-is-missing.sh %D%/support/run-pytest.sh \
 include %D%/base/module.mk
 include %D%/counters/module.mk
 include %D%/record/module.mk
+include %D%/survival/module.mk
 include %D%/analysis/module.mk
 include %D%/html/module.mk
 include %D%/bindings/module.mk

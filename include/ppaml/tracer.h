@@ -51,8 +51,8 @@ PPAML_API int ppaml_tracer_init_with(ppaml_tracer_t *tracer, const char *base,
  * not be written; what was recorded is kept. The tracer is inert afterwards. Since 0.2. */
 PPAML_API int ppaml_tracer_done(ppaml_tracer_t *tracer);
 
-/* The trace's folder, absolute; "" for an inert tracer. The text is the library's, and stays valid
- * after ppaml_tracer_done. Since 1.0. */
+/* The trace's folder, absolute; "" if init failed or tracing is off. It can still be asked after
+ * ppaml_tracer_done, and the text is the library's. Since 1.0. */
 PPAML_API const char *ppaml_tracer_path(const ppaml_tracer_t *tracer);
 
 /* Between pause and resume, no thread's new calls are recorded; calls that were already open end as

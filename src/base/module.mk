@@ -8,6 +8,7 @@ libbase_la_SOURCES = \
 	%D%/error.c %D%/error.h \
 	%D%/file.c %D%/file.h \
 	%D%/intern.c %D%/intern.h \
+	%D%/launcher.c %D%/launcher.h \
 	%D%/notice.c %D%/notice.h \
 	%D%/settings.c %D%/settings.h \
 	%D%/shield.c %D%/shield.h \

@@ -2,8 +2,10 @@ bin_PROGRAMS += ppaml-trace
 ppaml_trace_SOURCES = \
 	%D%/main.c %D%/commands.h \
 	%D%/analyse.c %D%/analyse.h \
+	%D%/finishing.c %D%/finishing.h \
 	%D%/options.c %D%/options.h \
 	%D%/progress.c %D%/progress.h \
+	%D%/supervise.c %D%/supervise.h \
 	%D%/trace_input.c %D%/trace_input.h \
 	%D%/check.c %D%/diff.c %D%/events.c %D%/export.c %D%/html.c \
 	%D%/record.c %D%/recover.c %D%/report.c %D%/scaling.c

@@ -1,5 +1,178 @@
-#include "cli/commands.h"
+#include "base/error.h"
+#include "base/launcher.h"
+#include "base/settings.h"
+#include "base/trace_names.h"
+#include "cli/finishing.h"
+#include "cli/options.h"
+#include "cli/supervise.h"
+#include "spool/claim.h"
+#include "spool/folder.h"
+#include "spool/presence.h"
 
-#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
-const struct ppaml_command ppaml_command_record = {"record", "", "", NULL};
+enum {
+    EXIT_CANNOT_RUN = 126,
+    EXIT_NOT_FOUND = 127,
+    /* A signal to the whole job reaches its processes one by one. */
+    STRAGGLER_NAPS = 100,
+    STRAGGLER_NAP_US = 10000,
+};
+
+struct job {
+    char **command;
+    struct ppaml_settings settings;
+    struct ppaml_launch launch; /* of this process: mpirun may start one record a rank */
+    int wait_status;
+    int spawn_failure;
+};
+
+/* Being present keeps the command's processes from finishing the run as each of them ends. */
+static int begin_run(const struct job *job, const char *base, struct ppaml_claim *claim,
+                     struct ppaml_presence *presence)
+{
+    char own_id[64];
+    sprintf(own_id, "record %d %llu", (int)getpid(),
+            (unsigned long long)ppaml_clock_ns(CLOCK_REALTIME));
+    const char *run_id = job->settings.run_id ?: job->launch.job[0] ? job->launch.job : own_id;
+    int status = ppaml_claim_take(claim, base, run_id, run_id == own_id ? 0 : job->launch.ranks);
+    if (status)
+        return status;
+    if ((status = ppaml_presence_announce(presence, claim->folder, PPAML_NO_RANK)))
+        (void)ppaml_fail_path(-status, "write a trace to", claim->folder);
+    ppaml_claim_release(claim, status == 0);
+    if (!status && !job->settings.quiet)
+        ppaml_claim_explain(claim, base);
+    setenv("PPAMLTRACER_OUTPUT", claim->folder, true);
+    setenv("PPAMLTRACER_RUN_ID", run_id, true);
+    return status;
+}
+
+static int finish_locked(const struct job *job, struct ppaml_claim *claim, bool *wrote)
+{
+    /* Once the command has ended, so have its ranks on other hosts; but not if it is one of them.
+     */
+    enum ppaml_liveness liveness = ppaml_run_liveness(claim->folder);
+    if (job->launch.ranks > 1 && liveness != PPAML_OVER)
+        return 0;
+    if (liveness == PPAML_ALIVE)
+        return ppaml_fail(EBUSY, "some process is still tracing; the last to end finishes %s",
+                          claim->folder);
+    /* Ranks that called ppaml_tracer_init_mpi may have finished it themselves. */
+    int status = ppaml_folder_kind(claim->folder) == PPAML_FOLDER_FINISHED
+                     ? 0
+                     : ppaml_cli_finish(claim->folder, NULL);
+    *wrote = status == 0;
+    if (status && status != -ENODATA)
+        ppaml_error_set("%s; then run `ppaml-trace recover %s`", ppaml_last_error(), claim->folder);
+    return status;
+}
+
+static int end_run(const struct job *job, struct ppaml_claim *claim,
+                   struct ppaml_presence *presence)
+{
+    claim->lock = ppaml_folder_lock(claim->folder);
+    ppaml_presence_end(presence, claim->folder);
+    if (claim->lock < 0)
+        return ppaml_fail_path(-claim->lock, "finish the trace in", claim->folder);
+    for (int naps = job->wait_status ? STRAGGLER_NAPS : 0;
+         naps && ppaml_run_liveness(claim->folder) == PPAML_ALIVE; naps--)
+        usleep(STRAGGLER_NAP_US);
+
+    bool wrote = false;
+    int status = finish_locked(job, claim, &wrote);
+    ppaml_claim_release(claim, status != -ENODATA);
+    if (status == -ENODATA)
+        rmdir(claim->folder);
+    if (wrote && !job->settings.quiet)
+        ppaml_cli_say("wrote %s/" PPAML_TRACE_ANCHOR, claim->folder);
+    return status;
+}
+
+/* Fails only if the command was not run: what becomes of the trace does not change its status. */
+static int record_once(struct job *job, const char *base)
+{
+    struct ppaml_claim claim;
+    struct ppaml_presence presence;
+    int status = begin_run(job, base, &claim, &presence);
+    if (status)
+        return status;
+    job->wait_status = ppaml_supervise(job->command);
+    if (job->wait_status < 0) {
+        job->spawn_failure = job->wait_status == -ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+        ppaml_cli_say("%s", ppaml_last_error());
+    }
+    if (end_run(job, &claim, &presence) && !job->spawn_failure)
+        ppaml_cli_say("%s", ppaml_last_error());
+    return 0;
+}
+
+/* The base is claimed as a whole, so that no run of an earlier series is left among these. */
+static int record_series(struct job *job, const char *base, uint64_t repeats)
+{
+    struct ppaml_claim series;
+    int status = ppaml_claim_take(&series, base, NULL, 0);
+    if (status)
+        return status;
+    ppaml_claim_release(&series, false);
+    if (!job->settings.quiet)
+        ppaml_claim_explain(&series, base);
+    for (uint64_t run = 1; run <= repeats && !status && !job->wait_status; run++) {
+        char folder[PATH_MAX + 32];
+        sprintf(folder, "%s/run-%llu", series.folder, (unsigned long long)run);
+        status = record_once(job, folder);
+        if (job->wait_status > 0 && run < repeats)
+            ppaml_cli_say("the command failed in run %llu, so it is not repeated",
+                          (unsigned long long)run);
+    }
+    return status;
+}
+
+static int run(int argc, char **argv)
+{
+    static const struct option options[] = {{"output", required_argument, NULL, 'o'},
+                                            {"events", required_argument, NULL, 'e'},
+                                            {"repeat", required_argument, NULL, 'r'},
+                                            {0}};
+    const char *base = NULL;
+    uint64_t repeats = 0;
+    for (int option; (option = ppaml_option_next(argc, argv, "+o:e:", options)) != -1;) {
+        if (option == 'o')
+            base = optarg;
+        else if (option == 'e')
+            setenv("PPAMLTRACER_EVENTS", optarg, true);
+        else
+            repeats = ppaml_option_integer("--repeat", optarg, 1, 1000000);
+    }
+    if (optind == argc)
+        ppaml_usage_error("no command to run; write it after --");
+
+    struct job job = {.command = argv + optind};
+    ppaml_launch_detect(&job.launch);
+    int status = ppaml_settings_load(&job.settings, NULL);
+    if (status)
+        return ppaml_cli_status(status);
+    const char *usual_base = getenv("PPAMLTRACER_TRACE_BASE");
+    base = base ?: job.settings.output ?: usual_base && *usual_base ? usual_base : "trace";
+    status = repeats ? record_series(&job, base, repeats) : record_once(&job, base);
+    ppaml_settings_free(&job.settings);
+    if (status)
+        return ppaml_cli_status(status);
+    return job.spawn_failure ?: ppaml_supervise_end_like(job.wait_status);
+}
+
+const struct ppaml_command ppaml_command_record = {
+    "record", "Run a program, and gather all its processes into one trace",
+    "usage: ppaml-trace record [-o BASE] [-e EVENTS] [--repeat N] -- COMMAND...\n"
+    "\n"
+    "Runs COMMAND. Every tracer that it or its children open joins one trace, which is\n"
+    "finished however COMMAND ends. Exits as COMMAND did.\n"
+    "\n"
+    "  -o, --output BASE    the trace's folder (default: the output setting, else\n"
+    "                       PPAMLTRACER_TRACE_BASE, else ./trace)\n"
+    "  -e, --events EVENTS  what to count, such as cycles,instructions, or none\n"
+    "      --repeat N       run N times, into BASE/run-1, ..., for `ppaml-trace diff`;\n"
+    "                       stops at the first run that fails\n",
+    run};

@@ -1,0 +1,50 @@
+#include "archive/findings.h"
+
+#include <string.h>
+
+static const size_t stored_bytes = offsetof(struct ppaml_finding, text);
+
+static bool has_text(enum ppaml_finding_kind kind)
+{
+    return kind == PPAML_FOUND_NAME || kind == PPAML_FOUND_NO_COUNTERS ||
+           kind == PPAML_FOUND_DAMAGE;
+}
+
+void ppaml_findings_append(struct ppaml_findings *findings, const void *bytes, size_t size)
+{
+    if (!size)
+        return;
+    if (!PPAML_RESERVE(&findings->bytes, findings->bytes.count + size)) {
+        findings->out_of_memory = true;
+        return;
+    }
+    memcpy(findings->bytes.items + findings->bytes.count, bytes, size);
+    findings->bytes.count += size;
+}
+
+void ppaml_findings_add(struct ppaml_findings *findings, enum ppaml_finding_kind kind,
+                        uint64_t location, uint32_t index, uint64_t value)
+{
+    struct ppaml_finding finding = {kind, index, location, value, NULL};
+    ppaml_findings_append(findings, &finding, stored_bytes);
+}
+
+void ppaml_findings_add_text(struct ppaml_findings *findings, enum ppaml_finding_kind kind,
+                             uint64_t location, const char *text, size_t length)
+{
+    ppaml_findings_add(findings, kind, location, 0, length + 1);
+    ppaml_findings_append(findings, text, length);
+    ppaml_findings_append(findings, "", 1);
+}
+
+bool ppaml_findings_next(const struct ppaml_findings *findings, size_t *offset,
+                         struct ppaml_finding *finding)
+{
+    if (*offset >= findings->bytes.count)
+        return false;
+    memcpy(finding, findings->bytes.items + *offset, stored_bytes);
+    *offset += stored_bytes;
+    finding->text = has_text(finding->kind) ? findings->bytes.items + *offset : NULL;
+    *offset += finding->text ? finding->value : 0;
+    return true;
+}

@@ -1,0 +1,48 @@
+/* What converting the records reveals for the definitions. Flat bytes: findings are merged by
+ * joining them, and can travel between ranks. */
+#ifndef PPAML_ARCHIVE_FINDINGS_H
+#define PPAML_ARCHIVE_FINDINGS_H
+
+#include "base/array.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum ppaml_finding_kind {
+    PPAML_FOUND_EVENTS,
+    PPAML_FOUND_TIME, /* of the first event, and again of the last, as readers will see it */
+    PPAML_FOUND_TID,
+    PPAML_FOUND_NAME,
+    PPAML_FOUND_UNFINISHED,
+    PPAML_FOUND_OWN_NS,
+    PPAML_FOUND_OWN_COUNT,   /* index: the counter */
+    PPAML_FOUND_STRAY_STOPS, /* index: the region */
+    PPAML_FOUND_NO_COUNTERS,
+    PPAML_FOUND_DAMAGE,
+};
+
+struct ppaml_finding {
+    enum ppaml_finding_kind kind;
+    uint32_t index;
+    uint64_t location;
+    uint64_t value; /* or the text's size, with its NUL */
+    const char *text;
+};
+
+/* Zero-initialise; free(findings.bytes.items) releases it. */
+struct ppaml_findings {
+    PPAML_ARRAY(char) bytes;
+    bool out_of_memory;
+};
+
+void ppaml_findings_add(struct ppaml_findings *findings, enum ppaml_finding_kind kind,
+                        uint64_t location, uint32_t index, uint64_t value);
+void ppaml_findings_add_text(struct ppaml_findings *findings, enum ppaml_finding_kind kind,
+                             uint64_t location, const char *text, size_t length);
+void ppaml_findings_append(struct ppaml_findings *findings, const void *bytes, size_t size);
+
+/* Takes the finding at *offset, which starts at 0. False at the end. */
+bool ppaml_findings_next(const struct ppaml_findings *findings, size_t *offset,
+                         struct ppaml_finding *finding);
+
+#endif

@@ -1,0 +1,30 @@
+/* The one path from a spool to an archive, whoever asks. Functions give 0, or a negative errno with
+ * a message: -ENODATA if no process recorded anything. The caller shields its writes. */
+#ifndef PPAML_ARCHIVE_FINISH_H
+#define PPAML_ARCHIVE_FINISH_H
+
+#include "archive/definitions.h"
+#include "archive/replay.h"
+
+struct ppaml_finish {
+    ppaml_progress_callback *progress; /* may be NULL */
+    void *progress_context;
+    struct ppaml_outcome outcome;
+};
+
+/* Replaces the spool in `folder`, which the caller has locked, with an archive. If this fails or is
+ * killed, the spool is still there. */
+int ppaml_finish_run(struct ppaml_finish *finish, const char *folder);
+
+/* Writes what the spool holds so far into the empty folder `copy`, and changes nothing else. */
+int ppaml_finish_snapshot(struct ppaml_finish *finish, const char *folder, const char *copy);
+
+/* The first and last steps of ppaml_finish_run, for ranks that share the work between them: the
+ * archive is written in `staging`, and moved into place once whole. */
+int ppaml_finish_stage(char staging[PATH_MAX], const char *folder);
+int ppaml_finish_publish(const char *folder, const struct ppaml_outcome *outcome);
+
+/* Removes what a finish that failed, or was killed at its very end, has left. */
+void ppaml_finish_tidy(const char *folder);
+
+#endif

@@ -1,0 +1,104 @@
+#include "record/describe.h"
+
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+enum {
+    TEXT_MAX = 4096
+};
+
+/* The start of a file in /proc, which is all that is wanted: the whole of cpuinfo is slow. */
+static size_t read_start(const char *path, char text[TEXT_MAX])
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t got = fd < 0 ? 0 : read(fd, text, TEXT_MAX - 1);
+    if (fd >= 0)
+        close(fd);
+    size_t size = got < 0 ? 0 : (size_t)got;
+    text[size] = '\0';
+    return size;
+}
+
+static void describe_command(struct ppaml_journal *journal)
+{
+    char text[TEXT_MAX];
+    size_t size = read_start("/proc/self/cmdline", text);
+    for (size_t i = 0; i + 1 < size; i++)
+        text[i] = text[i] ?: ' ';
+    ppaml_journal_add_text(journal, PPAML_ENTRY_COMMAND, text);
+}
+
+static void append_field(char *cpu, size_t size, const char *info, const char *key,
+                         const char *label)
+{
+    const char *line = strstr(info, key), *value = line ? strstr(line, ": ") : NULL;
+    size_t length = strlen(cpu);
+    if (value)
+        snprintf(cpu + length, size - length, "%s%.*s", label, (int)strcspn(value + 2, "\n"),
+                 value + 2);
+}
+
+static void describe_cpu(struct ppaml_journal *journal, const struct utsname *host)
+{
+    char info[TEXT_MAX], cpu[256] = "";
+    read_start("/proc/cpuinfo", info);
+    append_field(cpu, sizeof cpu, info, "\nmodel name", "");
+    if (!*cpu) {
+        snprintf(cpu, sizeof cpu, "%s", host->machine);
+        append_field(cpu, sizeof cpu, info, "\nCPU implementer", ", implementer ");
+        append_field(cpu, sizeof cpu, info, "\nCPU part", ", part ");
+    }
+    ppaml_journal_add_text(journal, PPAML_ENTRY_CPU, cpu);
+}
+
+static void describe_clock(struct ppaml_journal *journal, const struct utsname *host)
+{
+    const char *clock = ppaml_clock_get()->name;
+    char boot[64], time_namespace[64] = "", domain[320];
+    ppaml_file_first_line("/proc/sys/kernel/random/boot_id", boot, sizeof boot);
+    (void)!readlink("/proc/self/ns/time", time_namespace, sizeof time_namespace - 1);
+    snprintf(domain, sizeof domain, "%s %s %s %s", host->nodename, boot, time_namespace, clock);
+    ppaml_journal_add_text(journal, PPAML_ENTRY_CLOCK, clock);
+    ppaml_journal_add_text(journal, PPAML_ENTRY_CLOCK_DOMAIN, domain);
+}
+
+static void describe_counters(struct ppaml_recording *recording,
+                              const struct ppaml_transition_cost *cost)
+{
+    for (size_t i = 0; i < ppaml_selection_size(recording->selection); i++) {
+        const struct ppaml_traced_counter *counter =
+            ppaml_selection_counter(recording->selection, i);
+        struct ppaml_counter_facts facts = {cost->counts[i], counter->in_nanoseconds,
+                                            counter->follows_clock};
+        ppaml_journal_add_counter(&recording->journal, &facts, counter->name, counter->description);
+    }
+    char events[TEXT_MAX];
+    snprintf(events, sizeof events, "%s", recording->settings.events);
+    ppaml_journal_add_text(&recording->journal, PPAML_ENTRY_EVENTS, events);
+    ppaml_journal_add_text(&recording->journal, PPAML_ENTRY_EVENTS_PROBLEM,
+                           ppaml_selection_problem(recording->selection));
+}
+
+void ppaml_describe(struct ppaml_recording *recording, const struct ppaml_transition_cost *cost)
+{
+    struct ppaml_journal *journal = &recording->journal;
+    const struct ppaml_clock *clock = ppaml_clock_get();
+    struct ppaml_process_facts facts = {.first = ppaml_clock_read_all(clock),
+                                        .ticks_per_second = clock->ticks_per_second,
+                                        .max_depth = recording->settings.max_depth,
+                                        .transition_ns = cost->ns,
+                                        .rank = recording->launch.rank,
+                                        .ranks = recording->launch.ranks};
+    struct utsname host;
+    uname(&host);
+    ppaml_journal_add(journal, PPAML_ENTRY_FACTS, &facts, sizeof facts);
+    ppaml_journal_add_text(journal, PPAML_ENTRY_HOST, host.nodename);
+    describe_command(journal);
+    describe_cpu(journal, &host);
+    describe_clock(journal, &host);
+    describe_counters(recording, cost);
+}

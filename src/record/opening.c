@@ -1,0 +1,157 @@
+#include "record/opening.h"
+
+#include "base/error.h"
+#include "base/notice.h"
+#include "record/describe.h"
+#include "record/process.h"
+#include "record/team.h"
+#include "record/threads.h"
+#include "spool/claim.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+void ppaml_recording_free(struct ppaml_recording *recording)
+{
+    ppaml_budget_close(&recording->budget);
+    if (recording->selection)
+        ppaml_selection_free(recording->selection);
+    ppaml_settings_free(&recording->settings);
+    ppaml_intern_free(&recording->names);
+    free(recording->phases.items);
+    free(recording->journal.bytes.items);
+    free(recording);
+}
+
+/* Makes every kind of file that recording needs, so that a bad path or a full disk shows now. */
+static int make_files(struct ppaml_tracer *tracer)
+{
+    struct ppaml_recording *recording = tracer->recording;
+    int status =
+        ppaml_budget_open(&recording->budget, tracer->folder, recording->settings.max_size);
+    if (status || (status = ppaml_member_create(&recording->member, tracer->folder,
+                                                recording->launch.rank, &recording->journal)))
+        return status;
+    if ((status = -ppaml_threads_prepare(tracer))) {
+        unlink(recording->member.path);
+        ppaml_member_close(&recording->member, tracer->folder);
+        return status;
+    }
+    ppaml_member_adopt(&recording->member, false);
+    return 0;
+}
+
+static void explain(const struct ppaml_tracer *tracer, const struct ppaml_claim *claim,
+                    const char *base, bool has_run_id)
+{
+    const struct ppaml_recording *recording = tracer->recording;
+    const struct ppaml_launch *launch = &recording->launch;
+    const char *problem = ppaml_selection_problem(recording->selection);
+    ppaml_claim_explain(claim, base);
+    /* One process speaks for a job. */
+    if (launch->rank > 0)
+        return;
+    if (*problem)
+        ppaml_notice("%s", problem);
+    if (launch->ranks > 1 && !has_run_id)
+        ppaml_notice(
+            "the launcher names no job, so each of the %d ranks writes a trace of its own; "
+            "for one trace, use `ppaml-trace record -- mpirun ...`",
+            launch->ranks);
+    if (recording->member.mapping.detached)
+        ppaml_notice("%s cannot map files, so a crash would lose each thread's latest calls; "
+                     "trace to a local disk to keep them",
+                     tracer->folder);
+}
+
+static int join_run(struct ppaml_tracer *tracer, const char *base)
+{
+    struct ppaml_recording *recording = tracer->recording;
+    const struct ppaml_launch *launch = &recording->launch;
+    const char *run_id = recording->settings.run_id ?: launch->job[0] ? launch->job : NULL;
+    struct ppaml_claim claim;
+    int status = ppaml_claim_take(&claim, base, run_id, run_id ? launch->ranks : 0);
+    if (status)
+        return status;
+    if (!(tracer->folder = strdup(claim.folder)))
+        status = ppaml_fail_memory();
+    else if ((status = make_files(tracer)))
+        (void)ppaml_fail_path(-status, "write a trace to", claim.folder);
+    ppaml_claim_release(&claim, status == 0);
+    if (!status && !recording->settings.quiet)
+        explain(tracer, &claim, base, run_id != NULL);
+    return status;
+}
+
+static int set_up(struct ppaml_tracer *tracer, struct ppaml_open_request *request)
+{
+    struct ppaml_recording *recording = tracer->recording;
+    const struct ppaml_settings *settings = &recording->settings;
+    const char *base = request->base;
+    if (request->base_from_environment)
+        base = secure_getenv("PPAMLTRACER_TRACE_BASE");
+    base = settings->output ?: base;
+    if (request->base_from_environment && (!base || !*base)) {
+        request->failure = PPAML_OPEN_NO_BASE;
+        return ppaml_fail(EINVAL, "PPAMLTRACER_TRACE_BASE is unset or empty; set it to the "
+                                  "folder for the trace");
+    }
+    int status = ppaml_process_status();
+    if (status ||
+        (status = ppaml_selection_make(&recording->selection, settings->events, settings->strict)))
+        return status;
+    if (request->team)
+        recording->launch = request->team->launch;
+    else
+        ppaml_launch_detect(&recording->launch);
+
+    atomic_init(&tracer->gate, (uintptr_t)tracer);
+    tracer->pid = getpid();
+    tracer->team = request->team;
+    struct ppaml_transition_cost cost = ppaml_calibrate(tracer);
+    tracer->max_depth = settings->max_depth;
+    ppaml_describe(recording, &cost);
+    if (recording->journal.out_of_memory)
+        return ppaml_fail_memory();
+    request->failure = PPAML_OPEN_FILES;
+    return join_run(tracer, base);
+}
+
+static int open_shielded(ppaml_tracer_t *handle, struct ppaml_open_request *request)
+{
+    struct ppaml_tracer *tracer = calloc(1, sizeof *tracer);
+    struct ppaml_recording *recording = tracer ? calloc(1, sizeof *recording) : NULL;
+    if (!recording) {
+        free(tracer);
+        return ppaml_fail_memory();
+    }
+    tracer->recording = recording;
+    int status = ppaml_settings_load(&recording->settings, request->settings);
+    if (!status && recording->settings.enable && !(status = set_up(tracer, request))) {
+        ppaml_process_add(tracer);
+        __atomic_store_n(&handle->private_state, tracer, __ATOMIC_RELEASE);
+        return 0;
+    }
+    /* Few programs look at the result, and would run for hours without a trace. */
+    if (status && !recording->settings.quiet)
+        ppaml_notice("not tracing: %s", ppaml_last_error());
+    ppaml_recording_free(recording);
+    free(tracer->folder);
+    free(tracer);
+    return status;
+}
+
+int ppaml_tracer_open(ppaml_tracer_t *handle, struct ppaml_open_request *request)
+{
+    PPAML_KEEP_ERRNO();
+    request->failure = PPAML_OPEN_SETUP;
+    if (!handle)
+        return ppaml_fail(EINVAL, "the tracer is a null pointer; pass a ppaml_tracer_t's address");
+    handle->private_state = NULL;
+    ppaml_notice_remember_stderr();
+    struct ppaml_shield shield;
+    ppaml_shield_raise(&shield, PPAML_SHIELD_WRITES);
+    int status = open_shielded(handle, request);
+    ppaml_shield_lower(&shield);
+    return status;
+}

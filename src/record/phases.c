@@ -1,0 +1,103 @@
+/* Registering phases. */
+#include "base/error.h"
+#include "base/notice.h"
+#include "record/process.h"
+
+#include <stdlib.h>
+
+/* No recorder's gate is odd. */
+static const _Atomic uintptr_t never_open = 1;
+
+static struct ppaml_phase *make_phase(struct ppaml_tracer *tracer)
+{
+    struct ppaml_phase *phase = malloc(sizeof *phase);
+    uint32_t number = tracer->newest_phase ? tracer->newest_phase->number + 1 : 0;
+    if (phase)
+        *phase =
+            (struct ppaml_phase){.gate = number < PPAML_SHORT_PHASES ? &tracer->gate : &never_open,
+                                 .tracer = tracer,
+                                 .number = number,
+                                 .short_tag = number << PPAML_SHORT_PHASE_SHIFT,
+                                 .older = tracer->newest_phase};
+    return phase;
+}
+
+/* The name is in the spool before any record can use the number. */
+static int add_phase(struct ppaml_tracer *tracer, const char *name, struct ppaml_phase **added)
+{
+    struct ppaml_recording *recording = tracer->recording;
+    bool selected = ppaml_settings_select(&recording->settings, name);
+    struct ppaml_phase *phase = selected ? make_phase(tracer) : NULL;
+    if (selected && !phase)
+        return -ENOMEM;
+    ppaml_journal_add_text(&recording->journal, selected ? PPAML_ENTRY_PHASE : PPAML_ENTRY_EXCLUDED,
+                           name);
+    int status = ppaml_member_catch_up(&recording->member, &recording->journal);
+    if (status) {
+        free(phase);
+        return status;
+    }
+    if (phase)
+        tracer->newest_phase = phase;
+    /* Without memory to remember it, it is registered again next time, and matched by name. */
+    if (PPAML_RESERVE(&recording->phases, recording->phases.count + 1) &&
+        ppaml_intern_add_text(&recording->names, name) != PPAML_INTERN_NONE)
+        recording->phases.items[recording->phases.count++] = phase;
+    *added = phase;
+    return 0;
+}
+
+static int find_phase(struct ppaml_tracer *tracer, const char *name, struct ppaml_phase **phase)
+{
+    if (ppaml_tracer_modes(tracer) & PPAML_CLOSED)
+        return 0;
+    struct ppaml_recording *recording = tracer->recording;
+    int status = 0;
+    uint32_t known;
+    if (!name)
+        status = ppaml_fail(EINVAL, "a phase's name is NULL; give it a string");
+    else if (strnlen(name, PPAML_NAME_MAX + 1) > PPAML_NAME_MAX)
+        status = ppaml_fail(ENAMETOOLONG, "a phase's name is over %d bytes; use a shorter one",
+                            PPAML_NAME_MAX);
+    else if ((known = ppaml_intern_find(&recording->names, name, strlen(name))) !=
+             PPAML_INTERN_NONE)
+        *phase = recording->phases.items[known];
+    else if ((status = add_phase(tracer, name, phase))) {
+        (void)ppaml_fail_path(-status, "store a phase's name in", tracer->folder);
+        ppaml_tracer_refuse(tracer, -status);
+        /* None of its calls can be counted, so the trace is at least marked as lacking some. */
+        atomic_fetch_add(&recording->member.header->dropped, 1);
+        return status;
+    }
+    /* Few programs look at the result. */
+    if (status && !recording->settings.quiet)
+        ppaml_notice("%s", ppaml_last_error());
+    return status;
+}
+
+int ppaml_phase_init(ppaml_tracer_t *handle, ppaml_phase_t *phase, const char *name)
+{
+    PPAML_KEEP_ERRNO();
+    if (!handle || !phase) {
+        ppaml_error_set("ppaml_phase_init got a null pointer; pass a tracer and a phase");
+        return 1;
+    }
+    struct ppaml_tracer *tracer = handle->private_state;
+    struct ppaml_phase *found = NULL;
+    int status = 0;
+    if (tracer) {
+        struct ppaml_shield shield;
+        ppaml_process_lock(&shield);
+        status = find_phase(tracer, name, &found);
+        ppaml_process_unlock(&shield);
+    }
+    __atomic_store_n(&phase->private_state, found, __ATOMIC_RELEASE);
+    return status != 0;
+}
+
+int ppaml_phase_done(ppaml_phase_t *phase)
+{
+    if (phase)
+        __atomic_store_n(&phase->private_state, NULL, __ATOMIC_RELAXED);
+    return 0;
+}

@@ -1,0 +1,150 @@
+#include "record/process.h"
+
+#include "archive/definitions.h"
+#include "base/error.h"
+#include "base/notice.h"
+#include "record/threads.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+/* Under the mutex. The closed ones are listed only so that leak checkers see them. */
+static struct ppaml_tracer *open_tracers, *volatile closed_tracers;
+static struct ppaml_shield fork_shield;
+static int setup_status;
+
+void ppaml_process_lock(struct ppaml_shield *shield)
+{
+    ppaml_shield_raise(shield, PPAML_SHIELD_ALL);
+    pthread_mutex_lock(&mutex);
+}
+
+void ppaml_process_unlock(const struct ppaml_shield *shield)
+{
+    pthread_mutex_unlock(&mutex);
+    ppaml_shield_lower(shield);
+}
+
+void ppaml_process_add(struct ppaml_tracer *tracer)
+{
+    struct ppaml_shield shield;
+    ppaml_process_lock(&shield);
+    tracer->next = open_tracers;
+    open_tracers = tracer;
+    ppaml_process_unlock(&shield);
+}
+
+static void mark_closed(struct ppaml_tracer **link)
+{
+    struct ppaml_tracer *tracer = *link;
+    atomic_fetch_or(&tracer->gate, PPAML_CLOSED);
+    *link = tracer->next;
+    tracer->next = closed_tracers;
+    closed_tracers = tracer;
+}
+
+bool ppaml_process_remove(struct ppaml_tracer *tracer)
+{
+    struct ppaml_shield shield;
+    ppaml_process_lock(&shield);
+    struct ppaml_tracer **link = &open_tracers;
+    while (*link && *link != tracer)
+        link = &(*link)->next;
+    bool was_open = *link != NULL;
+    if (was_open)
+        mark_closed(link);
+    ppaml_process_unlock(&shield);
+    /* A child of vfork or a raw clone has its parent's tracer, which is not its to end. */
+    return was_open && tracer->pid == getpid();
+}
+
+struct ppaml_tracer *ppaml_process_any_open(void)
+{
+    struct ppaml_shield shield;
+    ppaml_process_lock(&shield);
+    struct ppaml_tracer *tracer = open_tracers;
+    ppaml_process_unlock(&shield);
+    return tracer && tracer->pid == getpid() ? tracer : NULL;
+}
+
+/* The child becomes a member before it exists, or a quick parent could finish the run without it.
+ */
+static void before_fork(void)
+{
+    PPAML_KEEP_ERRNO();
+    struct ppaml_shield shield;
+    ppaml_process_lock(&shield);
+    fork_shield = shield;
+    for (struct ppaml_tracer *tracer = open_tracers; tracer; tracer = tracer->next) {
+        struct ppaml_recording *recording = tracer->recording;
+        recording->child_status = ppaml_member_create(&recording->child, tracer->folder,
+                                                      recording->launch.rank, &recording->journal);
+    }
+}
+
+static void end_fork(void)
+{
+    struct ppaml_shield shield = fork_shield;
+    ppaml_process_unlock(&shield);
+}
+
+static void after_fork_in_parent(void)
+{
+    PPAML_KEEP_ERRNO();
+    for (struct ppaml_tracer *tracer = open_tracers; tracer; tracer = tracer->next)
+        if (tracer->recording->child_status == 0)
+            ppaml_member_close(&tracer->recording->child, NULL);
+    end_fork();
+}
+
+static bool become_member(struct ppaml_tracer *tracer)
+{
+    struct ppaml_recording *recording = tracer->recording;
+    int cause = recording->member.header->drop_cause;
+    ppaml_threads_forget(tracer);
+    recording->member.presence.anchor = NULL; /* it was not inherited */
+    ppaml_member_close(&recording->member, NULL);
+    tracer->visitors = 0;
+    tracer->pid = getpid();
+    tracer->team = NULL;
+    if (recording->child_status) {
+        if (!recording->told_of_drops && !recording->settings.quiet)
+            ppaml_notice_pieces("a forked child is not traced: ",
+                                ppaml_drop_advice(-recording->child_status), NULL);
+        return false;
+    }
+    recording->member = recording->child;
+    recording->member.header->drop_cause = ppaml_tracer_modes(tracer) & PPAML_STOPPED ? cause : 0;
+    ppaml_member_adopt(&recording->member, true);
+    return true;
+}
+
+static void after_fork_in_child(void)
+{
+    PPAML_KEEP_ERRNO();
+    ppaml_thread_forget_own();
+    for (struct ppaml_tracer **link = &open_tracers; *link;) {
+        if (become_member(*link))
+            link = &(*link)->next;
+        else
+            mark_closed(link);
+    }
+    end_fork();
+}
+
+/* Early, so that the program's own fork handlers run outside ours, and may trace. */
+__attribute__((constructor(101))) static void set_up(void)
+{
+    setup_status = ppaml_threads_init();
+    if (!setup_status)
+        setup_status = -pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
+int ppaml_process_status(void)
+{
+    return setup_status
+               ? ppaml_fail(-setup_status, "no thread-specific key or fork handler is left "
+                                           "for ppamltracer; load it earlier")
+               : 0;
+}

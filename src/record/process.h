@@ -1,0 +1,23 @@
+/* The process's tracers, through fork and exit. */
+#ifndef PPAML_RECORD_PROCESS_H
+#define PPAML_RECORD_PROCESS_H
+
+#include "base/shield.h"
+#include "record/tracer.h"
+
+/* The process lock, with signals held back: a handler may fork or exit, which take it too. */
+void ppaml_process_lock(struct ppaml_shield *shield);
+void ppaml_process_unlock(const struct ppaml_shield *shield);
+
+/* 0, or a negative errno with a message if threads or forks cannot be followed. */
+int ppaml_process_status(void);
+
+void ppaml_process_add(struct ppaml_tracer *tracer);
+
+/* Marks the tracer closed. True for the one caller that is then to wind it up. */
+bool ppaml_process_remove(struct ppaml_tracer *tracer);
+
+/* The newest tracer that is open, or NULL. */
+struct ppaml_tracer *ppaml_process_any_open(void);
+
+#endif

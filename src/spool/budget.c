@@ -1,0 +1,75 @@
+#include "spool/budget.h"
+
+#include "spool/format.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <sys/statvfs.h>
+#include <sys/utsname.h>
+#include <zlib.h>
+
+enum {
+    DEFINITIONS_BYTES = 16 * 1024,
+    /* The finish claims its space a 256 KiB chunk ahead, and the spool has a block to go. */
+    DISK_MARGIN = 256 * 1024 + 2 * PPAML_BUFFER_BYTES + DEFINITIONS_BYTES,
+    LOOK_INTERVAL_MAX = 16 * 1024 * 1024,
+};
+
+int ppaml_budget_open(struct ppaml_budget *budget, const char *folder, uint64_t max_size)
+{
+    *budget = (struct ppaml_budget){.max_size = max_size, .folder = folder};
+    struct utsname host;
+    uname(&host);
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/" PPAML_SPOOL "/%08lx.budget", folder,
+             crc32(0, (const Bytef *)host.nodename, strlen(host.nodename)));
+    return ppaml_mapping_open(&budget->promised, path, sizeof(uint64_t));
+}
+
+void ppaml_budget_close(struct ppaml_budget *budget)
+{
+    ppaml_mapping_close(&budget->promised);
+}
+
+/* Asking can be a trip to a file server, so it happens the more rarely the more room there is. */
+static bool disk_can_hold(struct ppaml_budget *budget, uint64_t total)
+{
+    if (total < atomic_load_explicit(&budget->next_look, memory_order_relaxed))
+        return true;
+    struct statvfs disk;
+    if (statvfs(budget->folder, &disk) != 0 || disk.f_blocks == 0)
+        return true;
+    uint64_t available = (uint64_t)disk.f_bavail * disk.f_frsize, needed = total + DISK_MARGIN;
+    if (available < needed)
+        return false;
+    atomic_store_explicit(&budget->next_look,
+                          total + MIN((available - needed) / 16, LOOK_INTERVAL_MAX),
+                          memory_order_relaxed);
+    return true;
+}
+
+int ppaml_budget_promise(struct ppaml_budget *budget, struct ppaml_share *share, uint64_t bytes)
+{
+    uint64_t wanted = share->spent + bytes;
+    struct rlimit file_size;
+    if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 &&
+        wanted - share->spent_by_earlier_threads > file_size.rlim_cur)
+        return EFBIG;
+
+    _Atomic uint64_t *promised = budget->promised.address;
+    uint64_t more = wanted - share->promised; /* may wrap, which gives some back */
+    uint64_t total = atomic_fetch_add_explicit(promised, more, memory_order_relaxed) + more;
+    int cause = 0;
+    if (budget->max_size && total + DEFINITIONS_BYTES > budget->max_size)
+        cause = PPAML_DROPPED_AT_MAX_SIZE;
+    else if (!disk_can_hold(budget, total))
+        cause = ENOSPC;
+    if (cause)
+        atomic_fetch_sub_explicit(promised, more, memory_order_relaxed);
+    else
+        share->promised = wanted;
+    return cause;
+}

@@ -1,0 +1,32 @@
+/* Stops the recording while the finished trace still fits. The archive is several times the size of
+ * the spool, so each lane has its share promised before it records. */
+#ifndef PPAML_SPOOL_BUDGET_H
+#define PPAML_SPOOL_BUDGET_H
+
+#include "spool/mapping.h"
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+struct ppaml_budget {
+    struct ppaml_mapping promised; /* one number, which the run's processes on this host share */
+    _Atomic uint64_t next_look;    /* the disk is asked again once this much is promised */
+    uint64_t max_size;             /* 0: none */
+    const char *folder;
+};
+
+/* One lane's share, in bytes of archive. */
+struct ppaml_share {
+    uint64_t promised, spent;
+    uint64_t spent_by_earlier_threads;
+};
+
+/* Gives 0 or a negative errno. Keeps `folder`. */
+int ppaml_budget_open(struct ppaml_budget *budget, const char *folder, uint64_t max_size);
+void ppaml_budget_close(struct ppaml_budget *budget);
+
+/* Promises `bytes` beyond what the share has spent. Gives 0, or what forbids it: an errno or
+ * PPAML_DROPPED_AT_MAX_SIZE. Async-signal-safe. */
+int ppaml_budget_promise(struct ppaml_budget *budget, struct ppaml_share *share, uint64_t bytes);
+
+#endif

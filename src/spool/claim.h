@@ -1,0 +1,25 @@
+/* Chooses the folder for a run, without harming what is at the base already. */
+#ifndef PPAML_SPOOL_CLAIM_H
+#define PPAML_SPOOL_CLAIM_H
+
+#include <limits.h>
+#include <stdbool.h>
+
+struct ppaml_claim {
+    char folder[PATH_MAX]; /* absolute */
+    int lock;
+    bool founded;         /* we made the spool, and did not join one */
+    const char *diverted; /* why the base itself was left alone, or NULL */
+};
+
+/* Joins the run that has this `run_id` (may be NULL), or founds one that expects `ranks`. Gives 0
+ * with the folder locked, or a negative errno with a message. */
+int ppaml_claim_take(struct ppaml_claim *claim, const char *base, const char *run_id, int ranks);
+
+/* Unlocks. Unless `used`, a spool that the claim founded is removed again. */
+void ppaml_claim_release(struct ppaml_claim *claim, bool used);
+
+/* Tells the user of a diversion. */
+void ppaml_claim_explain(const struct ppaml_claim *claim, const char *base);
+
+#endif

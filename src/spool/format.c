@@ -1,0 +1,27 @@
+#include "spool/format.h"
+
+#include <zlib.h>
+
+_Static_assert(sizeof(struct ppaml_process_header) == 96 &&
+                   sizeof(struct ppaml_process_facts) == 56 &&
+                   sizeof(struct ppaml_buffer_header) == 72 &&
+                   sizeof(struct ppaml_block_header) == 40,
+               "these sizes are part of the stored format");
+
+uint32_t ppaml_checksum(const void *header, size_t header_size, const void *payload, size_t size)
+{
+    uLong crc = crc32(0, (const Bytef *)header + sizeof(uint32_t), header_size - sizeof(uint32_t));
+    return (uint32_t)crc32(crc, payload, size);
+}
+
+const char *ppaml_stamp_problem(const struct ppaml_file_stamp *stamp, size_t file_size,
+                                const char *magic, size_t header_size)
+{
+    if (file_size < header_size)
+        return "is cut short";
+    if (memcmp(stamp->magic, magic, sizeof stamp->magic) != 0 ||
+        stamp->version != PPAML_SPOOL_VERSION || stamp->byte_order != PPAML_BYTE_ORDER ||
+        stamp->header_bytes != header_size)
+        return "has a corrupt header";
+    return NULL;
+}

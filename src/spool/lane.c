@@ -1,0 +1,137 @@
+#include "spool/lane.h"
+
+#include <fcntl.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+enum {
+    SMALLEST_PAGE = 4096,
+    /* Past the limit come the step that crossed it, and then the thread's last words. */
+    OVERSHOOT = 3 * PPAML_STEP_BYTES_MAX,
+    LIMIT_MAX = PPAML_BUFFER_BYTES - sizeof(struct ppaml_buffer_header) - OVERSHOOT,
+    /* A thread that records little touches few pages, and is promised little. */
+    STRIDE_FIRST = 2048,
+    STRIDE_MIN = 128,
+    SHORTEST_RECORD = 2,
+    THREAD_FILES_BYTES = 2 * SMALLEST_PAGE + 512,
+};
+
+static const char *path_of(struct ppaml_lane *lane, const char *suffix)
+{
+    memcpy(lane->path + lane->stem_length, suffix, strlen(suffix) + 1);
+    return lane->path;
+}
+
+static char *put_decimal(char *at, uint32_t number)
+{
+    if (number >= 10)
+        at = put_decimal(at, number / 10);
+    *at = (char)('0' + number % 10);
+    return at + 1;
+}
+
+int ppaml_lane_open(struct ppaml_lane *lane, struct ppaml_member *member)
+{
+    uint32_t number = atomic_fetch_add(&member->header->lanes, 1);
+    char *end = mempcpy(lane->path, member->path, member->stem_length);
+    *end++ = '.';
+    lane->stem_length = (size_t)(put_decimal(end, number) - lane->path);
+
+    int status =
+        ppaml_mapping_open(&lane->mapping, path_of(lane, PPAML_BUFFER_SUFFIX), PPAML_BUFFER_BYTES);
+    if (status) {
+        unlink(lane->path);
+        atomic_compare_exchange_strong(&member->header->lanes, &(uint32_t){number + 1}, number);
+        return -status;
+    }
+    lane->header = lane->mapping.address;
+    lane->header->stamp = (struct ppaml_file_stamp)PPAML_STAMP(PPAML_BUFFER_MAGIC, *lane->header);
+    lane->records = (uint8_t *)(lane->header + 1);
+    lane->touched = SMALLEST_PAGE;
+    return ppaml_lane_save(lane, false);
+}
+
+static void settle(struct ppaml_lane *lane, uint32_t event_bytes)
+{
+    uint32_t events = ppaml_state_events(lane->state);
+    lane->share.spent += (uint64_t)(events - lane->events_settled) * event_bytes;
+    lane->events_settled = events;
+}
+
+/* A kill before the state changes leaves a block that the reader ignores, so nothing is doubled. */
+static int write_block(struct ppaml_lane *lane)
+{
+    struct ppaml_block_header block = {.number = ppaml_state_blocks(lane->state),
+                                       .size = ppaml_state_used(lane->state),
+                                       .written_at = lane->header->latest};
+    block.crc = ppaml_checksum(&block, sizeof block, lane->records, block.size);
+    struct iovec parts[] = {{&block, sizeof block}, {lane->records, block.size}};
+    int status = ppaml_write_at(path_of(lane, PPAML_BLOCKS_SUFFIX), block.number ? 0 : O_CREAT,
+                                (off_t)lane->blocks_bytes, parts, PPAML_LENGTH(parts));
+    if (status)
+        return -status;
+    lane->blocks_bytes += sizeof block + block.size;
+    lane->state = (block.number + UINT64_C(1)) * PPAML_STATE_BLOCK;
+    lane->events_settled = lane->limit = 0;
+    /* A reader that sees the next records must see this state: pairs with lane_reader.c's second
+     * load. */
+    atomic_exchange_explicit(&lane->header->state, lane->state, memory_order_seq_cst);
+    return ppaml_lane_save(lane, false);
+}
+
+/* Now, while the time is the tracer's own, and not later in the program's count of page faults. */
+static void touch_pages(struct ppaml_lane *lane)
+{
+    for (; lane->touched < sizeof *lane->header + lane->limit + OVERSHOOT;
+         lane->touched += SMALLEST_PAGE)
+        ((volatile uint8_t *)lane->header)[lane->touched] = 0;
+}
+
+int ppaml_lane_make_room(struct ppaml_lane *lane, struct ppaml_budget *budget, uint32_t event_bytes,
+                         uint32_t extra)
+{
+    settle(lane, event_bytes);
+    lane->header->latest = ppaml_clock_read_all(ppaml_clock_get());
+    int cause = 0;
+    if (ppaml_state_used(lane->state) + extra + STRIDE_FIRST > LIMIT_MAX &&
+        (cause = write_block(lane)))
+        return cause;
+
+    uint32_t start = ppaml_state_used(lane->state) + extra;
+    uint32_t stride = MIN(lane->stride, LIMIT_MAX - start);
+    for (;; stride /= 2) {
+        uint64_t events = (stride + extra) / SHORTEST_RECORD + 4;
+        cause = ppaml_budget_promise(budget, &lane->share, events * event_bytes);
+        if (!cause)
+            break;
+        if (stride <= STRIDE_MIN)
+            return cause;
+    }
+    lane->limit = start + stride;
+    lane->stride = MIN(2 * lane->stride, LIMIT_MAX);
+    touch_pages(lane);
+    return 0;
+}
+
+int ppaml_lane_admit_thread(struct ppaml_lane *lane, struct ppaml_budget *budget,
+                            uint32_t event_bytes)
+{
+    settle(lane, event_bytes);
+    lane->share.spent += THREAD_FILES_BYTES;
+    lane->share.spent_by_earlier_threads = lane->share.spent;
+    lane->stride = STRIDE_FIRST;
+    int cause = ppaml_lane_make_room(lane, budget, event_bytes, 3 * PPAML_STEP_BYTES_MAX);
+    if (cause)
+        lane->share.spent_by_earlier_threads = lane->share.spent -= THREAD_FILES_BYTES;
+    return cause;
+}
+
+int ppaml_lane_save(struct ppaml_lane *lane, bool for_other_hosts)
+{
+    return -ppaml_mapping_save(&lane->mapping, path_of(lane, PPAML_BUFFER_SUFFIX), for_other_hosts);
+}
+
+void ppaml_lane_close(struct ppaml_lane *lane)
+{
+    ppaml_mapping_close(&lane->mapping);
+}

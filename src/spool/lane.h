@@ -1,0 +1,59 @@
+/* A lane takes the records of one thread at a time: a mapped buffer, and a file of full ones. The
+ * next thread reuses it, so the number of files follows the threads alive at once.
+ * Async-signal-safe. Functions give 0 or why recording cannot go on: an errno, or
+ * PPAML_DROPPED_AT_MAX_SIZE. */
+#ifndef PPAML_SPOOL_LANE_H
+#define PPAML_SPOOL_LANE_H
+
+#include "spool/budget.h"
+#include "spool/member.h"
+
+struct ppaml_lane {
+    uint64_t state; /* our copy of header->state */
+    uint8_t *records;
+    struct ppaml_buffer_header *header;
+    /* While no more than this is used, there is room for another step. */
+    uint32_t limit;
+
+    uint32_t stride;         /* how far the limit moves next time */
+    uint32_t touched;        /* bytes of the mapping that no longer fault */
+    uint32_t events_settled; /* of the state's, those that the share has paid for */
+    uint64_t blocks_bytes;
+    struct ppaml_share share;
+    struct ppaml_mapping mapping;
+    size_t stem_length;
+    char path[PATH_MAX]; /* here, since a signal handler's stack may be small */
+};
+
+int ppaml_lane_open(struct ppaml_lane *lane, struct ppaml_member *member);
+
+/* Moves the limit at least `extra` bytes past what is used, writing a block if need be.
+ * `event_bytes` bounds the size of a transition in the archive. */
+int ppaml_lane_make_room(struct ppaml_lane *lane, struct ppaml_budget *budget, uint32_t event_bytes,
+                         uint32_t extra);
+
+/* Makes room for a new thread's first records, and for its files in the archive. */
+int ppaml_lane_admit_thread(struct ppaml_lane *lane, struct ppaml_budget *budget,
+                            uint32_t event_bytes);
+
+int ppaml_lane_save(struct ppaml_lane *lane, bool for_other_hosts);
+void ppaml_lane_close(struct ppaml_lane *lane);
+
+PPAML_INLINE uint8_t *ppaml_lane_cursor(const struct ppaml_lane *lane)
+{
+    return lane->records + ppaml_state_used(lane->state);
+}
+
+/* Publishes `bytes` written at the cursor, which will become `events` in the archive. */
+PPAML_INLINE void ppaml_lane_publish(struct ppaml_lane *lane, size_t bytes, unsigned events)
+{
+    lane->state += bytes + events * PPAML_STATE_EVENT;
+    atomic_store_explicit(&lane->header->state, lane->state, memory_order_release);
+}
+
+PPAML_INLINE bool ppaml_lane_lacks_room(const struct ppaml_lane *lane, uint32_t extra)
+{
+    return ppaml_state_used(lane->state) + extra > lane->limit;
+}
+
+#endif

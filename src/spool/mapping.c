@@ -1,0 +1,81 @@
+#include "spool/mapping.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Other threads that are writing a block each hold a descriptor, but only briefly. */
+static int open_patiently(const char *path, int flags)
+{
+    for (int attempts = 20;; attempts--) {
+        int fd = TEMP_FAILURE_RETRY(open(path, flags | O_CLOEXEC, 0666));
+        if (fd >= 0 || errno != EMFILE || !attempts)
+            return fd < 0 ? -errno : fd;
+        nanosleep(&(struct timespec){.tv_nsec = 500000}, NULL);
+    }
+}
+
+int ppaml_mapping_open(struct ppaml_mapping *mapping, const char *path, size_t size)
+{
+    *mapping = (struct ppaml_mapping){.size = size};
+    int fd = open_patiently(path, O_RDWR | O_CREAT);
+    if (fd < 0)
+        return fd;
+    /* A store into a hole would be SIGBUS on a full disk. */
+    int status;
+    while ((status = -posix_fallocate(fd, 0, (off_t)size)) == -EINTR)
+        continue;
+    if (!status) {
+        void *address = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+        mapping->detached = address == MAP_FAILED && (errno == EINVAL || errno == ENODEV);
+        if (mapping->detached)
+            address = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        if (address == MAP_FAILED)
+            status = -errno;
+        else
+            mapping->address = address;
+    }
+    close(fd);
+    return status;
+}
+
+int ppaml_mapping_save(const struct ppaml_mapping *mapping, const char *path, bool for_other_hosts)
+{
+    if (!mapping->detached && !for_other_hosts)
+        return 0;
+    struct iovec whole = {mapping->address, mapping->size};
+    return ppaml_write_at(path, 0, 0, &whole, mapping->detached);
+}
+
+void ppaml_mapping_close(struct ppaml_mapping *mapping)
+{
+    if (mapping->address)
+        munmap(mapping->address, mapping->size);
+    mapping->address = NULL;
+}
+
+int ppaml_write_at(const char *path, int flags, off_t offset, struct iovec *parts, int count)
+{
+    int fd = open_patiently(path, O_WRONLY | flags);
+    if (fd < 0)
+        return fd;
+    int status = 0;
+    while (count && !status) {
+        ssize_t written = TEMP_FAILURE_RETRY(pwritev(fd, parts, count, offset));
+        if (written < 0) {
+            status = -errno;
+            break;
+        }
+        offset += written;
+        for (; count && (size_t)written >= parts->iov_len; parts++, count--)
+            written -= (ssize_t)parts->iov_len;
+        if (count)
+            *parts = (struct iovec){(char *)parts->iov_base + written, parts->iov_len - written};
+    }
+    /* NFS reports a full disk only here. */
+    if (close(fd) != 0 && errno != EINTR && !status)
+        status = -errno;
+    return status;
+}

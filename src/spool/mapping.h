@@ -1,0 +1,30 @@
+/* Files that are written through memory, so that a store is safe at once, even from SIGKILL.
+ * Async-signal-safe; functions give 0 or a negative errno, and set no message. */
+#ifndef PPAML_SPOOL_MAPPING_H
+#define PPAML_SPOOL_MAPPING_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+#include <sys/uio.h>
+
+struct ppaml_mapping {
+    void *address;
+    size_t size;
+    bool detached; /* the file system cannot share memory, so this is a copy until saved */
+};
+
+/* Maps the first `size` bytes of the file, which is created and allocated if need be. */
+int ppaml_mapping_open(struct ppaml_mapping *mapping, const char *path, size_t size);
+
+/* Brings the file of a detached mapping up to date. With `for_other_hosts`, also has NFS send
+ * what was stored, which it does when a descriptor is closed. */
+int ppaml_mapping_save(const struct ppaml_mapping *mapping, const char *path, bool for_other_hosts);
+
+void ppaml_mapping_close(struct ppaml_mapping *mapping);
+
+/* Opens the file with `flags` added, writes all the parts at `offset`, and closes it: the program
+ * never finds a descriptor of ours that it could close or run short of. Uses the parts up. */
+int ppaml_write_at(const char *path, int flags, off_t offset, struct iovec *parts, int count);
+
+#endif
