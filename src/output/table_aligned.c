@@ -60,14 +60,24 @@ static void widen(const struct layout *layout)
     }
 }
 
+/* One past the last column shown. */
+static size_t shown_end(const struct layout *layout)
+{
+    size_t end = layout->table->column_count;
+    while (end > 0 && !layout->widths[end - 1])
+        end--;
+    return end;
+}
+
 /* The table's width if no text column is wider than `cap`. */
 static size_t total_width(const struct layout *layout, size_t cap)
 {
-    size_t total = 0;
-    for (size_t i = 0; i < layout->table->column_count; i++) {
-        bool is_text = layout->table->columns[i].unit == PPAML_UNIT_TEXT;
-        if (layout->widths[i])
-            total += (total ? GAP : 0) + MIN(layout->widths[i], is_text ? cap : SIZE_MAX);
+    size_t total = 0, end = shown_end(layout);
+    for (size_t i = 0; i < end; i++) {
+        size_t width = layout->widths[i];
+        if (layout->table->columns[i].unit == PPAML_UNIT_TEXT)
+            width = MIN(width, i + 1 == end ? PPAML_NARROWEST_PARAGRAPH : cap);
+        total += (total && width ? GAP : 0) + width;
     }
     return total;
 }
@@ -105,9 +115,7 @@ static void fit_to_terminal(struct layout *layout)
 static void print_line(const struct layout *layout)
 {
     const struct ppaml_terminal *terminal = layout->terminal;
-    size_t end = layout->table->column_count, cursor = 0, left = 0;
-    while (end > 0 && !layout->widths[end - 1])
-        end--;
+    size_t end = shown_end(layout), cursor = 0, left = 0;
     bool ended = false;
     for (size_t i = 0; i < end; i++) {
         const struct ppaml_cell *cell = &layout->cells[i];

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <unistd.h>
 #include <wchar.h>
 
@@ -117,7 +118,7 @@ size_t ppaml_terminal_text(FILE *out, const char *text, size_t limit)
 void ppaml_terminal_paragraph(const struct ppaml_terminal *terminal, const char *text,
                               size_t indent)
 {
-    size_t room = terminal->width > indent + 16 ? terminal->width - indent : 16;
+    size_t room = MAX(terminal->width, indent + PPAML_NARROWEST_PARAGRAPH) - indent;
     for (;;) {
         const char *end = fit(text, room);
         const char *space = *end ? memrchr(text + 1, ' ', (size_t)(end - text)) : NULL;

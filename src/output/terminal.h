@@ -12,6 +12,10 @@ struct ppaml_terminal {
     bool colour;
 };
 
+enum {
+    PPAML_NARROWEST_PARAGRAPH = 16
+};
+
 enum ppaml_style {
     PPAML_STYLE_PLAIN,
     PPAML_STYLE_BOLD,

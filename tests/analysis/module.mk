@@ -1,1 +1,14 @@
+if HAVE_CHECK
+check_PROGRAMS += %D%/unit_statistics
+%C%_unit_statistics_LDADD = libanalysis.la libbase.la $(UNIT_TEST_LIBS)
+TESTS += %D%/unit_statistics
+endif
 
+check_PROGRAMS += %D%/workload
+%C%_workload_LDADD = libppamltracer.la
+%C%_workload_LDFLAGS = $(NO_WRAPPER)
+
+ANALYSIS_TESTS = %D%/test_report.py %D%/test_foreign.py %D%/test_shared_traces.py \
+	%D%/test_scaling.py %D%/test_diff.py %D%/test_export.py %D%/test_recorded.py
+TESTS += $(ANALYSIS_TESTS)
+EXTRA_DIST += $(ANALYSIS_TESTS) %D%/model.py %D%/synthetic.py
