@@ -1,0 +1,57 @@
+package com.galois.ppaml.tracer;
+
+import java.nio.charset.StandardCharsets;
+
+/**
+ * The C functions. Text crosses as UTF-8 bytes, because JNI's own strings spell characters beyond
+ * U+FFFF in a way that no trace reader knows. An init stores its handle in a one-element array.
+ */
+final class Native {
+    static {
+        System.loadLibrary("ppamltracer_java");
+    }
+
+    private Native() {
+    }
+
+    static byte[] encode(String text) {
+        if (text.indexOf('\0') >= 0) {
+            throw new IllegalArgumentException("a name, path or setting cannot hold a NUL");
+        }
+        return (text + '\0').getBytes(StandardCharsets.UTF_8);
+    }
+
+    static String decode(byte[] text) {
+        return new String(text, StandardCharsets.UTF_8);
+    }
+
+    static String message() {
+        return decode(lastError());
+    }
+
+    private static native byte[] lastError();
+
+    static native int tracerInit(long[] tracer, byte[] base, byte[] settings);
+
+    static native int tracerInitFromEnv(long[] tracer);
+
+    static native int tracerDone(long tracer);
+
+    static native byte[] tracerPath(long tracer);
+
+    static native void tracerPause(long tracer);
+
+    static native void tracerResume(long tracer);
+
+    static native int tracerNameThread(long tracer, byte[] name);
+
+    static native int phaseInit(long tracer, long[] phase, byte[] name);
+
+    static native void phaseDone(long phase);
+
+    static native void phaseStart(long phase);
+
+    static native void phaseStartSized(long phase, long size);
+
+    static native void phaseStop(long phase);
+}
