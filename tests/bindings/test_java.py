@@ -1,0 +1,79 @@
+"""The Java package."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+import otf2_print
+import outline
+import product
+
+JDK = Path(os.environ["PPAML_JDK"]) / "bin"
+JAR = product.BUILD / "bindings/java/ppamltracer.jar"
+PACKAGE = "com.galois.ppaml.tracer."
+
+
+@pytest.fixture(scope="module")
+def run_case(tmp_path_factory):
+    classes = tmp_path_factory.mktemp("classes")
+    product.run(JDK / "javac", "-cp", JAR, "-d", classes, Path(__file__).with_name("Cases.java"))
+
+    def run(name, trace, **settings):
+        return product.run(JDK / "java", "-Xcheck:jni", "-cp", f"{JAR}:{classes}",
+                           f"-Djava.library.path={product.BUILD}/.libs", "Cases", name, trace,
+                           env=product.environment(**settings)).stdout.splitlines()
+    return run
+
+
+def test_a_program_for_version_0_2(run_case, tmp_path):
+    assert run_case("old", "", trace_base=tmp_path) == []
+    assert outline.of(tmp_path) == "old(old())"
+
+
+def test_the_exceptions_of_version_0_2():
+    writer = "Initialization Resolution ProcessDefinition Close PhaseDefinition Entry Exit".split()
+    children = {"Runtime": ["Configuration", "Timing", "OTF"], "Timing": ["ClockAcquisition"],
+                "Configuration": ["UndefinedTracerBasePath"], "OTF": ["OTFManager", "OTFWriter"],
+                "OTFManager": ["OTFManagerInitialization"],
+                "OTFWriter": ["OTFWriter" + leaf for leaf in writer]}
+    parents = {child + "Exception": parent + "Exception"
+               for parent in children for child in children[parent]}
+    parents |= {"NativeOutOfMemoryError": "Error", "UnexpectedReturnValueError": "Error"}
+    listing = product.run(JDK / "javap", "-cp", JAR, *(PACKAGE + name for name in parents)).stdout
+    assert dict(re.findall(r"public class \S+\.(\w+) extends \S+\.(\w+)", listing)) == parents
+
+
+def test_scopes_sizes_names_and_pauses(run_case, tmp_path):
+    assert run_case("scopes", tmp_path) == [str(tmp_path)]
+    assert [thread[1:] for thread in outline.threads(tmp_path)] == [
+        ("first", f"größe 🙂([{2**40}]größe 🙂())last()")]
+
+
+def test_errors_carry_the_text_of_the_library(run_case, tmp_path):
+    (tmp_path / "file").touch()
+    expected = ["UndefinedTracerBasePathException: .*PPAMLTRACER_TRACE_BASE",
+                "OTFManagerInitializationException: .*did you mean 'max_depth'",
+                f"OTFWriterInitializationException: .*{tmp_path}/file",
+                "OTFWriterPhaseDefinitionException: .*16,?384", "IllegalArgumentException: .*NUL",
+                "NullPointerException", "IllegalArgumentException: .*negative"]
+    for line, pattern in zip(run_case("errors", tmp_path), expected, strict=True):
+        assert re.match(pattern, line)
+
+
+def test_use_after_close_throws(run_case, tmp_path):
+    closed = ["the scope"] + ["the phase 'early'"] * 3 + ["the tracer"] * 6
+    assert run_case("closed", tmp_path) == [
+        *(f"IllegalStateException: {what} is closed" for what in closed), "nothing thrown"]
+    assert outline.of(tmp_path) == "early()"
+
+
+def test_closing_under_running_threads(run_case, tmp_path):
+    assert run_case("race", tmp_path) == ["IllegalStateException: the tracer is closed"] * 4
+    assert otf2_print.calls(tmp_path)["busy"] >= 4
+
+
+def test_exit_finishes_a_tracer_left_open(run_case, tmp_path):
+    run_case("leftOpen", tmp_path)
+    assert outline.of(tmp_path) == "phase()"

@@ -1,0 +1,67 @@
+"""The Python package, across processes."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+import outline
+import product
+
+POOL = [sys.executable, "-W", "error", Path(__file__).with_name("pool.py")]
+ENVIRONMENT = product.environment() | {"PYTHONPATH": str(product.BUILD / "bindings/python/site")}
+
+
+def assert_all_workers_in(trace):
+    threads = outline.threads(trace)
+    assert sorted(calls for _, _, calls in threads) == [
+        "parent()", "task([0])", "task([1])", "task([2])"]
+    assert len({process for process, _, _ in threads}) == 4
+    assert os.listdir(trace.parent) == [trace.name]
+
+
+def is_complete(trace):
+    lines = product.run("otf2-print", "-I", trace / "traces.otf2").stdout.split()
+    return lines[lines.index("PPAML::COMPLETE") + 3] == "true"
+
+
+@pytest.mark.parametrize("route", ["joined", "terminated", "passed"])
+@pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
+def test_every_worker_is_in_the_trace(tmp_path, method, route):
+    result = product.run(*POOL, tmp_path / "trace", method, route, env=ENVIRONMENT)
+    assert_all_workers_in(tmp_path / "trace")
+    assert result.stderr == ""
+    # A worker that was not forked and is killed counts as having died.
+    if method == "fork" or route != "terminated":
+        assert is_complete(tmp_path / "trace")
+
+
+def test_workers_under_record(tmp_path):
+    product.ppaml_trace("record", "-o", tmp_path / "trace", "--", *POOL, tmp_path / "unused",
+                        "spawn", "joined", env=ENVIRONMENT)
+    assert_all_workers_in(tmp_path / "trace")
+
+
+def test_the_ranks_of_a_job_share_a_trace(tmp_path):
+    """The tracer's own run_id must not take the place of the launcher's."""
+    rank = """if True:
+        import os, subprocess, sys, ppamltracer
+        with ppamltracer.Tracer("trace") as tracer, tracer.phase("rank " + os.environ["PMI_RANK"]):
+            if os.environ["PMI_RANK"] == "0":
+                subprocess.run(sys.orig_argv, env=os.environ | {"PMI_RANK": "1"}, check=True)
+        """
+    product.run(sys.executable, "-c", rank, cwd=tmp_path,
+                env=ENVIRONMENT | {"PMIX_NAMESPACE": "job", "PMI_RANK": "0", "PMI_SIZE": "2"})
+    assert sorted(calls for _, _, calls in outline.threads(tmp_path / "trace")) == [
+        "rank 0()", "rank 1()"]
+
+
+def test_exit_finishes_a_tracer_left_open(tmp_path):
+    product.run(sys.executable, "-c", """if True:
+        import ppamltracer
+        tracer = ppamltracer.Tracer("trace")
+        tracer.open()
+        tracer.traced("phase")(print)()
+        """, cwd=tmp_path, env=ENVIRONMENT)
+    assert outline.of(tmp_path / "trace") == "phase()"
