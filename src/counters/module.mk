@@ -17,5 +17,7 @@ libcounters_la_SOURCES = \
 	%D%/probe.c %D%/probe.h \
 	%D%/rate.c %D%/rate.h \
 	%D%/set.c \
-	%D%/shortcuts.c %D%/shortcuts.h
+	%D%/shortcuts.c %D%/shortcuts.h \
+	%D%/survey.c %D%/survey.h \
+	%D%/workloads.c %D%/workloads.h
 libcounters_la_LIBADD = $(PFM_LIBS)
