@@ -27,8 +27,10 @@ void ppaml_event_refuse(struct ppaml_event *event, int errnum, const char *forma
 void ppaml_hint_consider(struct ppaml_hint *hint, const char *name)
 {
     size_t distance = ppaml_text_distance(hint->typed, name);
-    if (!hint->nearest || distance < hint->distance)
-        *hint = (struct ppaml_hint){hint->typed, name, distance};
+    if (*hint->nearest && distance >= hint->distance)
+        return;
+    hint->distance = distance;
+    snprintf(hint->nearest, sizeof hint->nearest, "%s", name);
 }
 
 static bool consists_of(const char *text, const char *characters)

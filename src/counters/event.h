@@ -42,7 +42,8 @@ bool ppaml_event_is_hardware(const struct ppaml_event *event);
 
 /* Keeps the known name that is nearest to a mistyped one. */
 struct ppaml_hint {
-    const char *typed, *nearest;
+    const char *typed;
+    char nearest[PPAML_EVENT_NAME_MAX];
     size_t distance;
 };
 

@@ -54,7 +54,7 @@ bool ppaml_native_resolve(struct ppaml_event *event, const char *name, unsigned 
     int levels =
         (modes & PPAML_MODE_USER ? PFM_PLM3 : 0) | (modes & PPAML_MODE_KERNEL ? PFM_PLM0 : 0);
     int result = pfm_get_os_event_encoding(name, levels, PFM_OS_PERF_EVENT, &encoding);
-    if (result == PFM_ERR_NOTFOUND || result == PFM_ERR_NOINIT)
+    if (result == PFM_ERR_NOTFOUND || result == PFM_ERR_ATTR || result == PFM_ERR_NOINIT)
         return false;
     if (result != PFM_SUCCESS) {
         ppaml_event_refuse(event, ENOENT, "%s; `ppaml-trace events '%.*s*'` lists its forms",
@@ -91,16 +91,6 @@ static void each_core_event(void (*visit)(const pfm_event_info_t *event, void *c
     }
 }
 
-static void consider(const pfm_event_info_t *event, void *hint)
-{
-    ppaml_hint_consider(hint, event->name);
-}
-
-void ppaml_native_suggest(struct ppaml_hint *hint)
-{
-    each_core_event(consider, hint);
-}
-
 struct name_visitor {
     void (*visit)(const char *name, void *context);
     void *context;
@@ -126,4 +116,20 @@ static void visit_masks(const pfm_event_info_t *event, void *context)
 void ppaml_native_each(void (*visit)(const char *name, void *context), void *context)
 {
     each_core_event(visit_masks, &(struct name_visitor){visit, context});
+}
+
+static void consider_event(const pfm_event_info_t *event, void *hint)
+{
+    ppaml_hint_consider(hint, event->name);
+}
+
+static void consider_name(const char *name, void *hint)
+{
+    ppaml_hint_consider(hint, name);
+}
+
+void ppaml_native_suggest(struct ppaml_hint *hint)
+{
+    each_core_event(consider_event, hint);
+    ppaml_native_each(consider_name, hint);
 }
