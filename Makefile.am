@@ -17,13 +17,15 @@ nobase_dist_doc_DATA =
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE
+EXTRA_DIST = LICENSE bootstrap .autom4te.cfg
 TESTS =
 # What `make bench` builds first.
 BENCH_NEEDS =
 
 ppamlincludedir = $(includedir)/ppaml
 ppamlinclude_HEADERS =
+
+AM_DISTCHECK_CONFIGURE_FLAGS = --disable-slow-tests
 
 include src/module.mk
 include bindings/module.mk
