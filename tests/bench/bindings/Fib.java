@@ -18,9 +18,9 @@ final class Fib {
         try (Tracer tracer = new EnvironmentConfiguredTracer()) {
             Phase phase = tracer.createPhase("fib");
             double best = 1e9;
-            for (int round = 0; round < 5; round++) {
+            for (int round = 0; round < 60; round++) {
                 long began = System.nanoTime();
-                long calls = fib(phase, 27);
+                long calls = fib(phase, 22);
                 best = Math.min(best, (System.nanoTime() - began) / (2.0 * calls));
             }
             System.out.println("ns=" + best);

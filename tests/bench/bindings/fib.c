@@ -1,4 +1,6 @@
-/* Prints the cost of one transition in fib(27), best of 5. So do its twins in other languages. */
+/* Prints the cost of one transition in fib(22), as do its twins in the other languages. It is the
+ * best of 60 rounds, each short enough to escape the scheduler. So it may lack the cost of
+ * emptying a buffer, which is the same in every language. */
 #include <ppaml/tracer.h>
 #include <stdio.h>
 #include <time.h>
@@ -27,9 +29,9 @@ int main(void)
     if (ppaml_tracer_init_from_env(&tracer) || ppaml_phase_init(&tracer, &phase, "fib"))
         return 1;
     double best = 1e9;
-    for (int round = 0; round < 5; round++) {
+    for (int round = 0; round < 60; round++) {
         double began = now_ns();
-        long calls = fib(27);
+        long calls = fib(22);
         double each = (now_ns() - began) / (2.0 * calls);
         best = each < best ? each : best;
     }

@@ -19,9 +19,9 @@ int main()
         auto tracer = ppaml::tracer::from_env();
         phase = ppaml::phase(tracer, "fib");
         double best = 1e9;
-        for (int round = 0; round < 5; round++) {
+        for (int round = 0; round < 60; round++) {
             auto began = std::chrono::steady_clock::now();
-            long calls = fib(27);
+            long calls = fib(22);
             std::chrono::duration<double, std::nano> ns = std::chrono::steady_clock::now() - began;
             best = std::min(best, ns.count() / (2.0 * calls));
         }

@@ -12,9 +12,9 @@ program fib_fortran
   call ppaml_tracer_init_from_env(tracer, stat)
   if (stat /= 0) stop 1
   call ppaml_phase_init(tracer, phase, 'fib')
-  do round = 1, 5
+  do round = 1, 60
     call system_clock(began, rate)
-    calls = fib(27)
+    calls = fib(22)
     call system_clock(ended)
     best = min(best, 1d9*(ended - began)/rate/(2*calls))
   end do

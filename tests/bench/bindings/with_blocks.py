@@ -1,10 +1,10 @@
-"""Prints the nanoseconds of each kind of `with` block, best of 5, with the bare loop taken off."""
+"""Prints the nanoseconds of each kind of `with` block, best of 60, with the bare loop taken off."""
 
 import timeit
 
 import ppamltracer
 
-BLOCKS = 200_000
+BLOCKS = 10_000
 STATEMENTS = {
     "loop": "pass",
     "empty": "with empty: pass",
@@ -25,6 +25,6 @@ class Empty:
 with ppamltracer.Tracer() as tracer:
     names = {"empty": Empty(), "tracer": tracer, "phase": tracer.create_phase("step")}
     rounds = [{case: timeit.timeit(statement, number=BLOCKS, globals=names) * 1e9 / BLOCKS
-               for case, statement in STATEMENTS.items()} for _ in range(5)]
+               for case, statement in STATEMENTS.items()} for _ in range(60)]
 best = {case: min(times[case] for times in rounds) for case in STATEMENTS}
 print(*(f"{case}={ns - best['loop']}" for case, ns in best.items()))
