@@ -175,6 +175,9 @@ static int unwrap(char **value, const struct setting *setting)
 
 static int parse_line(struct ppaml_settings *settings, char *line)
 {
+    /* Text copied from a web page has no-break spaces. */
+    for (char *space = line; (space = strstr(space, "\u00a0"));)
+        *(char *)memmove(space, space + 1, strlen(space)) = ' ';
     line = ppaml_text_trim(line);
     if (!*line || *line == '#' || *line == ';')
         return 0;

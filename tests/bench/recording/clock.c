@@ -1,0 +1,21 @@
+/* The floor: reading the CPU's clock, and nothing else. */
+#include "workload.h"
+
+static void tracer_open(const char *folder)
+{
+    (void)folder;
+}
+
+static inline void tracer_start(void)
+{
+    __asm__ volatile("" : : "r"(ppaml_clock_cpu_ticks()));
+}
+
+static inline void tracer_stop(void)
+{
+    tracer_start();
+}
+
+static void tracer_close(void)
+{
+}
