@@ -104,9 +104,10 @@ def test_vite_draws_the_phases_and_a_curve_per_counter(threads, tmp_path):
     product.run("vite", threads.folder / "traces.otf2", "-e", tmp_path / "trace.svg")
     picture = (tmp_path / "trace.svg").read_text()
     shapes = [node.tag.rpartition("}")[2] for node in ElementTree.fromstring(picture).iter()]
-    # A background, 6 containers, and 7 intervals a thread; 15 segments a counter and thread.
+    # A background, 6 containers, and 7 intervals a thread. A curve has 15 segments, and 2 more
+    # lead up to it on the threads that start later.
     assert shapes.count("rect") == 1 + 6 + 3 * 7
-    assert shapes.count("line") == 3 * 2 * 15
+    assert shapes.count("line") == 2 * (3 * 15 + 2 * 2)
     assert "worker" in picture
 
 
