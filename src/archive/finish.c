@@ -97,7 +97,6 @@ int ppaml_finish_publish(const char *folder, const struct ppaml_outcome *outcome
         (status = move(folder, PPAML_SPOOL,
                        outcome->damage[0] ? PPAML_SPOOL_DAMAGED : PPAML_SPOOL_SPENT)))
         return ppaml_fail_path(-status, "move the archive into", folder);
-    ppaml_finish_tidy(folder);
     return 0;
 }
 
@@ -109,8 +108,7 @@ int ppaml_finish_run(struct ppaml_finish *finish, const char *folder)
         status = convert(finish, folder, staging, false);
     if (!status)
         status = ppaml_finish_publish(folder, &finish->outcome);
-    if (status)
-        ppaml_finish_tidy(folder);
+    ppaml_finish_tidy(folder);
     return status;
 }
 

@@ -24,7 +24,7 @@ int ppaml_finish_snapshot(struct ppaml_finish *finish, const char *folder, const
 int ppaml_finish_stage(char staging[PATH_MAX], const char *folder);
 int ppaml_finish_publish(const char *folder, const struct ppaml_outcome *outcome);
 
-/* Removes what a finish that failed, or was killed at its very end, has left. */
+/* Removes the spent spool, and what a finish that failed has left. */
 void ppaml_finish_tidy(const char *folder);
 
 #endif

@@ -53,6 +53,7 @@ static int number_metric_class(struct ppaml_layout *layout,
 struct clock_domain {
     struct ppaml_clock_reading first, last;
     uint64_t ticks_per_second;
+    const struct ppaml_spooled_process *most_measured;
 };
 
 static void widen(struct clock_domain *domain, const struct ppaml_spooled_process *process)
@@ -62,6 +63,8 @@ static void widen(struct clock_domain *domain, const struct ppaml_spooled_proces
     if (process->latest.ticks >= domain->last.ticks)
         domain->last = process->latest;
     domain->ticks_per_second = process->facts.ticks_per_second;
+    if (process->offsets.count > (domain->most_measured ? domain->most_measured->offsets.count : 0))
+        domain->most_measured = process;
 }
 
 static void assign_clock(struct ppaml_assignment *assignment, const struct clock_domain *domain,
@@ -74,35 +77,6 @@ static void assign_clock(struct ppaml_assignment *assignment, const struct clock
     assignment->ns_per_tick = sound ? measured : stated;
     assignment->zero_ticks = domain->first.ticks;
     assignment->zero_ns = domain->first.realtime_ns - origin_ns;
-}
-
-static int assign_clocks(struct ppaml_layout *layout)
-{
-    const struct ppaml_spooled_process *processes = layout->catalog->processes.items;
-    size_t count = layout->catalog->processes.count;
-    struct ppaml_intern names = {0};
-    struct clock_domain *domains = calloc(count + 1, sizeof *domains);
-    int status = domains ? 0 : ppaml_fail_memory();
-    bool has_offsets = false;
-    for (size_t i = 0; i < count && !status; i++) {
-        uint32_t domain = ppaml_intern_add_text(&names, processes[i].clock_domain);
-        if (domain == PPAML_INTERN_NONE)
-            status = ppaml_fail_memory();
-        else
-            widen(&domains[domain], &processes[i]);
-        has_offsets |= processes[i].offsets.count != 0;
-    }
-    layout->origin_ns = UINT64_MAX;
-    for (size_t i = 0; i < names.keys.count && !status; i++)
-        layout->origin_ns = MIN(layout->origin_ns, domains[i].first.realtime_ns);
-    layout->origin_ns -= has_offsets ? OFFSET_HEADROOM_NS : 0;
-    for (size_t i = 0; i < count && !status; i++) {
-        uint32_t domain = ppaml_intern_add_text(&names, processes[i].clock_domain);
-        assign_clock(&layout->assignments[i], &domains[domain], layout->origin_ns);
-    }
-    free(domains);
-    ppaml_intern_free(&names);
-    return status;
 }
 
 static void assign_offsets(struct ppaml_assignment *assignment,
@@ -125,6 +99,51 @@ static void assign_offsets(struct ppaml_assignment *assignment,
     }
 }
 
+/* The clock that the others were measured against is its own reference. */
+static bool is_reference(const struct ppaml_spooled_process *process)
+{
+    const struct ppaml_clock_offset *first = process->offsets.items;
+    return process->offsets.count && first->ticks == first->reference_ticks && !first->error_ns;
+}
+
+static int assign_clocks(struct ppaml_layout *layout)
+{
+    const struct ppaml_spooled_process *processes = layout->catalog->processes.items;
+    size_t count = layout->catalog->processes.count;
+    struct ppaml_intern names = {0};
+    struct clock_domain *domains = calloc(count + 1, sizeof *domains);
+    int status = domains ? 0 : ppaml_fail_memory();
+    const struct ppaml_assignment *reference = NULL;
+    for (size_t i = 0; i < count && !status; i++) {
+        uint32_t domain = ppaml_intern_add_text(&names, processes[i].clock_domain);
+        if (domain == PPAML_INTERN_NONE)
+            status = ppaml_fail_memory();
+        else
+            widen(&domains[domain], &processes[i]);
+        if (!reference && is_reference(&processes[i]))
+            reference = &layout->assignments[i];
+    }
+    layout->origin_ns = UINT64_MAX;
+    for (size_t i = 0; i < names.keys.count && !status; i++)
+        layout->origin_ns = MIN(layout->origin_ns, domains[i].first.realtime_ns);
+    layout->origin_ns -= reference ? OFFSET_HEADROOM_NS : 0;
+    for (size_t i = 0; i < count && !status; i++) {
+        uint32_t domain = ppaml_intern_add_text(&names, processes[i].clock_domain);
+        assign_clock(&layout->assignments[i], &domains[domain], layout->origin_ns);
+    }
+    /* A forked child, or a rank that ended early, has not seen all of its clock's measurements. */
+    for (size_t i = 0; i < count && reference && !status; i++) {
+        const struct ppaml_spooled_process *measured =
+            domains[ppaml_intern_add_text(&names, processes[i].clock_domain)].most_measured;
+        if (measured)
+            assign_offsets(&layout->assignments[i],
+                           processes[i].offsets.count > 1 ? &processes[i] : measured, reference);
+    }
+    free(domains);
+    ppaml_intern_free(&names);
+    return status;
+}
+
 int ppaml_layout_make(struct ppaml_layout *layout, const struct ppaml_catalog *catalog)
 {
     const struct ppaml_spooled_process *processes = catalog->processes.items;
@@ -136,8 +155,6 @@ int ppaml_layout_make(struct ppaml_layout *layout, const struct ppaml_catalog *c
         assignment->first_location = layout->locations;
         assignment->locations = MAX(processes[i].header.threads, 1);
         layout->locations += assignment->locations;
-        if (processes[i].offsets.count && processes[0].facts.rank == 0)
-            assign_offsets(assignment, &processes[i], &layout->assignments[0]);
         if (!(status = number_regions(layout, &processes[i], assignment)))
             status = number_metric_class(layout, &processes[i], assignment);
     }

@@ -55,7 +55,8 @@ static int finish_locked(const struct job *job, struct ppaml_claim *claim, bool 
     /* Once the command has ended, so have its ranks on other hosts; but not if it is one of them.
      */
     enum ppaml_liveness liveness = ppaml_run_liveness(claim->folder);
-    if (job->launch.ranks > 1 && liveness != PPAML_OVER)
+    bool shares_run = job->launch.ranks > 1 && (job->settings.run_id || job->launch.job[0]);
+    if (shares_run && liveness != PPAML_OVER)
         return 0;
     if (liveness == PPAML_ALIVE)
         return ppaml_fail(EBUSY, "some process is still tracing; the last to end finishes %s",

@@ -8,6 +8,7 @@
 #include "record/threads.h"
 #include "spool/claim.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -69,6 +70,15 @@ static int join_run(struct ppaml_tracer *tracer, const char *base)
     struct ppaml_recording *recording = tracer->recording;
     const struct ppaml_launch *launch = &recording->launch;
     const char *run_id = recording->settings.run_id ?: launch->job[0] ? launch->job : NULL;
+    /* Ranks that cannot join would otherwise take each other's traces for old ones. */
+    char own_base[PATH_MAX + 32];
+    if (!run_id && launch->rank > 0 && base && *base) {
+        int length = (int)strnlen(base, PATH_MAX);
+        while (length > 1 && base[length - 1] == '/')
+            length--;
+        sprintf(own_base, "%.*s.rank%d", length, base, launch->rank);
+        base = own_base;
+    }
     struct ppaml_claim claim;
     int status = ppaml_claim_take(&claim, base, run_id, run_id ? launch->ranks : 0);
     if (status)

@@ -96,7 +96,7 @@ struct ppaml_counter_facts {
     uint32_t in_nanoseconds, follows_clock;
 };
 
-/* One moment, on this process's clock and on rank 0's. */
+/* One moment, on this process's clock and on that of the lowest rank that traces. */
 struct ppaml_clock_offset {
     uint64_t ticks, reference_ticks, error_ns;
 };

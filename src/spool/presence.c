@@ -113,7 +113,7 @@ static bool all_ranks_joined(const char *folder)
     return missing == 0;
 }
 
-enum ppaml_liveness ppaml_run_liveness(const char *folder)
+enum ppaml_liveness ppaml_members_liveness(const char *folder)
 {
     char path[PATH_MAX];
     DIR *live = ppaml_path_join(path, folder, PPAML_LIVE_FOLDER) ? NULL : opendir(path);
@@ -127,5 +127,11 @@ enum ppaml_liveness ppaml_run_liveness(const char *folder)
         most = liveness > most ? liveness : most;
     }
     closedir(live);
+    return most;
+}
+
+enum ppaml_liveness ppaml_run_liveness(const char *folder)
+{
+    enum ppaml_liveness most = ppaml_members_liveness(folder);
     return most == PPAML_OVER && !all_ranks_joined(folder) ? PPAML_UNKNOWN : most;
 }

@@ -31,6 +31,8 @@ enum ppaml_liveness {
 };
 
 enum ppaml_liveness ppaml_member_liveness(const char *folder, const char *name);
+/* Of those that have joined, whether or not ranks are missing. */
+enum ppaml_liveness ppaml_members_liveness(const char *folder);
 enum ppaml_liveness ppaml_run_liveness(const char *folder);
 
 #endif
