@@ -37,6 +37,26 @@ def test_every_worker_is_in_the_trace(tmp_path, method, route):
         assert is_complete(tmp_path / "trace")
 
 
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_tasks_of_a_module_that_is_imported_late_and_enters_its_tracer(tmp_path, method):
+    (tmp_path / "tasks.py").write_text("""if True:
+        import ppamltracer
+        tracer = ppamltracer.Tracer("trace")
+        def task(n):
+            with tracer, tracer.phase("task", n):
+                pass
+        """)
+    product.run(sys.executable, "-c", f"""if True:
+        import multiprocessing, tasks
+        with tasks.tracer, multiprocessing.get_context("{method}").Pool(1) as pool:
+            pool.map(tasks.task, range(3))
+            pool.close()
+            pool.join()
+        """, cwd=tmp_path, env=ENVIRONMENT)
+    assert outline.of(tmp_path / "trace") == "task([0])task([1])task([2])"
+    assert sorted(os.listdir(tmp_path)) == ["tasks.py", "trace"]
+
+
 def test_workers_under_record(tmp_path):
     product.ppaml_trace("record", "-o", tmp_path / "trace", "--", *POOL, tmp_path / "unused",
                         "spawn", "joined", env=ENVIRONMENT)

@@ -58,6 +58,8 @@ class Tracer(_native.Tracer):
     def _set_up(self, config: _Config) -> None:
         self._config = config
         self._run: _Run | None = None
+        self._opener: int | None = None  # the process that started the trace
+        self._borrowed_blocks = 0
         _tracers.add(self)
 
     def open(self) -> None:
@@ -75,6 +77,7 @@ class Tracer(_native.Tracer):
                 raise
             raise UndefinedTracerBasePathError(
                 f"PPAMLTRACER_TRACE_BASE is unset or empty: {error}") from None
+        self._opener = os.getpid()
 
     def _open_run(self, base: bytes, settings: bytes) -> None:
         if self._open(base, settings):
@@ -108,11 +111,17 @@ class Tracer(_native.Tracer):
         self._close()
 
     def __enter__(self: AnyTracer) -> AnyTracer:
+        # A task's `with tracer:` must leave the worker in the trace, for its next task.
+        if self.is_open and self._opener != os.getpid():
+            self._borrowed_blocks += 1
         self.open()
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self.close()
+        if self._borrowed_blocks:
+            self._borrowed_blocks -= 1
+        else:
+            self.close()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickle, (self._config, self._run)
