@@ -8,7 +8,8 @@ ONLY_C = ["CXX=/nonexistent", "FC=/nonexistent", "PYTHON=/nonexistent", "JAVA_HO
 
 
 def configure(folder, *options, status):
-    return product.run(product.SOURCE / "configure", *ONLY_C, *options, cwd=folder, status=status)
+    return product.run(product.SOURCE / "configure", f"--cache-file={folder.parent}/config.cache",
+                       *ONLY_C, *options, cwd=folder, status=status)
 
 
 def test_a_c_compiler_is_enough(tmp_path):
