@@ -15,27 +15,31 @@ AC_USE_SYSTEM_EXTENSIONS
 AC_SYS_LARGEFILE
 AM_PROG_AR
 LT_INIT
-PKG_PROG_PKG_CONFIG
+PKG_PROG_PKG_CONFIG([], [PKG_CONFIG=])
 
 # OTF2: distributions ship a pkg-config file, cluster modules only otf2-config.
 AC_ARG_VAR([OTF2_CONFIG], [path of otf2-config, used when pkg-config does not know OTF2])
-PKG_CHECK_MODULES([OTF2], [otf2 >= 3.0], [], [
+PKG_CHECK_MODULES([OTF2], [otf2 >= 3.0], [
+    OTF2_STATIC_LIBS=`$PKG_CONFIG --static --libs otf2 2>/dev/null`], [
     AC_PATH_PROG([OTF2_CONFIG], [otf2-config])
     AS_IF([test -z "$OTF2_CONFIG"], [AC_MSG_ERROR([OTF2 3.0 or later was not found.
 Install it (Debian: libopen-trace-format2-dev), load its module, or set OTF2_CONFIG.])])
     OTF2_CFLAGS=`"$OTF2_CONFIG" --cppflags`
     OTF2_LIBS="`"$OTF2_CONFIG" --ldflags` `"$OTF2_CONFIG" --libs`"])
-saved_CPPFLAGS=$CPPFLAGS
-CPPFLAGS="$CPPFLAGS $OTF2_CFLAGS"
-AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
+AC_SUBST([OTF2_STATIC_LIBS], ["${OTF2_STATIC_LIBS:-$OTF2_LIBS}"])
+saved_CPPFLAGS=$CPPFLAGS saved_LIBS=$LIBS
+CPPFLAGS="$CPPFLAGS $OTF2_CFLAGS" LIBS="$OTF2_LIBS -lm $LIBS"
+AC_LINK_IFELSE([AC_LANG_PROGRAM([[
 #include <otf2/otf2.h>
 #if OTF2_VERSION_MAJOR < 3
 #error too old
-#endif]])], [], [AC_MSG_ERROR([the OTF2 headers are missing or older than 3.0; install a newer OTF2])])
-CPPFLAGS=$saved_CPPFLAGS
+#endif]], [[return OTF2_Archive_Close(0);]])], [],
+    [AC_MSG_ERROR([the OTF2 that was found is older than 3.0, or does not link; see config.log.
+Install a newer one, or set OTF2_CFLAGS and OTF2_LIBS.])])
+CPPFLAGS=$saved_CPPFLAGS LIBS=$saved_LIBS
 
-PKG_CHECK_MODULES([ZLIB], [zlib], [],
-    [AC_MSG_ERROR([zlib was not found; install it (Debian: zlib1g-dev)])])
+PKG_CHECK_MODULES([ZLIB], [zlib], [], [AC_CHECK_LIB([z], [gzdopen], [ZLIB_LIBS=-lz],
+    [AC_MSG_ERROR([zlib was not found; install it (Debian: zlib1g-dev)])])])
 AC_CHECK_LIB([pfm], [pfm_initialize], [AC_SUBST([PFM_LIBS], [-lpfm])],
     [AC_MSG_ERROR([libpfm4 was not found; install it (Debian: libpfm4-dev)])])
 

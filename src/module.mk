@@ -19,3 +19,4 @@ EXTRA_libppamltracer_la_DEPENDENCIES = %D%/libppamltracer.map
 EXTRA_DIST += %D%/libppamltracer.map
 
 include %D%/mpi/module.mk
+include %D%/packaging/module.mk
