@@ -8,6 +8,9 @@ if LIBRARY_IS_LOADABLE
 TESTS += %D%/test_ffi.py
 if SLOW_TESTS
 TESTS += %D%/test_installed.py %D%/test_configure.py
+# Last and alone: while libtool relinks a library to install it, the build's own copy is missing.
+installing_test_log = %D%/test_installed.log
+$(installing_test_log): | $(filter-out $(installing_test_log),$(TEST_LOGS))
 endif
 endif
 
