@@ -36,15 +36,15 @@ jar_DATA = $(JAVA_JAR)
 # This also writes the header that holds native.c to Native.java's signatures.
 $(JAVA_JAR): $(JAVA_SOURCE_FILES)
 	$(AM_V_GEN)rm -rf %D%/classes && $(MKDIR_P) %D%/classes && \
-	$(JAVA_COMPILE) -d %D%/classes -h %D% $(JAVA_SOURCE_FILES:%=$(srcdir)/%) && \
+	$(JAVA_COMPILE) -d %D%/classes -h . $(JAVA_SOURCE_FILES:%=$(srcdir)/%) && \
 	echo 'Automatic-Module-Name: com.galois.ppaml.tracer' > %D%/manifest && \
 	'$(JAVA_HOME)/bin/jar' --create --file $@ --manifest %D%/manifest -C %D%/classes . && \
 	rm -rf %D%/classes %D%/manifest
-CLEANFILES += $(JAVA_JAR) %D%/com_galois_ppaml_tracer_Native.h
+CLEANFILES += $(JAVA_JAR) com_galois_ppaml_tracer_Native.h
 
 lib_LTLIBRARIES += libppamltracer_java.la
 libppamltracer_java_la_SOURCES = %D%/native.c
-libppamltracer_java_la_CPPFLAGS = $(BINDING_CPPFLAGS) -I%D% \
+libppamltracer_java_la_CPPFLAGS = $(BINDING_CPPFLAGS) \
 	-isystem '$(JAVA_HOME)/include' -isystem '$(JAVA_HOME)/include/linux'
 libppamltracer_java_la_LDFLAGS = -module -avoid-version -shared
 libppamltracer_java_la_LIBADD = libppamltracer.la

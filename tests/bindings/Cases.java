@@ -2,6 +2,7 @@ import com.galois.ppaml.tracer.EnvironmentConfiguredTracer;
 import com.galois.ppaml.tracer.ExplicitlyConfiguredTracer;
 import com.galois.ppaml.tracer.Phase;
 import com.galois.ppaml.tracer.Tracer;
+import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -62,6 +63,9 @@ final class Cases {
             attempt(() -> tracer.createPhase(null));
             attempt(() -> tracer.createPhase("a").start(-1));
         }
+        Tracer robbed = new ExplicitlyConfiguredTracer(base + "/robbed");
+        new File(base, "robbed").renameTo(new File(base, "taken"));
+        attempt(robbed::close);
     }
 
     static void closed(String base) {

@@ -57,7 +57,8 @@ def test_errors_carry_the_text_of_the_library(run_case, tmp_path):
                 "OTFManagerInitializationException: .*did you mean 'max_depth'",
                 f"OTFWriterInitializationException: .*{tmp_path}/file",
                 "OTFWriterPhaseDefinitionException: .*16,?384", "IllegalArgumentException: .*NUL",
-                "NullPointerException", "IllegalArgumentException: .*negative"]
+                "NullPointerException", "IllegalArgumentException: .*negative",
+                f"OTFWriterCloseException: .*{tmp_path}/robbed"]
     for line, pattern in zip(run_case("errors", tmp_path), expected, strict=True):
         assert re.match(pattern, line)
 

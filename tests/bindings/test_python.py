@@ -76,6 +76,9 @@ def test_errors_carry_the_text_of_the_library(tmp_path):
     with Tracer(tmp_path / "trace") as tracer:
         with pytest.raises(ppamltracer.OTFWriterPhaseDefinitionError, match="16,?384"):
             tracer.phase("x" * 20000)
+    with pytest.raises(ppamltracer.OTFWriterCloseError, match=str(tmp_path / "trace")), tracer:
+        (tmp_path / "trace").rename(tmp_path / "taken away")
+    assert not tracer.is_open
 
 
 @pytest.mark.parametrize("error, arguments, keywords", [

@@ -3,6 +3,11 @@
 
 #include <string.h>
 
+/* Where load() looks for ppaml-trace if it is not on PATH. */
+#ifndef PPAML_BINDIR
+#define PPAML_BINDIR "/usr/local/bin"
+#endif
+
 static PyObject *raise_with(const char *class_name, int errnum)
 {
     /* First, as the import may run Python code that calls the library. */

@@ -32,10 +32,10 @@ void ppaml_py_free(PyObject *self);
 
 /* The context manager of one phase. It is inert until it is defined. */
 PyObject *ppaml_py_scope_new(void);
-bool ppaml_py_scope_define(PyObject *scope, ppaml_tracer_t *tracer, PyObject *name);
+bool ppaml_py_scope_define(PyObject *self, ppaml_tracer_t *tracer, PyObject *name);
 
 /* The scope for a call of `function`, whose arguments from `args` on are at most a size. */
-PyObject *ppaml_py_scope_for_call(PyObject *scope, const char *function, PyObject *const *args,
+PyObject *ppaml_py_scope_for_call(PyObject *self, const char *function, PyObject *const *args,
                                   Py_ssize_t positional, PyObject *keywords);
 
 #endif
