@@ -1,5 +1,51 @@
-#include "cli/commands.h"
+#include "cli/analyse.h"
+#include "cli/options.h"
+#include "output/file.h"
+#include "output/html/page.h"
 
-#include <stddef.h>
+static const char help[] =
+    "Usage: ppaml-trace html TRACE -o FILE\n\n"
+    "Write one page that opens in a browser with no server and no network: a table of\n"
+    "the phases with their charts, a flame graph and a timeline. Of a large trace the\n"
+    "page shows a few megabytes' worth, and says what it merged or left out.\n\n"
+    "Options:\n"
+    "  -o, --output FILE  Where to write the page; - is stdout\n"
+    "  -h, --help         Show this\n";
 
-const struct ppaml_command ppaml_command_html = {"html", "", "", NULL};
+static int write_page(struct ppaml_analysis *analysis, const char *name, FILE *out)
+{
+    struct ppaml_page page;
+    struct ppaml_pass pass = {0};
+    int status = ppaml_page_init(&page, &analysis->trace, name, &pass);
+    if (status == 0)
+        status = ppaml_analysis_run(analysis, pass);
+    if (status == 0)
+        status = ppaml_page_write(&page, &analysis->notes, out);
+    ppaml_page_free(&page);
+    return status;
+}
+
+static int run(int argc, char **argv)
+{
+    static const struct option options[] = {{"output", required_argument, NULL, 'o'}, {0}};
+    const char *output = NULL;
+    while (ppaml_option_next(argc, argv, "o:", options) != -1)
+        output = optarg;
+    const char *trace = *ppaml_option_arguments(argc, argv, 1, "TRACE");
+    if (!output)
+        ppaml_usage_error("say where to write the page with -o FILE");
+
+    struct ppaml_analysis analysis;
+    struct ppaml_output_file file;
+    int status = ppaml_analysis_open(&analysis, trace);
+    if (status == 0)
+        status = ppaml_output_file_open(&file, output);
+    if (status == 0)
+        status = ppaml_output_file_close(&file, write_page(&analysis, trace, file.stream));
+    status = ppaml_cli_status(status);
+    ppaml_analysis_close(&analysis);
+    return status;
+}
+
+const struct ppaml_command ppaml_command_html = {"html", "Write one self-contained web page", help,
+                                                 run};

@@ -1,6 +1,8 @@
 noinst_LTLIBRARIES += libhtml.la
 libhtml_la_SOURCES = \
-	%D%/template.h \
+	%D%/page.c %D%/page.h %D%/template.h \
+	%D%/parts.c %D%/parts.h %D%/summary.c %D%/phases.c %D%/paths.c %D%/lanes.c \
+	%D%/timeline.c %D%/timeline.h \
 	%D%/track.c %D%/track.h
 nodist_libhtml_la_SOURCES = html-template.c
 
@@ -10,12 +12,13 @@ PAGE_MODULES = \
 	%D%/page/summary.js %D%/page/table.js %D%/page/plot.js %D%/page/details.js \
 	%D%/page/flame.js %D%/page/lanes.js %D%/page/canvas.js %D%/page/bars.js \
 	%D%/page/rates.js %D%/page/timeline.js %D%/page/main.js
-PAGE_SOURCES = %D%/embed.sh %D%/page/head.html %D%/page/style.css %D%/page/body.html $(PAGE_MODULES)
+PAGE_FILES = %D%/embed.sh %D%/page/head.html %D%/page/style.css %D%/page/body.html $(PAGE_MODULES)
 
-html-template.c: $(PAGE_SOURCES)
+html-template.c: $(PAGE_FILES)
 	$(AM_V_GEN)(cd $(srcdir) && $(SHELL) %D%/embed.sh %D%/page $(PAGE_MODULES)) >$@.tmp && mv $@.tmp $@
 
+nobase_dist_doc_DATA += doc/html.md
 CLEANFILES += html-template.c html-template.c.tmp
-EXTRA_DIST += $(PAGE_SOURCES) \
+EXTRA_DIST += $(PAGE_FILES) \
 	%D%/page/eslint.config.mjs %D%/page/tsconfig.json %D%/page/package.json \
 	%D%/page/package-lock.json

@@ -84,7 +84,7 @@ export class LanePainter {
     this.pen.translate(0, -scrolled);
     this.hatch = hatchPattern(this.pen);
     this.labelColour = themeColour("on-phase");
-    this.warningColour = themeColour("warning");
+    this.markColour = themeColour("text");
   }
 
   /** @param {number} chosenLane */
@@ -191,9 +191,11 @@ export class LanePainter {
    * @param {number} y
    */
   paintUnfinished(right, y) {
-    this.pen.globalAlpha = 1;
-    this.pen.fillStyle = this.warningColour;
-    this.pen.fillRect(right - 4, y, 4, this.barHeight);
+    const { pen, barHeight } = this;
+    const width = Math.max(barHeight / 2, 3);
+    pen.globalAlpha = 1;
+    pen.fillStyle = this.markColour;
+    pen.fill(new Path2D(`M${right - width} ${y}v${barHeight}l${width} ${-barHeight / 2}z`));
   }
 
   /** @param {Spot} spot */

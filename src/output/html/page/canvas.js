@@ -1,6 +1,6 @@
 // What the timeline's three canvases share: the visible time, and how it maps to pixels.
-import { trace } from "./data.js";
 import { formatMoment } from "./format.js";
+import { lanes } from "./lanes.js";
 import { linearTicks } from "./plot.js";
 
 /** @typedef {CanvasRenderingContext2D} Pen */
@@ -8,9 +8,11 @@ import { linearTicks } from "./plot.js";
 const SHORTEST_VIEW_NS = 10;
 
 export class View {
-  whole = Math.max(trace.run.duration, SHORTEST_VIEW_NS);
-  start = 0;
-  end = this.whole;
+  first = Math.min(...lanes.map(({ rows }) => rows[0][0].start));
+  last = Math.max(...lanes.map(({ rows }) => Math.max(...rows.map((row) => row.at(-1)?.end ?? 0))));
+  whole = Math.max(this.last - this.first, SHORTEST_VIEW_NS);
+  start = this.first;
+  end = this.first + this.whole;
   // In pixels. The names are to the left of `left`.
   left = 0;
   right = 1;
@@ -22,7 +24,7 @@ export class View {
    */
   resize(width, names) {
     const wanted = 6.4 * Math.max(...names.map(({ length }) => length)) + 14;
-    this.left = Math.round(Math.max(Math.min(wanted, width / 4, 240), 64));
+    this.left = Math.ceil(Math.max(Math.min(wanted, width / 4, 240), 64));
     this.right = width;
     this.isNarrow = wanted > this.left;
   }
@@ -56,7 +58,8 @@ export class View {
    */
   show(time, span, place = 0.5) {
     const allowed = Math.min(Math.max(span, SHORTEST_VIEW_NS), this.whole);
-    this.start = Math.min(Math.max(time - place * allowed, 0), this.whole - allowed);
+    const latest = this.first + this.whole - allowed;
+    this.start = Math.min(Math.max(time - place * allowed, this.first), latest);
     this.end = this.start + allowed;
   }
 
@@ -130,10 +133,12 @@ export function drawRuler(canvas, view) {
   pen.fillStyle = themeColour("muted");
   pen.fillText("Time", 6, 10);
   const { step, values } = view.ticks;
+  let taken = 36;
   for (const time of values) {
     const label = formatMoment(time, step, view.end);
     const { width } = pen.measureText(label);
-    const x = view.x(time) - width / 2;
-    if (x + width <= canvas.clientWidth) pen.fillText(label, x, 10);
+    const x = Math.min(view.x(time) - width / 2, view.right - width);
+    if (x > taken) pen.fillText(label, x, 10);
+    taken = x + width + 8;
   }
 }

@@ -27,10 +27,11 @@
 /**
  * @typedef {object} Scaling
  * @property {string} model
- * @property {string | null} reason Why the model is unclear.
+ * @property {string} reason Why the model is unclear.
  * @property {[Figure, Figure, Figure]} exponent With its interval.
- * @property {number} sizes
- * @property {[size: number, ns: number][]} points
+ * @property {Figure} base Of an exponential.
+ * @property {number} sizes How many points there were before any was skipped.
+ * @property {[size: number, ns: number, calls: number, leftOutOfFit: 0 | 1][]} points
  * @property {[size: number, ns: number][]} curve
  */
 
@@ -42,23 +43,27 @@
  * @property {Figure[]} inclusive One for each metric.
  * @property {Figure[]} exclusive
  * @property {Figure} overhead
- * @property {Figure} min
- * @property {Figure} p50
- * @property {Figure} p99
- * @property {Figure} max
+ * @property {Figure} overheadShare
+ * @property {Record<string, Figure>} ratios Such as IPC.
+ * @property {number} min
+ * @property {number} p50
+ * @property {number} p99
+ * @property {number} max
  * @property {[low: number, high: number, calls: number][]} histogram
  * @property {[first: number, last: number, calls: number, exclusive: number][]} depths
- * @property {Scaling | null} scaling
+ * @property {Scaling} [scaling]
  */
 
 /**
- * A call path. Its parent comes before it, or is -1.
+ * A call path. Its parent comes before it, or is -1. `widths` are the exclusive costs of it and
+ * all below it, which add up even where phases overlap or call each other.
  * @typedef {[parent: number, phase: number, calls: number, inclusive: Figure[],
- *   exclusive: Figure[]]} Path
+ *   exclusive: Figure[], widths: number[]]} Path
  */
 
 /**
  * `gap` is the time since the end of the one before. Merged calls have each phase's time.
+ * A call's `counts` begin with the tracer's own time inside it.
  * @typedef {[gap: number, span: number, counts: Figure[], phase: number, marks?: number,
  *   size?: number]} PackedCall
  * @typedef {[gap: number, span: number, counts: Figure[], shares: [phase: number, ns: number][],
@@ -80,9 +85,9 @@
  * @typedef {object} Trace
  * @property {string} version
  * @property {Run} run
- * @property {string[]} warnings
+ * @property {{kind: "fault" | "warning" | "remark", text: string}[]} notes
  * @property {Metric[]} metrics Time, then the counters.
- * @property {Figure[]} totals Of each metric inside any phase, summed over the threads.
+ * @property {number[]} totals Of each metric inside any phase, summed over the threads.
  * @property {Phase[]} phases The costliest first.
  * @property {Path[]} paths
  * @property {number} pathsLeftOut

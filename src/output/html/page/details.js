@@ -31,9 +31,6 @@ function markPercentile(plot, ns, label, anchor) {
 
 /** @type {Chart} */
 function drawHistogram(parent, { histogram, min, p50, p99, max }, colour) {
-  if (!histogram.length || p50 === null || p99 === null) {
-    return drawNothing(parent, "No call of this phase finished.");
-  }
   if (min === max) {
     const which = histogram[0][2] === 1 ? "Its only call" : "Every call";
     return drawNothing(parent, `${which} took ${formatTime(min)}.`);
@@ -67,15 +64,14 @@ function drawDepths(parent, { depths }, colour) {
 }
 
 /** @param {Scaling} scaling */
-function describeScaling({ model, reason, exponent: [value, low, high], sizes, points }) {
-  const name = model.replace("^2", "²").replace("^3", "³").replace("^n", "ⁿ");
-  const sentences = [model === "unclear" ? `No clear model: ${reason}.` : `Grows as O(${name}).`];
-  if (value !== null && low !== null && high !== null) {
-    sentences.push(`Exponent ${value.toFixed(2)} (${low.toFixed(2)} to ${high.toFixed(2)}).`);
+function describeScaling({ model, reason, exponent: [value, low, high], base, sizes, points }) {
+  const law = base ? `${base.toFixed(2)}ⁿ` : model.replace("^2", "²").replace("^3", "³");
+  const sentences = [model === "unclear" ? `No clear model: ${reason}.` : `Grows as O(${law}).`];
+  if (!base && value !== null && low !== null && high !== null) {
+    sentences.push(`Exponent ${value.toFixed(2)} (95%: ${low.toFixed(2)} to ${high.toFixed(2)}).`);
   }
-  if (sizes > points.length) {
-    sentences.push(`Shows ${points.length} of the ${plural(sizes, "point")} fitted.`);
-  }
+  if (points.some(([, , , leftOut]) => leftOut)) sentences.push("Faint points were not fitted.");
+  if (sizes > points.length) sentences.push(`Shows ${points.length} of ${plural(sizes, "size")}.`);
   return sentences.join(" ");
 }
 
@@ -87,13 +83,14 @@ function drawScaling(parent, { scaling }, colour) {
   }
   const { points, curve } = scaling;
   const plot = new Plot(parent, logAxis("size n (log scale)", points.map(([size]) => size)),
-    logAxis("time of one call (log)", [...points, ...curve].map(([, ns]) => ns), true));
+    logAxis("median time (log scale)", [...points, ...curve].map(([, ns]) => ns), true));
   const line = curve.map(([size, ns]) => `${plot.x(size)},${plot.y(ns)}`).join(" ");
   plot.picture.append(svg("polyline", { class: "curve", points: line }));
-  for (const [size, ns] of points) {
+  for (const [size, ns, calls, leftOut] of points) {
     const dot = svg("circle", { cx: plot.x(size), cy: plot.y(ns), r: 4, fill: colour });
+    dot.classList.toggle("dimmed", leftOut === 1);
     addTooltip(plot.picture.appendChild(dot), `Size ${formatWhole(size)}`,
-      () => [["Typical time", formatTime(ns)]]);
+      () => [["Calls", formatWhole(calls)], ["Median, less tracing inside", formatTime(ns)]]);
   }
   return describeScaling(scaling);
 }

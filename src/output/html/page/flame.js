@@ -16,6 +16,7 @@ import { choosePhase, matchesSearch, onChange, phaseColour, phaseLabel } from ".
  * @property {number} calls
  * @property {Figure[]} inclusive
  * @property {Figure[]} exclusive
+ * @property {number[]} widths
  */
 
 const FRAME_HEIGHT = 24;
@@ -25,18 +26,17 @@ const NARROWEST_LABEL = 30;
 /** @returns {Frame} */
 function buildFrames() {
   /** @type {Frame} */
-  const root =
-    { parent: null, children: [], depth: 0, phase: -1, calls: 0, inclusive: [], exclusive: [] };
+  const root = { parent: null, children: [], depth: 0, phase: -1, calls: 0, inclusive: [],
+    exclusive: [], widths: trace.totals };
   /** @type {Frame[]} */
   const frames = [];
-  for (const [parentIndex, phase, calls, inclusive, exclusive] of trace.paths) {
+  for (const [parentIndex, phase, calls, inclusive, exclusive, widths] of trace.paths) {
     const parent = frames[parentIndex] ?? root;
     const depth = parent.depth + 1;
-    const frame = { parent, children: [], depth, phase, calls, inclusive, exclusive };
+    const frame = { parent, children: [], depth, phase, calls, inclusive, exclusive, widths };
     parent.children.push(frame);
     frames.push(frame);
   }
-  root.inclusive = trace.totals;
   return root;
 }
 
@@ -54,10 +54,6 @@ export class FlameGraph {
     this.weight.addEventListener("change", () => this.draw());
     this.reset.addEventListener("click", () => this.zoomTo(this.root));
     onChange(["search", "layout"], () => this.draw());
-    find("#flame-note").textContent = "All threads together, with recursion folded. Click a " +
-      "frame to zoom; arrow keys move between frames." + (trace.pathsLeftOut
-      ? ` Left out: ${plural(trace.pathsLeftOut, "call path")}, the smallest and deepest; ` +
-        "their cost is still in their callers' width." : "");
     this.draw();
   }
 
@@ -67,7 +63,7 @@ export class FlameGraph {
 
   /** @param {Frame} frame */
   cost(frame) {
-    return frame.inclusive[this.weight.selectedIndex] ?? 0;
+    return frame.widths[this.weight.selectedIndex];
   }
 
   /** @param {Frame} frame */
@@ -89,6 +85,20 @@ export class FlameGraph {
     this.area.replaceChildren(...this.buttons.values());
     this.reset.disabled = this.zoomed === this.root;
     this.drawAxis();
+    this.writeNote();
+  }
+
+  writeNote() {
+    const sentences = ["All threads together, with recursion folded.",
+      "Click a frame to zoom; arrow keys move between frames."];
+    if (trace.pathsLeftOut) {
+      sentences.push(`Left out: ${plural(trace.pathsLeftOut, "call path")}, the smallest and ` +
+        "deepest; their cost is still in their callers' width.");
+    }
+    if (trace.phases.some(({ exclusive }) => exclusive[this.weight.selectedIndex] === null)) {
+      sentences.push(`Paths on which ${this.metric.name} was not always measured add no width.`);
+    }
+    find("#flame-note").textContent = sentences.join(" ");
   }
 
   /**
@@ -101,9 +111,7 @@ export class FlameGraph {
   addSubtree(frame, left, width, narrowest) {
     this.addFrame(frame, left, width, width / narrowest >= NARROWEST_LABEL / NARROWEST_FRAME);
     frame.children.sort((a, b) => this.cost(b) - this.cost(a));
-    // Calls that overlap can outlast their caller.
-    const inside = frame.children.reduce((sum, child) => sum + this.cost(child), 0);
-    const scale = width / Math.max(this.cost(frame), inside, 1);
+    const scale = width / (this.cost(frame) || 1);
     for (const child of frame.children) {
       const childWidth = this.cost(child) * scale;
       if (childWidth < narrowest) break;
@@ -120,8 +128,7 @@ export class FlameGraph {
   addFrame(frame, left, width, hasLabel = true) {
     const isRoot = frame === this.root;
     const name = isRoot ? "All phases" : phaseName(frame.phase);
-    const cost = formatMetric(frame.inclusive[this.weight.selectedIndex], this.metric);
-    const label = `${name} · ${cost}`;
+    const label = `${name} · ${formatMetric(this.cost(frame), this.metric)}`;
     const button = html("button", {
       class: isRoot ? "root" : matchesSearch(frame.phase) ? "" : "dimmed",
       style: `left: ${100 * left}%; width: ${100 * width}%; top: ${frame.depth * FRAME_HEIGHT}px`,

@@ -50,6 +50,11 @@ export function formatMetric(value, metric) {
   return metric.isTime ? formatTime(value) : formatCount(value);
 }
 
+/** @param {Figure} ratio */
+export function formatRatio(ratio) {
+  return ratio === null ? ABSENT : threeDigits(ratio);
+}
+
 /** @param {Figure} share */
 export function formatShare(share) {
   if (share === null) return ABSENT;
@@ -74,7 +79,7 @@ export function formatTick(value, isTime) {
  * @param {number} latest Sets the unit, so that an axis has only one.
  */
 export function formatMoment(ns, step, latest = ns) {
-  const { size, name } = unitFor(latest, TIME_UNITS);
+  const { size, name } = unitFor(Math.abs(latest), TIME_UNITS);
   const digits = Math.ceil(Math.log10(size / Math.max(step, 1)) - 1e-9);
   return `${(ns / size).toFixed(Math.max(digits, 0))} ${name}`;
 }

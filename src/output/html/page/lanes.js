@@ -1,5 +1,5 @@
 // The timeline's data: for each thread, rows of bars, and stretches of counter readings.
-import { counters, phaseName, trace } from "./data.js";
+import { counters, trace } from "./data.js";
 import { formatMetric, formatMoment, formatShare, formatTime, formatWhole } from "./format.js";
 import { phaseLabel } from "./state.js";
 /** @import {Figure, PackedCall, PackedMerge, PackedStretch} from "./data.js" */
@@ -14,8 +14,8 @@ import { phaseLabel } from "./state.js";
  *   shares?: [phase: number, ns: number][]}} Bar
  */
 
-// As in track.h.
-export const MARK = { unfinished: 1, suspended: 2, continued: 4 };
+// As ppaml_call_flag in analysis/pass.h.
+export const MARK = { unfinished: 2, overlaps: 4 };
 
 /**
  * @template {PackedCall | PackedMerge | PackedStretch} Packed
@@ -52,6 +52,10 @@ function unpackBar({ start, end, counts }, [, , , what, first = 0, second]) {
 function shortName({ process, thread }) {
   return trace.run.processes > 1 ? `${process.split(" ").at(-1)} · ${thread}` : thread;
 }
+
+// Other tools may not list a process's threads together.
+const processes = [...new Set(trace.lanes.map(({ process }) => process))];
+trace.lanes.sort((a, b) => processes.indexOf(a.process) - processes.indexOf(b.process));
 
 export const lanes = trace.lanes.map((lane) => ({
   ...lane,
@@ -114,22 +118,22 @@ export function nearestBar(row, time) {
  */
 export function describeBar({ start, end, counts, phase, calls, marks, size, shares }, thread) {
   const span = end - start;
+  const [own, ...deltas] = counts;
   /** @type {Fact[]} */
   const facts = [
     ["Thread", thread],
     ["Start", formatMoment(start, span / 100)],
-    [shares ? "First start to last stop" : "Duration", formatTime(span)],
+    shares ? ["First start to last stop", formatTime(span)]
+      : ["Duration", formatTime(span - (own ?? 0))],
   ];
+  if (own) facts.push(["Tracer's buffer flush, not charged", formatTime(own)]);
   if (size !== undefined) facts.push(["Size", formatWhole(size)]);
-  counters.forEach((metric, at) => facts.push([metric.name, formatMetric(counts[at], metric)]));
+  counters.forEach((metric, at) => facts.push([metric.name, formatMetric(deltas[at], metric)]));
   for (const [part, ns] of shares ?? []) {
     facts.push([phaseLabel(part), `${formatTime(ns)} (${formatShare(ns / (span || 1))})`]);
   }
-  if (marks & MARK.unfinished) {
-    facts.push(["Unfinished", `${shares ? "one" : phaseName(phase)} was never stopped`]);
-  }
-  if (marks & (MARK.suspended | MARK.continued)) {
-    facts.push(["Overlap", "only a part of a call that outlasts its caller"]);
-  }
+  const which = shares ? "at least one" : "it";
+  if (marks & MARK.unfinished) facts.push(["Unfinished", `${which} was never stopped`]);
+  if (marks & MARK.overlaps) facts.push(["Overlap", `${which} outlasted its caller`]);
   return [shares ? `${formatWhole(calls)} merged calls` : phaseLabel(phase), facts];
 }

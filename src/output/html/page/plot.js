@@ -17,7 +17,7 @@ const PLOT_MARGIN = { left: 66, right: 12, top: 18, bottom: 36 };
  * The least of 1, 2 and 5 times a power of ten that is no less than `value`.
  * @param {number} value
  */
-export function roundUp(value) {
+function roundUp(value) {
   const power = 10 ** Math.floor(Math.log10(value));
   return power * ([1, 2, 5].find((factor) => factor * power >= value) ?? 10);
 }

@@ -4,13 +4,12 @@ import { counters } from "./data.js";
 import { find, findAs, hideTooltip, html, showTooltip } from "./dom.js";
 import { formatCount, formatMoment, formatTick, plural } from "./format.js";
 import { lanes, within } from "./lanes.js";
-import { roundUp } from "./plot.js";
 /** @import {Pen, View} from "./canvas.js" */
 /** @import {Metric} from "./data.js" */
 /** @import {Stretch} from "./lanes.js" */
 
-const STRIP_HEIGHT = 72;
-const STRIP_HEADING = 22;
+const STRIP_HEIGHT = 80;
+const STRIP_HEADING = 28;
 
 /**
  * The mean rate a second in each column of pixels, summed over the threads; NaN where no thread
@@ -42,6 +41,15 @@ function columnRates(threads, counter, view) {
 function formatRate(rate, metric) {
   if (Number.isNaN(rate)) return "not measured";
   return metric.isTime ? `${rate.toFixed(2)} s/s` : `${formatCount(rate)}/s`;
+}
+
+/**
+ * A number of one digit. A busy thread reads a little above 1 s/s, which should not give 2.
+ * @param {number} peak
+ */
+function scaleTop(peak) {
+  const power = 10 ** Math.floor(Math.log10(peak));
+  return peak ? power * Math.ceil(peak / power / 1.1) : 1;
 }
 
 export class RatePanel {
@@ -95,8 +103,7 @@ export class RatePanel {
     const { left, right } = this.view;
     const height = STRIP_HEIGHT - STRIP_HEADING;
     const peak = rates.reduce((most, rate) => (rate > most ? rate : most), 0);
-    // A busy thread's CPU time reads a little above 1 s/s, which should not double the scale.
-    const top = peak ? roundUp(peak * 0.9) : 1;
+    const top = scaleTop(peak);
     drawGrid(pen, this.view, STRIP_HEADING, height);
     pen.fillRect(left, STRIP_HEADING, right - left, 1);
     pen.fillRect(left, STRIP_HEIGHT, right - left, 1);

@@ -7,6 +7,7 @@ const PALETTE = ["#6fa8f5", "#f5a55b", "#5fc9a3", "#ee8595", "#b29af0", "#e3c84f
   "#e592d2", "#a3ca62", "#c9a486"];
 const UNLISTED_COLOUR = "#a4abb8";
 const GOLDEN_ANGLE = 137.508;
+const FEWEST_FOR_A_SHAPE = 10;
 
 const colours = trace.phases.map((_, phase) =>
   PALETTE[phase] ?? `hsl(${(phase * GOLDEN_ANGLE) % 360} 52% ${62 + (phase % 3) * 7}%)`);
@@ -14,7 +15,10 @@ const colours = trace.phases.map((_, phase) =>
 /** @typedef {"choice" | "search" | "layout"} Change */
 const changes = new EventTarget();
 
-let chosen = 0;
+// At first: the costliest of the phases that have the most charts to show.
+const chartCounts = trace.phases.map(({ calls, depths, scaling }) =>
+  [calls >= FEWEST_FOR_A_SHAPE, depths.length > 1, scaling].filter(Boolean).length);
+let chosen = chartCounts.indexOf(Math.max(...chartCounts));
 /** @type {boolean[] | null} */
 let matches = null;
 

@@ -42,26 +42,28 @@ function keyFigure(label, value, remark) {
 /** @param {Run} run */
 function overheadFigure({ overhead, transition }) {
   const [inPhases] = trace.totals;
-  const label = "Tracer overhead, estimated";
+  const label = "Tracer overhead";
   if (overhead === null || transition === null) return keyFigure(label, "–", "not in this trace");
   return keyFigure(label, formatShare(inPhases ? overhead / inPhases : null),
-    `${formatTime(overhead)}, at ${formatTime(transition)} a start or stop`);
+    `estimated from ${formatTime(transition)} a start or stop`);
 }
 
 export function showSummary() {
-  const { run, warnings, version } = trace;
+  const { run, notes, version } = trace;
   const title = run.command ?? run.trace;
   document.title = `${title} · ppamltracer`;
   find("#title").textContent = title;
   find("#facts").append(...definitions(runFacts(run)));
   find("#figures").append(...definitions([
     keyFigure("Duration", formatTime(run.duration),
-      run.complete ? `${formatTime(trace.totals[0])} in phases, all threads` : "incomplete trace"),
+      run.complete ? "wall-clock time" : "the trace is incomplete"),
     keyFigure("Calls", formatWhole(run.calls), `of ${plural(run.phases, "phase")}`),
     keyFigure("Threads", formatWhole(run.threads),
       `in ${plural(run.processes, "process", "processes")}`),
     overheadFigure(run),
   ]));
-  find("#warnings").append(...warnings.map((warning) => html("li", {}, warning)));
+  for (const { kind, text } of notes) {
+    find(kind === "remark" ? "#remarks" : "#warnings").append(html("li", {}, text));
+  }
   find("#footer").textContent = `Written by ppaml-trace ${version}`;
 }

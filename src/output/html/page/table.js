@@ -1,7 +1,8 @@
 // The phase table.
 import { counters, trace } from "./data.js";
 import { find, html } from "./dom.js";
-import { formatMetric, formatShare, formatTime, formatWhole, plural } from "./format.js";
+import { formatMetric, formatRatio, formatShare, formatTime } from "./format.js";
+import { formatWhole, plural } from "./format.js";
 import { choosePhase, chosenPhase, matchesSearch, onChange } from "./state.js";
 import { phaseColour, phaseLabel } from "./state.js";
 /** @import {Figure, Phase} from "./data.js" */
@@ -51,8 +52,7 @@ function overheadColumn() {
   return {
     ...makeColumn("Overhead", "The tracer's estimated share of the inclusive time",
       (phase) => phase.overhead, formatShare, "ns"),
-    value: ({ overhead, inclusive: [time] }) =>
-      overhead === null || !time ? null : Math.min(overhead / time, 1),
+    value: (phase) => phase.overheadShare,
     flagAbove: 0.5,
   };
 }
@@ -66,6 +66,10 @@ function columnGroups() {
     calls.push({ ...unfinished, flagAbove: 0 });
   }
   const time = metricColumns(0);
+  const ratios = Object.keys(trace.phases[0].ratios).map((name) => ({
+    ...makeColumn(name, "From the inclusive counts", (phase) => phase.ratios[name], formatRatio),
+    exact: (/** @type {Phase} */ phase) => `${phase.ratios[name] ?? "not measured"}`,
+  }));
   return [
     { title: "", columns: calls },
     { title: "Time", columns: trace.run.overhead === null ? time : [...time, overheadColumn()] },
@@ -78,6 +82,7 @@ function columnGroups() {
         makeColumn("Max", "The longest call", (phase) => phase.max, formatTime, "ns"),
       ],
     },
+    ...(ratios.length ? [{ title: "Derived", columns: ratios }] : []),
     ...counters.map(({ name }, index) => ({ title: name, columns: metricColumns(index + 1) })),
   ];
 }

@@ -27,6 +27,8 @@ function timelineOmissions() {
     sentences.push(`Left out: ${plural(trace.lanesLeftOut, "thread")}, those with the fewest ` +
       "events; the table and the flame graph include them.");
   }
+  const idle = trace.run.threads - lanes.length - trace.lanesLeftOut;
+  if (idle) sentences.push(`${plural(idle, "thread")} made no call.`);
   return sentences;
 }
 
@@ -103,7 +105,7 @@ export class Timeline {
     this.ratePanel.draw();
 
     const [start, end] = [view.start, view.end].map((ns) =>
-      formatMoment(ns, view.span / 100, view.end));
+      formatMoment(ns, view.span / 1000, view.end));
     find("#window").textContent = `${start} to ${end} (${formatTime(Math.round(view.span))})`;
     findAs("#zoom-reset", HTMLButtonElement).disabled = view.span >= view.whole;
     this.writeNote(painter.painted);

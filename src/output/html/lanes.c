@@ -1,0 +1,94 @@
+/* The timeline's lanes. */
+#include "output/html/parts.h"
+
+static void write_share(struct ppaml_json *json, int phase, uint64_t ns)
+{
+    ppaml_json_open_array(json, NULL);
+    ppaml_json_real(json, NULL, phase);
+    ppaml_json_integer(json, NULL, ns);
+    ppaml_json_close_array(json);
+}
+
+static void write_merged(const struct ppaml_page *page, struct ppaml_json *json,
+                         const struct ppaml_slice *slice)
+{
+    uint64_t others_ns = slice->busy_ns;
+    size_t named = 0;
+    ppaml_json_open_array(json, NULL);
+    for (size_t i = 0; i < slice->share_count; i++) {
+        const struct ppaml_share *share = &slice->shares[i];
+        if (page->phases[share->phase].listed_as == PPAML_PAGE_UNLISTED)
+            continue;
+        write_share(json, page->phases[share->phase].listed_as, share->ns);
+        others_ns -= share->ns;
+        named++;
+    }
+    if (others_ns || !named)
+        write_share(json, PPAML_PAGE_UNLISTED, others_ns);
+    ppaml_json_close_array(json);
+    ppaml_json_integer(json, NULL, slice->calls);
+    if (slice->marks & ~(uint32_t)PPAML_CALL_SIZED)
+        ppaml_json_integer(json, NULL, slice->marks);
+}
+
+static void write_single(const struct ppaml_page *page, struct ppaml_json *json,
+                         const struct ppaml_slice *slice)
+{
+    ppaml_json_real(json, NULL, page->phases[slice->shares[0].phase].listed_as);
+    if (slice->marks)
+        ppaml_json_integer(json, NULL, slice->marks);
+    if (slice->marks & PPAML_CALL_SIZED)
+        ppaml_json_integer(json, NULL, slice->size);
+}
+
+static void write_row(const struct ppaml_page *page, struct ppaml_json *json, const char *key,
+                      const struct ppaml_track *track, size_t index, bool of_calls)
+{
+    int64_t previous_end = 0;
+    size_t count = index < track->rows.count ? track->rows.items[index].slices.count : 0;
+    ppaml_json_open_array(json, key);
+    for (size_t i = 0; i < count; i++) {
+        const struct ppaml_track_row *row = &track->rows.items[index];
+        const struct ppaml_slice *slice = &row->slices.items[i];
+        ppaml_json_open_array(json, NULL);
+        ppaml_json_real(json, NULL, (double)(slice->start - previous_end));
+        ppaml_json_real(json, NULL, (double)(slice->end - slice->start));
+        ppaml_page_write_reals(json, NULL, row->values.items + i * track->value_count,
+                               track->value_count);
+        if (of_calls)
+            (slice->calls > 1 ? write_merged : write_single)(page, json, slice);
+        ppaml_json_close_array(json);
+        previous_end = slice->end;
+    }
+    ppaml_json_close_array(json);
+}
+
+static void write_lane(const struct ppaml_page *page, struct ppaml_json *json, size_t thread)
+{
+    const struct ppaml_timeline_lane *lane = &page->timeline.lanes[thread];
+    ppaml_json_break_line(json);
+    ppaml_json_open_object(json, NULL);
+    ppaml_page_write_text(json, "process", ppaml_process_of(page->trace, thread)->name,
+                          PPAML_PAGE_NAME_BYTES);
+    ppaml_page_write_text(json, "thread", page->trace->threads.items[thread].name,
+                          PPAML_PAGE_NAME_BYTES);
+    ppaml_json_integer(json, "grain", lane->calls.grain);
+    ppaml_json_integer(json, "deepCalls", lane->deep_calls);
+    ppaml_json_open_array(json, "rows");
+    for (size_t row = 0; row < lane->calls.rows.count; row++)
+        write_row(page, json, NULL, &lane->calls, row, true);
+    ppaml_json_close_array(json);
+    write_row(page, json, "stretches", &lane->stretches, 0, false);
+    ppaml_json_close_object(json);
+}
+
+void ppaml_page_write_lanes(const struct ppaml_page *page, struct ppaml_json *json)
+{
+    ppaml_json_open_array(json, "lanes");
+    for (size_t thread = 0; thread < page->trace->threads.count; thread++) {
+        if (page->timeline.lanes[thread].calls.slice_count)
+            write_lane(page, json, thread);
+    }
+    ppaml_json_close_array(json);
+    ppaml_json_integer(json, "lanesLeftOut", page->timeline.lanes_left_out);
+}

@@ -1,0 +1,31 @@
+/* The parts of the page's JSON. page/data.js describes each field. */
+#ifndef PPAML_OUTPUT_HTML_PARTS_H
+#define PPAML_OUTPUT_HTML_PARTS_H
+
+#include "output/html/page.h"
+#include "output/json.h"
+
+/* Those that give an int give 0, or -ENOMEM with a message. */
+int ppaml_page_write_summary(const struct ppaml_page *page, struct ppaml_json *json);
+void ppaml_page_write_phases(const struct ppaml_page *page, struct ppaml_json *json);
+int ppaml_page_write_paths(const struct ppaml_page *page, struct ppaml_json *json);
+void ppaml_page_write_lanes(const struct ppaml_page *page, struct ppaml_json *json);
+
+/* Text of more than `most` bytes, at most PPAML_PAGE_TEXT_BYTES, is cut and ends in an ellipsis.
+ * NULL is null. */
+void ppaml_page_write_text(struct ppaml_json *json, const char *key, const char *text, size_t most);
+
+void ppaml_page_write_reals(struct ppaml_json *json, const char *key, const double *values,
+                            size_t count);
+
+/* Two arrays by metric: the inclusive costs and the exclusive. */
+void ppaml_page_write_costs(const struct ppaml_page *page, struct ppaml_json *json,
+                            const struct ppaml_row *row, const char *inclusive_key,
+                            const char *exclusive_key);
+
+enum {
+    PPAML_PAGE_NAME_BYTES = 120,
+    PPAML_PAGE_TEXT_BYTES = 1000
+};
+
+#endif

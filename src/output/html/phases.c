@@ -1,0 +1,137 @@
+/* The phase table's rows, and the charts behind each. */
+#include "analysis/rates.h"
+#include "output/html/parts.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+/* The more phases there are, the less each gets. */
+enum {
+    ALL_COLUMNS = 16000,
+    MOST_COLUMNS = 64,
+    FEWEST_COLUMNS = 8,
+    ALL_NAME_BYTES = 240000
+};
+
+static void write_histogram(struct ppaml_json *json, const struct ppaml_row *row, size_t columns)
+{
+    struct ppaml_bar bars[MOST_COLUMNS];
+    /* A few calls over many columns would show no shape. */
+    columns = MIN(columns, FEWEST_COLUMNS + ppaml_row_calls(row) / 4);
+    size_t count = ppaml_distribution_histogram(&row->durations, bars, columns);
+    ppaml_json_open_array(json, "histogram");
+    for (const struct ppaml_bar *bar = bars; bar < bars + count; bar++) {
+        if (bar->count)
+            ppaml_page_write_reals(json, NULL, (double[]){bar->low, bar->high, bar->count}, 3);
+    }
+    ppaml_json_close_array(json);
+}
+
+/* A phase's rows by depth are together, the deepest last. */
+static void write_depths(const struct ppaml_page *page, struct ppaml_json *json, uint32_t phase,
+                         size_t columns)
+{
+    const struct ppaml_rows *rows = &page->by_depth.rows;
+    struct ppaml_row **row = rows->items + page->phases[phase].depths_at, **end = row;
+    while (end < rows->items + rows->count && (*end)->phase == phase)
+        end++;
+    uint64_t deepest = end[-1]->key, levels = (deepest + columns - 1) / columns;
+
+    ppaml_json_open_array(json, "depths");
+    for (uint64_t first = 1; first <= deepest; first += levels) {
+        double calls = 0, exclusive_ns = 0;
+        for (; row < end && (*row)->key < first + levels; row++) {
+            calls += (double)ppaml_row_calls(*row);
+            exclusive_ns += (*row)->costs[PPAML_TIME].exclusive;
+        }
+        double column[] = {first, MIN(first + levels - 1, deepest), calls, exclusive_ns};
+        ppaml_page_write_reals(json, NULL, column, PPAML_LENGTH(column));
+    }
+    ppaml_json_close_array(json);
+}
+
+/* The fitted law, from the least size that a logarithmic axis can show to the greatest. */
+static void write_law(struct ppaml_json *json, const struct ppaml_curve *curve, size_t steps)
+{
+    const struct ppaml_point *points = curve->points.items;
+    double least = fmax(points[0].size, 1), greatest = points[curve->points.count - 1].size;
+    ppaml_json_open_array(json, "curve");
+    for (size_t i = 0; i <= steps && !isnan(curve->fit.error); i++) {
+        double size = rint(least * pow(greatest / least, (double)i / (double)steps));
+        double ns = rint(ppaml_law_cost(&curve->fit.law, size));
+        if (isfinite(ns))
+            ppaml_page_write_reals(json, NULL, (double[]){size, ns}, 2);
+    }
+    ppaml_json_close_array(json);
+}
+
+static void write_scaling(struct ppaml_json *json, const struct ppaml_curve *curve, size_t columns)
+{
+    const struct ppaml_fit *fit = &curve->fit;
+    size_t count = curve->points.count, shown = MIN(count, columns);
+    ppaml_json_open_object(json, "scaling");
+    ppaml_json_text(json, "model", ppaml_fit_verdict(fit));
+    ppaml_json_text(json, "reason", fit->doubt);
+    ppaml_page_write_reals(json, "exponent",
+                           (double[]){fit->exponent, fit->exponent_low, fit->exponent_high}, 3);
+    ppaml_json_real(json, "base",
+                    fit->law.model == PPAML_MODEL_EXPONENTIAL ? exp(fit->law.log_base) : NAN);
+    ppaml_json_integer(json, "sizes", count);
+    ppaml_json_open_array(json, "points");
+    for (size_t i = 0; i < shown; i++) {
+        const struct ppaml_point *point = &curve->points.items[i * (count - 1) / MAX(shown - 1, 1)];
+        double figures[] = {rint(point->size), rint(point->cost), point->calls, point->left_out};
+        ppaml_page_write_reals(json, NULL, figures, PPAML_LENGTH(figures));
+    }
+    ppaml_json_close_array(json);
+    write_law(json, curve, columns / 2);
+    ppaml_json_close_object(json);
+}
+
+static void write_figures(const struct ppaml_page *page, struct ppaml_json *json,
+                          const struct ppaml_row *row)
+{
+    ppaml_json_integer(json, "calls", ppaml_row_calls(row));
+    ppaml_json_integer(json, "unfinished", row->unfinished);
+    ppaml_page_write_costs(page, json, row, "inclusive", "exclusive");
+    ppaml_json_real(json, "overhead", row->overhead_ns);
+    ppaml_json_real(json, "overheadShare", ppaml_row_overhead_share(row, false));
+    ppaml_json_real(json, "min", rint(row->durations.min));
+    ppaml_json_real(json, "p50", rint(ppaml_distribution_quantile(&row->durations, 0.5)));
+    ppaml_json_real(json, "p99", rint(ppaml_distribution_quantile(&row->durations, 0.99)));
+    ppaml_json_real(json, "max", rint(row->durations.max));
+}
+
+/* IPC and the like, by their headings. */
+static void write_ratios(const struct ppaml_page *page, struct ppaml_json *json,
+                         const struct ppaml_row *row)
+{
+    struct ppaml_rate rates[PPAML_MAX_RATES];
+    size_t count = ppaml_rates_find(page->trace, rates);
+    ppaml_json_open_object(json, "ratios");
+    for (size_t i = 0; i < count; i++)
+        ppaml_json_real(json, rates[i].heading, ppaml_rate_of(&rates[i], row->costs));
+    ppaml_json_close_object(json);
+}
+
+void ppaml_page_write_phases(const struct ppaml_page *page, struct ppaml_json *json)
+{
+    size_t count = page->listed_count;
+    ppaml_json_open_array(json, "phases");
+    for (size_t i = 0; i < count; i++) {
+        const struct ppaml_row *row = page->by_phase.rows.items[i];
+        size_t columns = MAX(MIN(ALL_COLUMNS / count, MOST_COLUMNS), FEWEST_COLUMNS);
+        ppaml_json_break_line(json);
+        ppaml_json_open_object(json, NULL);
+        ppaml_page_write_text(json, "name", page->trace->phases.items[row->phase].name,
+                              MIN(ALL_NAME_BYTES / count, PPAML_PAGE_TEXT_BYTES));
+        write_figures(page, json, row);
+        write_ratios(page, json, row);
+        write_histogram(json, row, columns);
+        write_depths(page, json, row->phase, columns);
+        if (page->phases[row->phase].curve)
+            write_scaling(json, page->phases[row->phase].curve, columns);
+        ppaml_json_close_object(json);
+    }
+    ppaml_json_close_array(json);
+}

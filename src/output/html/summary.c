@@ -1,0 +1,82 @@
+/* What ran, where and when. */
+#include "base/error.h"
+#include "base/intern.h"
+#include "output/html/parts.h"
+
+#include <math.h>
+
+enum {
+    MOST_HOSTS = 4
+};
+
+static int write_hosts(const struct ppaml_trace *trace, struct ppaml_json *json)
+{
+    struct ppaml_intern hosts = {0};
+    int status = 0;
+    for (size_t i = 0; i < trace->processes.count && status == 0; i++) {
+        const char *host = trace->processes.items[i].host;
+        if (host && ppaml_intern_add_text(&hosts, host) == PPAML_INTERN_NONE)
+            status = ppaml_fail_memory();
+    }
+    ppaml_json_open_array(json, "hosts");
+    for (size_t i = 0; i < hosts.keys.count && i < MOST_HOSTS; i++)
+        ppaml_page_write_text(json, NULL, hosts.keys.items[i].bytes, PPAML_PAGE_NAME_BYTES);
+    ppaml_json_close_array(json);
+    ppaml_json_integer(json, "hostCount", hosts.keys.count);
+    ppaml_intern_free(&hosts);
+    return status;
+}
+
+/* Each transition inside a call is inside exactly one outermost path. */
+static double overhead_ns(const struct ppaml_page *page)
+{
+    double sum = page->trace->ours ? 0 : NAN;
+    for (size_t i = 0; i < page->by_path.rows.count; i++) {
+        const struct ppaml_row *row = page->by_path.rows.items[i];
+        if (!ppaml_row_parent(row))
+            sum += row->overhead_ns;
+    }
+    return sum;
+}
+
+static int write_run(const struct ppaml_page *page, struct ppaml_json *json)
+{
+    const struct ppaml_trace *trace = page->trace;
+    const struct ppaml_process_info *first = trace->processes.count ? trace->processes.items : NULL;
+    ppaml_json_open_object(json, "run");
+    ppaml_page_write_text(json, "trace", page->name, PPAML_PAGE_TEXT_BYTES);
+    ppaml_page_write_text(json, "command", first ? first->command : NULL, PPAML_PAGE_TEXT_BYTES);
+    ppaml_page_write_text(json, "cpu", first ? first->cpu : NULL, PPAML_PAGE_NAME_BYTES);
+    ppaml_page_write_text(json, "creator", trace->creator, PPAML_PAGE_NAME_BYTES);
+    ppaml_json_real(json, "began", trace->date_ns ? floor((double)trace->date_ns / 1e9) : NAN);
+    ppaml_json_integer(json, "duration", trace->length_ns);
+    ppaml_json_integer(json, "processes", trace->processes.count);
+    ppaml_json_integer(json, "threads", trace->threads.count);
+    ppaml_json_integer(json, "phases", page->by_phase.rows.count);
+    ppaml_json_integer(json, "calls", trace->found.calls);
+    ppaml_json_real(json, "overhead", overhead_ns(page));
+    ppaml_json_real(json, "transition", ppaml_trace_transition_cost(trace, PPAML_TIME));
+    ppaml_json_flag(json, "complete", trace->complete);
+    int status = write_hosts(trace, json);
+    ppaml_json_close_object(json);
+    return status;
+}
+
+static void write_metrics(const struct ppaml_trace *trace, struct ppaml_json *json)
+{
+    ppaml_json_open_array(json, "metrics");
+    for (size_t i = 0; i < trace->metrics.count; i++) {
+        ppaml_json_open_object(json, NULL);
+        ppaml_page_write_text(json, "name", trace->metrics.items[i].name, PPAML_PAGE_NAME_BYTES);
+        ppaml_json_flag(json, "isTime", trace->metrics.items[i].in_nanoseconds);
+        ppaml_json_close_object(json);
+    }
+    ppaml_json_close_array(json);
+}
+
+int ppaml_page_write_summary(const struct ppaml_page *page, struct ppaml_json *json)
+{
+    ppaml_json_text(json, "version", PACKAGE_VERSION);
+    write_metrics(page->trace, json);
+    return write_run(page, json);
+}

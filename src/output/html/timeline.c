@@ -1,0 +1,227 @@
+#include "output/html/timeline.h"
+
+#include "base/error.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum {
+    MOST_LANES = 1024,
+    MOST_ROWS = 64,
+    /* What the timeline may take of the page, and about what a slice takes of that. */
+    TIMELINE_BYTES = 3500000,
+    SLICE_BYTES = 32,
+    BYTES_A_COUNTER = 6,
+    CALLS_A_STRETCH = 4,
+    LEAST_BUDGET = 4 * PPAML_TRACK_SLICES_PER_ROW
+};
+
+struct candidate {
+    uint32_t thread, process;
+    uint32_t place; /* among its process's threads, the largest first */
+    uint64_t bytes;
+};
+
+/* One worker's hold on the thread that it is reading. Workers write to the shared lanes only when
+ * a thread ends, so they share no cache line meanwhile. */
+struct sketch {
+    const struct ppaml_timeline *timeline;
+    const struct ppaml_lane *source;
+    struct ppaml_timeline_lane lane;
+    size_t row_limit;
+    int64_t row_ends[MOST_ROWS];
+    bool has_calls;
+    uint64_t lanes_left_out;
+    int64_t reading_ns;
+    double *readings; /* by counter: the totals at reading_ns */
+    double values[];  /* by metric: room for one slice's; then `readings` */
+};
+
+static int compare_sizes(const struct candidate *a, const struct candidate *b)
+{
+    if (a->bytes != b->bytes)
+        return a->bytes > b->bytes ? -1 : 1;
+    return a->thread < b->thread ? -1 : 1;
+}
+
+static int by_process(const void *left, const void *right)
+{
+    const struct candidate *a = left, *b = right;
+    return a->process == b->process ? compare_sizes(a, b) : a->process < b->process ? -1 : 1;
+}
+
+static int by_place(const void *left, const void *right)
+{
+    const struct candidate *a = left, *b = right;
+    return a->place == b->place ? compare_sizes(a, b) : a->place < b->place ? -1 : 1;
+}
+
+/* Every process gets a lane before any gets a second. */
+static void rank_threads(const struct ppaml_trace *trace, struct candidate *ranked)
+{
+    size_t count = trace->threads.count;
+    for (uint32_t i = 0; i < count; i++) {
+        const struct ppaml_thread_info *thread = &trace->threads.items[i];
+        ranked[i] = (struct candidate){i, thread->process, 0, thread->event_bytes};
+    }
+    qsort(ranked, count, sizeof *ranked, by_process);
+    for (size_t i = 1; i < count; i++)
+        ranked[i].place = ranked[i].process == ranked[i - 1].process ? ranked[i - 1].place + 1 : 0;
+    qsort(ranked, count, sizeof *ranked, by_place);
+}
+
+/* Half is shared equally, and half by the size of each thread's events. */
+static void share_budget(struct ppaml_timeline *timeline, const struct candidate *chosen,
+                         size_t count)
+{
+    size_t metrics = timeline->trace->metrics.count, counters = metrics - PPAML_FIRST_COUNTER;
+    double slices = TIMELINE_BYTES / (double)(SLICE_BYTES + BYTES_A_COUNTER * counters);
+    double all_bytes = 1;
+    for (size_t i = 0; i < count; i++)
+        all_bytes += (double)chosen[i].bytes;
+    for (size_t i = 0; i < count; i++) {
+        double share = (1 / (double)count + (double)chosen[i].bytes / all_bytes) / 2;
+        size_t budget = MAX((size_t)(share * slices), LEAST_BUDGET);
+        size_t stretches = counters ? budget / (CALLS_A_STRETCH + 1) : 0;
+        timeline->lanes[chosen[i].thread] = (struct ppaml_timeline_lane){
+            .calls = {.budget = budget - stretches, .value_count = metrics},
+            .stretches = {.budget = stretches, .value_count = counters},
+        };
+    }
+}
+
+int ppaml_timeline_init(struct ppaml_timeline *timeline, const struct ppaml_trace *trace)
+{
+    size_t count = trace->threads.count;
+    *timeline = (struct ppaml_timeline){.trace = trace,
+                                        .lanes = calloc(count + 1, sizeof *timeline->lanes)};
+    struct candidate *ranked = calloc(count + 1, sizeof *ranked);
+    int status = timeline->lanes && ranked ? 0 : ppaml_fail_memory();
+    if (status == 0) {
+        rank_threads(trace, ranked);
+        share_budget(timeline, ranked, MIN(count, MOST_LANES));
+    }
+    free(ranked);
+    return status;
+}
+
+static void free_lane(struct ppaml_timeline_lane *lane)
+{
+    ppaml_track_free(&lane->calls);
+    ppaml_track_free(&lane->stretches);
+}
+
+void ppaml_timeline_free(struct ppaml_timeline *timeline)
+{
+    for (size_t i = 0; timeline->lanes && i < timeline->trace->threads.count; i++)
+        free_lane(&timeline->lanes[i]);
+    free(timeline->lanes);
+}
+
+static void *start(void *context, const struct ppaml_lane *source, size_t slot)
+{
+    (void)slot;
+    const struct ppaml_timeline *timeline = context;
+    size_t metrics = timeline->trace->metrics.count;
+    struct sketch *sketch = calloc(1, sizeof *sketch + 2 * metrics * sizeof *sketch->values);
+    if (sketch)
+        *sketch = (struct sketch){
+            .timeline = timeline, .source = source, .readings = sketch->values + metrics};
+    return sketch;
+}
+
+static int begin_thread(void *state)
+{
+    struct sketch *sketch = state;
+    sketch->lane = sketch->timeline->lanes[sketch->source->thread];
+    sketch->row_limit = MIN(sketch->lane.calls.budget / PPAML_TRACK_SLICES_PER_ROW, MOST_ROWS);
+    for (size_t row = 0; row < sketch->row_limit; row++)
+        sketch->row_ends[row] = INT64_MIN;
+    sketch->has_calls = false;
+    return 0;
+}
+
+/* Ends a stretch at this transition, and begins the next. */
+static int read_counters(struct sketch *sketch, int64_t now_ns)
+{
+    struct ppaml_track *stretches = &sketch->lane.stretches;
+    if (!stretches->budget || (sketch->has_calls && now_ns == sketch->reading_ns))
+        return 0;
+    const double *totals = sketch->source->totals + PPAML_FIRST_COUNTER;
+    for (size_t i = 0; i < stretches->value_count; i++) {
+        sketch->values[i] = totals[i] - sketch->readings[i];
+        sketch->readings[i] = totals[i];
+    }
+    struct ppaml_slice stretch =
+        ppaml_slice_of(0, sketch->has_calls ? sketch->reading_ns : now_ns, now_ns);
+    sketch->reading_ns = now_ns;
+    return sketch->has_calls ? ppaml_track_add(stretches, 0, &stretch, sketch->values) : 0;
+}
+
+static int enter(void *state, struct ppaml_call *call, const struct ppaml_call *parent)
+{
+    (void)parent;
+    struct sketch *sketch = state;
+    int status = read_counters(sketch, call->start_ns);
+    sketch->has_calls = true;
+    return status;
+}
+
+static int add_call(struct sketch *sketch, const struct ppaml_call *call)
+{
+    /* A call that outlasted its caller may find its row taken. */
+    size_t row = call->level - 1;
+    while (row < sketch->row_limit && sketch->row_ends[row] > call->start_ns)
+        row++;
+    if (row >= sketch->row_limit) {
+        sketch->lane.deep_calls++;
+        return 0;
+    }
+    sketch->row_ends[row] = call->end_ns;
+
+    struct ppaml_slice slice = ppaml_slice_of(call->phase, call->start_ns, call->end_ns);
+    slice.marks = call->flags;
+    slice.size = call->flags & PPAML_CALL_SIZED ? call->size : 0;
+    sketch->values[PPAML_TIME] = (double)slice.busy_ns - call->costs[PPAML_TIME].inclusive;
+    for (size_t i = PPAML_FIRST_COUNTER; i < sketch->lane.calls.value_count; i++)
+        sketch->values[i] = call->costs[i].inclusive;
+    return ppaml_track_add(&sketch->lane.calls, row, &slice, sketch->values);
+}
+
+static int leave(void *state, const struct ppaml_call *call)
+{
+    struct sketch *sketch = state;
+    /* Nothing was read when an unfinished call was closed. */
+    int status = call->flags & PPAML_CALL_UNFINISHED ? 0 : read_counters(sketch, call->end_ns);
+    return status ? status : add_call(sketch, call);
+}
+
+static int end_thread(void *state)
+{
+    struct sketch *sketch = state;
+    sketch->lanes_left_out += sketch->has_calls && !sketch->lane.calls.budget;
+    sketch->timeline->lanes[sketch->source->thread] = sketch->lane;
+    sketch->lane = (struct ppaml_timeline_lane){0};
+    return 0;
+}
+
+static int merge(void *context, void *state)
+{
+    struct ppaml_timeline *timeline = context;
+    struct sketch *sketch = state;
+    timeline->lanes_left_out += sketch->lanes_left_out;
+    free_lane(&sketch->lane);
+    free(sketch);
+    return 0;
+}
+
+struct ppaml_consumer ppaml_timeline_consumer(struct ppaml_timeline *timeline)
+{
+    return (struct ppaml_consumer){.context = timeline,
+                                   .start = start,
+                                   .begin_thread = begin_thread,
+                                   .enter = enter,
+                                   .leave = leave,
+                                   .end_thread = end_thread,
+                                   .merge = merge};
+}

@@ -1,0 +1,29 @@
+/* The consumer behind the page's timeline: a bounded picture of each thread's calls and counters.
+ */
+#ifndef PPAML_OUTPUT_HTML_TIMELINE_H
+#define PPAML_OUTPUT_HTML_TIMELINE_H
+
+#include "analysis/pass.h"
+#include "output/html/track.h"
+
+struct ppaml_timeline_lane {
+    /* A row for each level of nesting. The values are by metric, except that time's place holds
+     * the tracer's own time. A budget of 0: the thread gets no lane. */
+    struct ppaml_track calls;
+    /* One row: the time between transitions, with what each counter counted. */
+    struct ppaml_track stretches;
+    uint64_t deep_calls; /* below the last row */
+};
+
+struct ppaml_timeline {
+    const struct ppaml_trace *trace;
+    struct ppaml_timeline_lane *lanes; /* by thread */
+    uint64_t lanes_left_out;           /* threads that have calls, but no lane */
+};
+
+/* Shares the budget out among the threads. Gives 0, or -ENOMEM with a message; free it anyway. */
+int ppaml_timeline_init(struct ppaml_timeline *timeline, const struct ppaml_trace *trace);
+struct ppaml_consumer ppaml_timeline_consumer(struct ppaml_timeline *timeline);
+void ppaml_timeline_free(struct ppaml_timeline *timeline);
+
+#endif
