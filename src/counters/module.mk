@@ -21,3 +21,6 @@ libcounters_la_SOURCES = \
 	%D%/survey.c %D%/survey.h \
 	%D%/workloads.c %D%/workloads.h
 libcounters_la_LIBADD = $(PFM_LIBS)
+
+nobase_dist_doc_DATA += doc/counters.md
+dist_man_MANS += doc/man/ppaml-counters.3

@@ -15,3 +15,23 @@ TESTS += $(%C%_UNITS)
 %C%_test_rdpmc_SOURCES = %D%/test_rdpmc.c %D%/scripted_kernel.c
 %C%_test_rdpmc_LDADD = $(%C%_UNIT_LIBS)
 endif
+
+check_PROGRAMS += %D%/traced %D%/counted
+%C%_traced_LDADD = libppamltracer.la
+%C%_traced_LDFLAGS = $(NO_WRAPPER)
+%C%_counted_LDADD = libppamltracer.la
+%C%_counted_LDFLAGS = $(NO_WRAPPER)
+
+TESTS += %D%/test_traced.py %D%/test_events_command.py
+if SLOW_TESTS
+TESTS += %D%/test_guest.py
+endif
+
+EXTRA_DIST += %D%/test_traced.py %D%/test_events_command.py %D%/test_guest.py \
+	%D%/trace_counts.py %D%/in-guest.sh %D%/run-in-pmu-guest.sh
+
+# test_guest.py builds for arm64 there.
+mostlyclean-local: %C%_remove_cross_build
+.PHONY: %C%_remove_cross_build
+%C%_remove_cross_build:
+	rm -rf %D%/arm64

@@ -7,6 +7,7 @@
 #include "scripted_kernel.h"
 
 #include <signal.h>
+#include <time.h>
 
 enum {
     INSTRUCTIONS = PERF_COUNT_HW_INSTRUCTIONS

@@ -2,11 +2,21 @@
 #ifndef PPAML_TESTS_COUNTER_WORK_H
 #define PPAML_TESTS_COUNTER_WORK_H
 
+#include <ppaml/common.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
+
+static inline void must(int status)
+{
+    if (status != 0) {
+        fprintf(stderr, "failed: %s\n", ppaml_last_error());
+        exit(1);
+    }
+}
 
 static inline char *fresh_pages(size_t pages)
 {
@@ -24,6 +34,17 @@ touch_pages(volatile char *memory, size_t pages)
 {
     for (size_t page = 0, size = (size_t)getpagesize(); page < pages; page++)
         memory[page * size] = 1;
+}
+
+/* On arm64 a turn is exactly two instructions. */
+static inline void turn(uint64_t turns)
+{
+#if defined(__aarch64__)
+    __asm__ volatile("1: subs %0, %0, #1; b.ne 1b" : "+r"(turns) : : "cc");
+#else
+    while (--turns)
+        __asm__ volatile("");
+#endif
 }
 
 static inline uint64_t cpu_ns(void)
