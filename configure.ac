@@ -66,6 +66,7 @@ AS_IF([test "${enable_sanitizer:-no}" != no], [
     SANITIZER_FLAGS="-fsanitize=$SANITIZER -fno-sanitize-recover=all -fno-omit-frame-pointer"])
 AC_SUBST([SANITIZER])
 AC_SUBST([SANITIZER_FLAGS])
+AM_CONDITIONAL([SANITIZED], [test -n "$SANITIZER"])
 
 AC_ARG_ENABLE([slow-tests], [AS_HELP_STRING([--disable-slow-tests],
     [leave out the tests that boot a guest, drive a browser or install a copy])])
