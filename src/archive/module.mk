@@ -9,4 +9,6 @@ libarchive_la_SOURCES = \
 	%D%/properties.c %D%/tables.h \
 	%D%/replay.c %D%/replay.h \
 	%D%/writer.c %D%/writer.h
+# It calls libotf2 for every event.
+libarchive_la_CFLAGS = $(AM_CFLAGS) -fno-plt
 libarchive_la_LIBADD = $(OTF2_LIBS)

@@ -23,9 +23,9 @@ struct ppaml_open_call {
 };
 
 struct ppaml_phase_calls {
-    uint32_t region;
-    bool listed; /* in `odd_phases` */
     uint64_t open;
+    uint32_t region;
+    bool listed;     /* in `odd_phases` */
     uint64_t hidden; /* open calls that were left out, and began after the latest of `open` */
     uint64_t stray_stops;
 };

@@ -16,7 +16,7 @@ struct counter {
 
 struct thread {
     uint64_t location, ticks, first_ns, own_ns, unfinished;
-    uint32_t fresh_readings;
+    uint32_t fresh_readings, clock_followers; /* masks of counters */
     bool attached;        /* its first stretch of the tracer's own time is over */
     bool inherited_calls; /* it forked, so it may stop calls that its parent started */
     struct counter counters[PPAML_SPOOL_COUNTERS_MAX];
@@ -41,28 +41,30 @@ static void found(struct replay *replay, enum ppaml_finding_kind kind, uint32_t 
         ppaml_findings_add(&replay->job->findings, kind, replay->thread.location, index, value);
 }
 
-static PPAML_NOINLINE void take_fresh_readings(struct thread *thread, uint64_t now)
+/* Brings the counters in `mask` up to the nesting's time. */
+PPAML_INLINE void update_totals(struct replay *replay, uint32_t mask)
 {
-    for (; thread->fresh_readings; thread->fresh_readings &= thread->fresh_readings - 1) {
-        struct counter *counter = &thread->counters[__builtin_ctz(thread->fresh_readings)];
-        counter->base = counter->reading - (now & counter->time_mask);
+    for (; mask; mask &= mask - 1) {
+        int i = __builtin_ctz(mask);
+        struct counter *counter = &replay->thread.counters[i];
+        uint64_t value = counter->base + (replay->nesting.now & counter->time_mask);
+        counter->value = MAX(counter->value, value);
+        replay->nesting.totals[i].unsigned_int = counter->value - counter->own;
     }
 }
 
-PPAML_INLINE void advance(struct replay *replay, uint64_t ticks)
+static void advance(struct replay *replay, uint64_t ticks)
 {
     struct thread *thread = &replay->thread;
-    struct ppaml_nesting *nesting = &replay->nesting;
     thread->ticks += ticks;
     uint64_t now = ppaml_assignment_ns(replay->job->assignment, thread->ticks);
-    nesting->now = now = MAX(now, nesting->now);
-    if (thread->fresh_readings)
-        take_fresh_readings(thread, now);
-    for (size_t i = 0; i < nesting->counters; i++) {
-        struct counter *counter = &thread->counters[i];
-        counter->value = MAX(counter->value, counter->base + (now & counter->time_mask));
-        nesting->totals[i].unsigned_int = counter->value - counter->own;
+    replay->nesting.now = now = MAX(now, replay->nesting.now);
+    for (uint32_t fresh = thread->fresh_readings; fresh; fresh &= fresh - 1) {
+        struct counter *counter = &thread->counters[__builtin_ctz(fresh)];
+        counter->base = counter->reading - (now & counter->time_mask);
     }
+    update_totals(replay, thread->fresh_readings | thread->clock_followers);
+    thread->fresh_readings = 0;
 }
 
 static void take_own_time(struct replay *replay, uint64_t ticks)
@@ -138,8 +140,12 @@ static int begin_thread(struct replay *replay, const uint8_t **at)
         (struct thread){.location = job->assignment->first_location + index,
                         .ticks = ppaml_take_halves(at),
                         .inherited_calls = process->header.forked && tid == process->header.pid};
-    for (size_t i = 0; i < process->counters.count; i++)
-        thread->counters[i].time_mask = process->counters.items[i].facts.follows_clock ? ~0ull : 0;
+    for (size_t i = 0; i < process->counters.count; i++) {
+        if (process->counters.items[i].facts.follows_clock) {
+            thread->counters[i].time_mask = UINT64_MAX;
+            thread->clock_followers |= UINT32_C(1) << i;
+        }
+    }
     found(replay, PPAML_FOUND_TID, 0, tid);
 
     struct ppaml_nesting *nesting = &replay->nesting;
@@ -224,7 +230,7 @@ static int take_long_record(struct replay *replay, const uint8_t **at, const uin
     case PPAML_RECORD_THREAD_NAME:
         return take_text(replay, PPAML_FOUND_NAME, at, end);
     case PPAML_RECORD_NO_COUNTERS:
-        nesting->counters = 0;
+        nesting->counters = replay->thread.clock_followers = 0;
         return take_text(replay, PPAML_FOUND_NO_COUNTERS, at, end);
     case PPAML_RECORD_HIDDEN:
         if ((phase = ppaml_take_number(at)) >= replay->job->process->phases.count)
@@ -239,12 +245,23 @@ static int take_long_record(struct replay *replay, const uint8_t **at, const uin
     }
 }
 
-/* Most of a finish is spent here. Gives the first record that is not a sound short one. */
+/* Most of a finish is spent here. Gives the first record that it did not take. Over a short span,
+ * one integer multiplication converts ticks to within a nanosecond, in a third of the time. */
 static const uint8_t *take_short_records(struct replay *replay, const uint8_t *at,
                                          const uint8_t *end)
 {
+    enum {
+        FRACTION_BITS = 28,
+        SPAN_TICKS = 1 << 26,
+        NS_PER_TICK_MAX = 512 /* or the product would overflow */
+    };
+    struct ppaml_nesting *nesting = &replay->nesting;
     uint32_t phases = (uint32_t)MIN(replay->job->process->phases.count, PPAML_SHORT_PHASES);
-    while (at < end) {
+    double ns_per_tick = MIN(replay->job->assignment->ns_per_tick, NS_PER_TICK_MAX);
+    uint64_t scale = (uint64_t)(ns_per_tick * (1 << FRACTION_BITS)), ticks = 0;
+    advance(replay, 0);
+    uint64_t began = nesting->now;
+    while (at < end && ticks < SPAN_TICKS) {
         uint32_t word;
         memcpy(&word, at, sizeof word);
         word = le32toh(word);
@@ -253,12 +270,15 @@ static const uint8_t *take_short_records(struct replay *replay, const uint8_t *a
         if (phase >= phases || next > end)
             break;
         at = next;
-        advance(replay, wide ? word >> 8 : word >> 8 & 0xff);
+        ticks += wide ? word >> 8 : word >> 8 & 0xff;
+        nesting->now = began + (ticks * scale >> FRACTION_BITS);
+        update_totals(replay, replay->thread.clock_followers);
         if (word & PPAML_SHORT_STOP)
-            ppaml_nesting_stop(&replay->nesting, phase);
+            ppaml_nesting_stop(nesting, phase);
         else
-            ppaml_nesting_start(&replay->nesting, phase);
+            ppaml_nesting_start(nesting, phase);
     }
+    replay->thread.ticks += ticks;
     return at;
 }
 
@@ -267,10 +287,11 @@ static int take_block(struct replay *replay, const uint8_t *at, size_t size)
     const uint8_t *end = at + size;
     int status = 0;
     while (!status && at < end) {
-        if (replay->nesting.events)
-            at = take_short_records(replay, at, end);
-        if (at < end)
+        const uint8_t *before = at;
+        if (*at >= PPAML_RECORD_START)
             status = take_long_record(replay, &at, end);
+        else if (!replay->nesting.events || (at = take_short_records(replay, at, end)) == before)
+            status = CORRUPT;
     }
     if (replay->nesting.out_of_memory || replay->job->findings.out_of_memory)
         return ppaml_fail_memory();

@@ -48,14 +48,12 @@ static void measure(struct ppaml_recorder *recorder, struct ppaml_transition_cos
 struct ppaml_transition_cost ppaml_calibrate(struct ppaml_tracer *tracer)
 {
     struct ppaml_transition_cost cost = {0};
-    struct ppaml_buffer_header header = {0};
     struct ppaml_shield shield;
     ppaml_shield_raise(&shield, PPAML_SHIELD_ALL);
-    uint8_t *scratch = malloc(SCRATCH_BYTES);
+    struct ppaml_buffer_header *scratch = malloc(sizeof *scratch + SCRATCH_BYTES);
     struct ppaml_recorder *recorder = scratch ? ppaml_recorder_create(tracer) : NULL;
     if (recorder) {
-        recorder->lane.header = &header;
-        recorder->lane.records = scratch;
+        recorder->lane.header = scratch;
         recorder->lane.limit = SCRATCH_BYTES;
         ppaml_recorder_start_counting(recorder);
         ppaml_recorder_set_gate(recorder);

@@ -15,3 +15,5 @@ librecord_la_SOURCES = \
 	%D%/threads.c %D%/threads.h \
 	%D%/tracer.c %D%/tracer.h \
 	%D%/transition.c
+
+nobase_dist_doc_DATA += doc/robustness.md

@@ -12,12 +12,13 @@ static struct ppaml_phase *make_phase(struct ppaml_tracer *tracer)
 {
     struct ppaml_phase *phase = malloc(sizeof *phase);
     uint32_t number = tracer->newest_phase ? tracer->newest_phase->number + 1 : 0;
+    uint8_t tag = (uint8_t)(number << PPAML_SHORT_PHASE_SHIFT);
     if (phase)
         *phase =
             (struct ppaml_phase){.gate = number < PPAML_SHORT_PHASES ? &tracer->gate : &never_open,
                                  .tracer = tracer,
                                  .number = number,
-                                 .short_tag = number << PPAML_SHORT_PHASE_SHIFT,
+                                 .short_tags = {tag, tag | PPAML_SHORT_STOP},
                                  .older = tracer->newest_phase};
     return phase;
 }

@@ -27,7 +27,7 @@ struct ppaml_phase {
     const _Atomic uintptr_t *gate; /* its tracer's, if it has short records; else one never open */
     struct ppaml_tracer *tracer;
     uint32_t number;
-    uint32_t short_tag;
+    uint8_t short_tags[2]; /* of a start and a stop */
     struct ppaml_phase *older;
 };
 

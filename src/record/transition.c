@@ -24,9 +24,9 @@ static PPAML_COLD int turn_over(struct ppaml_recorder *recorder)
 }
 
 /* Room is made after a record and not before, so that a stop has read its counters by then. */
-PPAML_INLINE int finish(struct ppaml_recorder *recorder)
+PPAML_INLINE int finish(struct ppaml_recorder *recorder, bool lacks_room)
 {
-    if (PPAML_UNLIKELY(ppaml_lane_lacks_room(&recorder->lane, 0)))
+    if (PPAML_UNLIKELY(lacks_room))
         return turn_over(recorder);
     ppaml_thread_set_busy(false);
     return 0;
@@ -94,7 +94,22 @@ static PPAML_NOINLINE int record_in_full(const struct ppaml_phase *phase, unsign
         ppaml_recorder_commit(recorder, ppaml_put_halves(at, size), 2);
     else
         ppaml_recorder_commit(recorder, at, 1);
-    return finish(recorder);
+    return finish(recorder, ppaml_lane_lacks_room(&recorder->lane, 0));
+}
+
+/* The state is kept in a local, since the compiler must assume that a record could overwrite it. */
+PPAML_INLINE int record_short(struct ppaml_recorder *recorder, uint64_t now, uint32_t record,
+                              size_t bytes)
+{
+    struct ppaml_lane *lane = &recorder->lane;
+    uint64_t state = lane->state;
+    struct ppaml_buffer_header *header = lane->header;
+    recorder->last_ticks = now;
+    record = htole32(record);
+    memcpy(header->records + ppaml_state_used(state), &record, sizeof record);
+    lane->state = state + bytes + PPAML_STATE_EVENT;
+    atomic_store_explicit(&header->state, lane->state, memory_order_release);
+    return finish(recorder, ppaml_state_used(state) >= lane->limit);
 }
 
 /* The handle is loaded with acquire, which pairs with ppaml_phase_init. */
@@ -114,14 +129,14 @@ PPAML_INLINE int transition(const ppaml_phase_t *handle, unsigned code, uint64_t
 
     /* The watch comes after the clock, so that it vouches for the counters as of that moment. */
     uint64_t now = ppaml_clock_cpu_ticks(), passed = now - recorder->last_ticks;
-    if (PPAML_UNLIKELY(passed >= PPAML_SHORT_TICKS || !ppaml_watch_is_still(&recorder->watch)))
+    if (PPAML_UNLIKELY(!ppaml_watch_is_still(&recorder->watch)))
         return record_in_full(phase, code, size);
-    recorder->last_ticks = now;
-    uint32_t wide = passed > UINT8_MAX, stop = code == PPAML_RECORD_STOP ? PPAML_SHORT_STOP : 0;
-    uint32_t word = htole32((uint32_t)passed << 8 | phase->short_tag | stop | wide);
-    memcpy(ppaml_lane_cursor(&recorder->lane), &word, sizeof word);
-    ppaml_lane_publish(&recorder->lane, 2 + 2 * wide, 1);
-    return finish(recorder);
+    uint32_t tag = phase->short_tags[code == PPAML_RECORD_STOP];
+    if (PPAML_LIKELY(passed <= UINT8_MAX))
+        return record_short(recorder, now, (uint32_t)passed << 8 | tag, 2);
+    if (passed < PPAML_SHORT_TICKS)
+        return record_short(recorder, now, (uint32_t)passed << 8 | tag | PPAML_SHORT_WIDE, 4);
+    return record_in_full(phase, code, size);
 }
 
 int ppaml_phase_start(ppaml_phase_t *phase)

@@ -110,6 +110,7 @@ struct ppaml_buffer_header {
     _Atomic uint64_t state;
     uint64_t dropped, paused_calls, deep_calls;
     struct ppaml_clock_reading latest;
+    uint8_t records[];
 };
 
 /* The state is one word, so that a kill finds it either before or after any change: the bytes

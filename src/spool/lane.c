@@ -7,7 +7,7 @@
 enum {
     SMALLEST_PAGE = 4096,
     /* Past the limit come the step that crossed it, and then the thread's last words. */
-    OVERSHOOT = 3 * PPAML_STEP_BYTES_MAX,
+    OVERSHOOT = 4 * PPAML_STEP_BYTES_MAX,
     LIMIT_MAX = PPAML_BUFFER_BYTES - sizeof(struct ppaml_buffer_header) - OVERSHOOT,
     /* A thread that records little touches few pages, and is promised little. */
     STRIDE_FIRST = 2048,
@@ -46,7 +46,6 @@ int ppaml_lane_open(struct ppaml_lane *lane, struct ppaml_member *member)
     }
     lane->header = lane->mapping.address;
     lane->header->stamp = (struct ppaml_file_stamp)PPAML_STAMP(PPAML_BUFFER_MAGIC, *lane->header);
-    lane->records = (uint8_t *)(lane->header + 1);
     lane->touched = SMALLEST_PAGE;
     return ppaml_lane_save(lane, false);
 }
@@ -64,8 +63,8 @@ static int write_block(struct ppaml_lane *lane)
     struct ppaml_block_header block = {.number = ppaml_state_blocks(lane->state),
                                        .size = ppaml_state_used(lane->state),
                                        .written_at = lane->header->latest};
-    block.crc = ppaml_checksum(&block, sizeof block, lane->records, block.size);
-    struct iovec parts[] = {{&block, sizeof block}, {lane->records, block.size}};
+    block.crc = ppaml_checksum(&block, sizeof block, lane->header->records, block.size);
+    struct iovec parts[] = {{&block, sizeof block}, {lane->header->records, block.size}};
     int status = ppaml_write_at(path_of(lane, PPAML_BLOCKS_SUFFIX), block.number ? 0 : O_CREAT,
                                 (off_t)lane->blocks_bytes, parts, PPAML_LENGTH(parts));
     if (status)

@@ -10,7 +10,6 @@
 
 struct ppaml_lane {
     uint64_t state; /* our copy of header->state */
-    uint8_t *records;
     struct ppaml_buffer_header *header;
     /* While no more than this is used, there is room for another step. */
     uint32_t limit;
@@ -41,7 +40,7 @@ void ppaml_lane_close(struct ppaml_lane *lane);
 
 PPAML_INLINE uint8_t *ppaml_lane_cursor(const struct ppaml_lane *lane)
 {
-    return lane->records + ppaml_state_used(lane->state);
+    return lane->header->records + ppaml_state_used(lane->state);
 }
 
 /* Publishes `bytes` written at the cursor, which will become `events` in the archive. */

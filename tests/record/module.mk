@@ -9,6 +9,7 @@ TESTS += %D%/test_interface
 %C%_test_interface_LDFLAGS = $(NO_WRAPPER)
 endif
 
-RECORD_TESTS = %D%/test_archive.py %D%/test_volume.py
+RECORD_TESTS = %D%/test_archive.py %D%/test_stored_formats.py %D%/test_volume.py
 TESTS += $(RECORD_TESTS)
-EXTRA_DIST += $(RECORD_TESTS)
+EXTRA_DIST += $(RECORD_TESTS) %D%/samples/settings-1.conf %D%/samples/spool-1.tar.gz \
+	%D%/samples/trace-1.tar.gz

@@ -3,6 +3,7 @@
  * usage: scenarios NAME BASE */
 #include <ppaml/tracer.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -164,6 +165,33 @@ static void eight_threads(void)
     run_threads(8, a_million_calls);
 }
 
+/* A little of everything that the formats can hold. The samples in tests/record/samples come from
+ * these two. */
+static void oddities(void)
+{
+    run_threads(2, three_naps);
+    sized();
+    ppaml_phase_stop(&inner); /* with no start */
+    ppaml_phase_start(&outer);
+    ppaml_phase_start(&inner);
+    ppaml_phase_stop(&outer);
+    ppaml_phase_stop(&inner);
+    ppaml_tracer_pause(&tracer);
+    ppaml_phase_start(&outer);
+    ppaml_tracer_resume(&tracer);
+    ppaml_phase_stop(&outer);
+}
+
+static void oddities_then_crash(void)
+{
+    oddities();
+    ppaml_phase_start(&outer);
+    for (int i = 0; i < 17000; i++) {
+        PPAML_SCOPE(&inner);
+    }
+    raise(SIGKILL);
+}
+
 static void nothing(void)
 {
 }
@@ -178,9 +206,17 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenarios[] = {SCENARIO(three_threads), SCENARIO(timed),         SCENARIO(sized),
-                     SCENARIO(scopes),        SCENARIO(many_phases),   SCENARIO(two_tracers),
-                     SCENARIO(deep),          SCENARIO(eight_threads), SCENARIO(nothing)};
+    } scenarios[] = {SCENARIO(three_threads),
+                     SCENARIO(timed),
+                     SCENARIO(sized),
+                     SCENARIO(scopes),
+                     SCENARIO(many_phases),
+                     SCENARIO(two_tracers),
+                     SCENARIO(deep),
+                     SCENARIO(eight_threads),
+                     SCENARIO(nothing),
+                     SCENARIO(oddities),
+                     SCENARIO(oddities_then_crash)};
     for (size_t i = 0; argc == 3 && i < sizeof scenarios / sizeof *scenarios; i++) {
         if (strcmp(argv[1], scenarios[i].name) != 0)
             continue;

@@ -1,0 +1,68 @@
+"""What users stored with a release must open, whole, in every later one.
+
+The samples are never made again: a new format version gets new ones beside them. They are the
+scenarios `oddities` (the trace) and `oddities_then_crash` (the spool), counting task-clock and page
+faults."""
+
+import shutil
+
+import otf2
+import pytest
+
+import otf2_print
+import product
+
+SAMPLES = product.SOURCE / "tests/record/samples"
+SIZES = [0, 31, 32, 2**32, 2**61, 2**64 - 1]
+
+
+def unpack(name, folder):
+    shutil.unpack_archive(SAMPLES / f"{name}.tar.gz", folder)
+    return folder / name
+
+
+def assert_holds_the_oddities(trace, more_inner_calls, unfinished):
+    rows = product.rows_by_phase(trace)
+    assert rows["outer"]["calls"] == 2 + 1 + unfinished
+    assert rows["outer"]["unfinished"] == unfinished
+    assert rows["inner"]["calls"] == 2 * 3 + len(SIZES) + 1 + more_inner_calls
+    # Two threads slept for seven naps of 2 ms, three of them in `inner`.
+    assert rows["outer"]["inclusive_ns"] > 28e6 and rows["inner"]["inclusive_ns"] > 12e6
+    assert 0 < rows["outer"]["counters"]["task-clock"]["inclusive"] < 14e6
+    sizes = [row["size"] for row in product.report(trace, "--by", "size")["rows"]]
+    assert sorted(size for size in sizes if size is not None) == SIZES
+    assert "worker" in product.ppaml_trace("report", trace, "--by", "thread").stdout
+
+
+@pytest.mark.parametrize("version", [1])
+def test_a_stored_trace_opens(tmp_path, version):
+    trace = unpack(f"trace-{version}", tmp_path)
+    assert product.report(trace)["complete"]
+    assert_holds_the_oddities(trace, more_inner_calls=0, unfinished=0)
+
+
+@pytest.mark.parametrize("version", [1])
+def test_a_stored_spool_is_recovered(tmp_path, version):
+    trace = unpack(f"spool-{version}", tmp_path)
+    assert "damaged" not in product.ppaml_trace("recover", trace).stderr
+    # The overlapping call of `inner` is entered twice.
+    assert otf2_print.calls(trace) == {"outer": 4, "inner": 13 + 1 + 17000}
+    with otf2.reader.open(str(trace / "traces.otf2")) as reader:
+        assert {p.name: p.value for p in reader.definitions.location_group_properties}[
+            "ppaml::paused_calls"] == 1
+    assert_holds_the_oddities(trace, more_inner_calls=17000, unfinished=1)
+
+
+def test_a_spool_from_a_later_release_is_refused_and_kept(tmp_path):
+    trace = unpack("spool-1", tmp_path)
+    (trace / "spool/run").write_text("ppamltracer spool 999\n0\n")
+    assert "format 999" in product.ppaml_trace("recover", trace, status=2).stderr
+    assert list((trace / "spool").glob("*.blocks"))
+
+
+def test_a_stored_config_file_is_followed(tmp_path):
+    env = product.environment(config=SAMPLES / "settings-1.conf")
+    product.run(product.BUILD / "tests/record/scenarios", "many_phases", "unused", cwd=tmp_path,
+                env=env)
+    assert otf2_print.calls(tmp_path / "my trace") == {"phase 10": 2, "phase 12": 1, "phase 7": 2}
+    assert product.report(tmp_path / "my trace")["counters"] == ["page-faults", "task-clock"]
