@@ -23,7 +23,9 @@ check_PROGRAMS += %D%/cxx_cases
 endif
 
 if BINDING_FORTRAN
+if LIBRARY_IS_LOADABLE
 TESTS += %D%/test_fortran.py
+endif
 check_PROGRAMS += %D%/fortran_cases
 %C%_fortran_cases_SOURCES = %D%/fortran_cases.f90
 %C%_fortran_cases_FCFLAGS = $(AM_FCFLAGS) $(OPENMP_FCFLAGS)
