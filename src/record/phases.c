@@ -38,8 +38,10 @@ static int add_phase(struct ppaml_tracer *tracer, const char *name, struct ppaml
         free(phase);
         return status;
     }
-    if (phase)
+    if (phase) {
         tracer->newest_phase = phase;
+        ppaml_budget_charge_phase(&recording->budget, strlen(name));
+    }
     /* Without memory to remember it, it is registered again next time, and matched by name. */
     if (PPAML_RESERVE(&recording->phases, recording->phases.count + 1) &&
         ppaml_intern_add_text(&recording->names, name) != PPAML_INTERN_NONE)
@@ -65,9 +67,7 @@ static int find_phase(struct ppaml_tracer *tracer, const char *name, struct ppam
         *phase = recording->phases.items[known];
     else if ((status = add_phase(tracer, name, phase))) {
         (void)ppaml_fail_path(-status, "store a phase's name in", tracer->folder);
-        ppaml_tracer_refuse(tracer, -status);
-        /* None of its calls can be counted, so the trace is at least marked as lacking some. */
-        atomic_fetch_add(&recording->member.header->dropped, 1);
+        ppaml_tracer_lose_track(tracer, -status);
         return status;
     }
     /* Few programs look at the result. */

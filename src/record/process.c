@@ -1,8 +1,6 @@
 #include "record/process.h"
 
-#include "archive/definitions.h"
 #include "base/error.h"
-#include "base/notice.h"
 #include "record/threads.h"
 
 #include <pthread.h>
@@ -80,6 +78,8 @@ static void before_fork(void)
         struct ppaml_recording *recording = tracer->recording;
         recording->child_status = ppaml_member_create(&recording->child, tracer->folder,
                                                       recording->launch.rank, &recording->journal);
+        if (recording->child_status)
+            ppaml_tracer_lose_track(tracer, -recording->child_status);
     }
 }
 
@@ -108,12 +108,8 @@ static bool become_member(struct ppaml_tracer *tracer)
     tracer->visitors = 0;
     tracer->pid = getpid();
     tracer->team = NULL;
-    if (recording->child_status) {
-        if (!recording->told_of_drops && !recording->settings.quiet)
-            ppaml_notice_pieces("a forked child is not traced: ",
-                                ppaml_drop_advice(-recording->child_status), NULL);
+    if (recording->child_status)
         return false;
-    }
     recording->member = recording->child;
     recording->member.header->drop_cause = ppaml_tracer_modes(tracer) & PPAML_STOPPED ? cause : 0;
     ppaml_member_adopt(&recording->member, true);

@@ -48,3 +48,9 @@ void ppaml_tracer_refuse(struct ppaml_tracer *tracer, int cause)
                             ppaml_drop_advice(cause), ". What was recorded is kept; if it gets no ",
                             "traces.otf2, run `ppaml-trace recover ", tracer->folder, "`", NULL);
 }
+
+void ppaml_tracer_lose_track(struct ppaml_tracer *tracer, int cause)
+{
+    ppaml_tracer_refuse(tracer, cause);
+    atomic_fetch_add(&tracer->recording->member.header->dropped, 1);
+}

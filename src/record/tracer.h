@@ -79,4 +79,7 @@ bool ppaml_tracer_await_visitors(struct ppaml_tracer *tracer);
 /* For a visitor that cannot record. Stops the tracer unless the `cause` may pass. */
 void ppaml_tracer_refuse(struct ppaml_tracer *tracer, int cause);
 
+/* The same for a phase or a child whose calls cannot even be counted. They count as one. */
+void ppaml_tracer_lose_track(struct ppaml_tracer *tracer, int cause);
+
 #endif

@@ -13,6 +13,7 @@
 
 enum {
     DEFINITIONS_BYTES = 16 * 1024,
+    PHASE_BYTES = 64,
     /* The finish claims its space a 256 KiB chunk ahead, and the spool has a block to go. */
     DISK_MARGIN = 256 * 1024 + 2 * PPAML_BUFFER_BYTES + DEFINITIONS_BYTES,
     LOOK_INTERVAL_MAX = 16 * 1024 * 1024,
@@ -32,6 +33,12 @@ int ppaml_budget_open(struct ppaml_budget *budget, const char *folder, uint64_t 
 void ppaml_budget_close(struct ppaml_budget *budget)
 {
     ppaml_mapping_close(&budget->promised);
+}
+
+void ppaml_budget_charge_phase(struct ppaml_budget *budget, size_t name_length)
+{
+    _Atomic uint64_t *promised = budget->promised.address;
+    atomic_fetch_add_explicit(promised, name_length + PHASE_BYTES, memory_order_relaxed);
 }
 
 /* Asking can be a trip to a file server, so it happens the more rarely the more room there is. */

@@ -25,6 +25,9 @@ struct ppaml_share {
 int ppaml_budget_open(struct ppaml_budget *budget, const char *folder, uint64_t max_size);
 void ppaml_budget_close(struct ppaml_budget *budget);
 
+/* Accounts for a phase's definitions. It cannot be refused, but makes the next promise harder. */
+void ppaml_budget_charge_phase(struct ppaml_budget *budget, size_t name_length);
+
 /* Promises `bytes` beyond what the share has spent. Gives 0, or what forbids it: an errno or
  * PPAML_DROPPED_AT_MAX_SIZE. Async-signal-safe. */
 int ppaml_budget_promise(struct ppaml_budget *budget, struct ppaml_share *share, uint64_t bytes);
