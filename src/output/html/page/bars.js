@@ -4,7 +4,7 @@ import { phaseName } from "./data.js";
 import { MARK, lanes, within } from "./lanes.js";
 import { matchesSearch, phaseColour } from "./state.js";
 /** @import {Pen, View} from "./canvas.js" */
-/** @import {Bar} from "./lanes.js" */
+/** @import {Bar, Interval} from "./lanes.js" */
 
 /** @typedef {{lane: number, row: number, index: number}} Spot */
 
@@ -16,6 +16,7 @@ const LOWEST_LABELLED_ROW = 12;
 const LOWEST_LANE = 17;
 const LANE_PADDING = 2;
 const DIMMED_ALPHA = 0.18;
+const PALEST_CROWD = 0.65;
 
 export class LaneLayout {
   /** @param {number} rowHeight */
@@ -30,11 +31,13 @@ export class LaneLayout {
     }
   }
 
-  /** The tallest rows with which every lane is in sight, or else the lowest. */
+  /** The tallest rows with which every lane is in sight, or else the lowest that save room. */
   static fitted() {
     let layout = new LaneLayout(TALL_ROW);
     while (layout.height > LANES_HEIGHT && layout.rowHeight > LOWEST_ROW) {
-      layout = new LaneLayout(layout.rowHeight - 1);
+      const lower = new LaneLayout(layout.rowHeight - 1);
+      if (lower.height === layout.height) break;
+      layout = lower;
     }
     return layout;
   }
@@ -116,7 +119,7 @@ export class LanePainter {
     fitText(pen, label, 6, top + Math.min((bottom - top) / 2, 11), view.left - 12);
   }
 
-  /** @param {Bar} bar */
+  /** @param {Interval} interval */
   edges({ start, end }) {
     const { view } = this;
     return [Math.max(view.x(start), view.left), Math.min(view.x(end), view.right)];
@@ -127,32 +130,62 @@ export class LanePainter {
    * @param {number} y
    */
   paintRow(bars, y) {
-    const { pen } = this;
-    const hatched = new Path2D();
-    let covered = -Infinity;
-    for (const bar of within(bars, this.view)) {
+    const inView = within(bars, this.view);
+    /** @type {Map<number, Bar[]>} Those thinner than a pixel, by their column. */
+    const crowds = new Map();
+    for (const bar of inView) {
       const [left, right] = this.edges(bar);
-      // A thin bar is widened to be seen; in a crowd, true widths blend to the true mix.
-      const width = left - covered > 1 ? Math.max(right - left, 1) : right - left;
-      covered = left + width;
-      if (bar.shares) {
-        this.paintShares(bar, left, y, width);
-        hatched.rect(left, y, width, this.barHeight);
-      } else {
-        this.paintCall(bar, left, y, width);
-      }
-      if (bar.marks & MARK.unfinished && bar.end <= this.view.end) this.paintUnfinished(right, y);
+      const column = Math.floor(left);
+      if (right - left < 1) crowds.get(column)?.push(bar) ?? crowds.set(column, [bar]);
+      else if (bar.shares) this.paintShares(bar.shares, bar.end - bar.start, left, y, right - left);
+      else this.paintCall(bar, left, y, right - left);
       this.painted[bar.shares ? "merged" : "single"] += bar.calls;
     }
-    pen.globalAlpha = 1;
-    pen.fillStyle = this.hatch;
-    pen.fill(hatched);
+    for (const [column, crowd] of crowds) this.paintCrowd(crowd, column, y);
+    this.pen.globalAlpha = 1;
+    this.paintHatching(inView.filter(({ shares }) => shares), y);
+    for (const { end } of inView.filter(({ marks }) => marks & MARK.unfinished)) {
+      this.paintUnfinished(this.view.x(end), y);
+    }
+  }
+
+  /**
+   * One column of pixels for all its bars, which bounds the work. The emptier, the paler.
+   * @param {Bar[]} crowd
+   * @param {number} x
+   * @param {number} y
+   */
+  paintCrowd(crowd, x, y) {
+    /** @type {Map<number, number>} */
+    const times = new Map();
+    let busy = 0;
+    for (const { start, end, phase, shares } of crowd) {
+      for (const [part, ns] of shares ?? [[phase, end - start]]) {
+        times.set(part, (times.get(part) ?? 0) + (ns || 1));
+        busy += ns || 1;
+      }
+    }
+    const strength = Math.min(PALEST_CROWD + busy / this.view.nsPerPixel, 1);
+    this.paintShares([...times], busy, x, y, 1, strength);
+  }
+
+  /**
+   * @param {Bar[]} merged
+   * @param {number} y
+   */
+  paintHatching(merged, y) {
+    this.pen.fillStyle = this.hatch;
+    for (let first = 0, last = 0; first < merged.length; first = ++last) {
+      while (merged[last + 1]?.start - merged[last].end < this.view.nsPerPixel) last++;
+      const [left, right] = this.edges({ start: merged[first].start, end: merged[last].end });
+      if (right - left >= 1) this.pen.fillRect(left, y, right - left, this.barHeight);
+    }
   }
 
   /** @param {number} phase */
-  dipIn(phase) {
+  dipIn(phase, strength = 1) {
     this.pen.fillStyle = phaseColour(phase);
-    this.pen.globalAlpha = matchesSearch(phase) ? 1 : DIMMED_ALPHA;
+    this.pen.globalAlpha = matchesSearch(phase) ? strength : DIMMED_ALPHA;
   }
 
   /**
@@ -171,17 +204,18 @@ export class LanePainter {
   }
 
   /**
-   * Each phase fills as much of the bar's height as it took of its time.
-   * @param {Bar} bar
+   * Each phase fills as much of the height as it took of `whole`, always in the same order.
+   * @param {[phase: number, ns: number][]} shares
+   * @param {number} whole
    * @param {number} x
    * @param {number} y
    * @param {number} width
    */
-  paintShares({ start, end, shares = [] }, x, y, width) {
-    for (const [phase, ns] of shares) {
-      const height = (this.barHeight * ns) / (end - start || 1);
-      this.dipIn(phase);
-      this.pen.fillRect(x, y, width, phase === shares[0][0] ? Math.max(height, 1) : height);
+  paintShares(shares, whole, x, y, width, strength = 1) {
+    for (const [phase, ns] of [...shares].sort(([a], [b]) => a - b)) {
+      const height = (this.barHeight * ns) / whole;
+      this.dipIn(phase, strength);
+      this.pen.fillRect(x, y, width, Math.max(height, 0.5));
       y += height;
     }
   }
@@ -193,7 +227,6 @@ export class LanePainter {
   paintUnfinished(right, y) {
     const { pen, barHeight } = this;
     const width = Math.max(barHeight / 2, 3);
-    pen.globalAlpha = 1;
     pen.fillStyle = this.markColour;
     pen.fill(new Path2D(`M${right - width} ${y}v${barHeight}l${width} ${-barHeight / 2}z`));
   }

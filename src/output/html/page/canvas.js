@@ -38,7 +38,7 @@ export class View {
   }
 
   get ticks() {
-    return linearTicks(this.start, this.end, (this.right - this.left) / 95);
+    return linearTicks(this.start, this.end, (this.right - this.left) / 72);
   }
 
   /** @param {number} time */

@@ -44,7 +44,7 @@ function drawHistogram(parent, { histogram, min, p50, p99, max }, colour) {
   }
   markPercentile(plot, p50, "median", "end");
   markPercentile(plot, p99, "p99", "start");
-  return `Half of the calls took at most ${formatTime(p50)}, and 99% at most ${formatTime(p99)}.`;
+  return `Median ${formatTime(p50)}; 99% took at most ${formatTime(p99)}.`;
 }
 
 /** @type {Chart} */

@@ -40,9 +40,19 @@ function buildFrames() {
   return root;
 }
 
+/**
+ * @param {number} depth
+ * @param {number} left
+ * @param {number} width
+ */
+function placement(depth, left, width) {
+  return `left: ${100 * left}%; width: ${100 * width}%; top: ${depth * FRAME_HEIGHT}px`;
+}
+
 export class FlameGraph {
   root = buildFrames();
   zoomed = this.root;
+  deepest = 0;
   /** @type {Map<Frame, HTMLElement>} */
   buttons = new Map();
   area = find("#frames");
@@ -77,12 +87,13 @@ export class FlameGraph {
   draw() {
     hideTooltip();
     if (!this.cost(this.zoomed)) this.zoomed = this.root;
+    const narrowest = NARROWEST_FRAME / this.area.clientWidth;
     this.buttons.clear();
+    this.area.replaceChildren();
+    this.deepest = 0;
     for (let frame = this.zoomed.parent; frame; frame = frame.parent) this.addFrame(frame, 0, 1);
-    this.addSubtree(this.zoomed, 0, 1, NARROWEST_FRAME / this.area.clientWidth);
-    const depth = Math.max(...[...this.buttons.keys()].map((frame) => frame.depth));
-    this.area.style.height = `${(depth + 1) * FRAME_HEIGHT}px`;
-    this.area.replaceChildren(...this.buttons.values());
+    this.addSubtree(this.zoomed, 0, 1, narrowest);
+    this.area.style.height = `${(this.deepest + 1) * FRAME_HEIGHT}px`;
     this.reset.disabled = this.zoomed === this.root;
     this.drawAxis();
     this.writeNote();
@@ -112,11 +123,22 @@ export class FlameGraph {
     this.addFrame(frame, left, width, width / narrowest >= NARROWEST_LABEL / NARROWEST_FRAME);
     frame.children.sort((a, b) => this.cost(b) - this.cost(a));
     const scale = width / (this.cost(frame) || 1);
+    const slivers = { count: 0, width: 0 };
     for (const child of frame.children) {
       const childWidth = this.cost(child) * scale;
-      if (childWidth < narrowest) break;
-      this.addSubtree(child, left, childWidth, narrowest);
-      left += childWidth;
+      if (childWidth >= narrowest) {
+        this.addSubtree(child, left, childWidth, narrowest);
+        left += childWidth;
+      } else if (childWidth > 0) {
+        slivers.count++;
+        slivers.width += childWidth;
+      }
+    }
+    if (slivers.width >= narrowest) {
+      const style = placement(frame.depth + 1, left, slivers.width);
+      const text = `${plural(slivers.count, "frame")} too narrow to draw`;
+      this.area.append(html("div", { style, title: text }, text));
+      this.deepest = Math.max(this.deepest, frame.depth + 1);
     }
   }
 
@@ -131,7 +153,7 @@ export class FlameGraph {
     const label = `${name} · ${formatMetric(this.cost(frame), this.metric)}`;
     const button = html("button", {
       class: isRoot ? "root" : matchesSearch(frame.phase) ? "" : "dimmed",
-      style: `left: ${100 * left}%; width: ${100 * width}%; top: ${frame.depth * FRAME_HEIGHT}px`,
+      style: placement(frame.depth, left, width),
       tabindex: frame === this.zoomed ? 0 : -1,
       "aria-label": label,
     }, hasLabel ? label : "");
@@ -141,7 +163,8 @@ export class FlameGraph {
     }
     button.addEventListener("click", () => this.zoomTo(frame));
     button.addEventListener("keydown", (event) => this.moveWithKey(frame, event));
-    this.buttons.set(frame, button);
+    this.buttons.set(frame, this.area.appendChild(button));
+    this.deepest = Math.max(this.deepest, frame.depth);
   }
 
   /**

@@ -49,7 +49,7 @@ function formatRate(rate, metric) {
  */
 function scaleTop(peak) {
   const power = 10 ** Math.floor(Math.log10(peak));
-  return peak ? power * Math.ceil(peak / power / 1.1) : 1;
+  return peak ? power * Math.ceil(peak / power / 1.02) : 1;
 }
 
 export class RatePanel {

@@ -23,8 +23,9 @@ function runFacts(run) {
     [run.hostCount === 1 ? "Host" : "Hosts", hostList(run)],
     ["CPU", run.cpu],
     ["Counters", counters.map(({ name }) => name).join(", ") || "none"],
-    ["Trace", run.command && run.trace],
     ["Recorded by", run.creator],
+    ["Trace", run.trace],
+    ["Command", run.command],
   ];
   return /** @type {Fact[]} */ (facts.filter(([, value]) => value));
 }
@@ -50,7 +51,8 @@ function overheadFigure({ overhead, transition }) {
 
 export function showSummary() {
   const { run, notes, version } = trace;
-  const title = run.command ?? run.trace;
+  // Without the folders in front; the facts beneath have it whole.
+  const title = (run.command ?? run.trace).replace(/^\S*\/(?=[^\s/])(?!traces\.otf2)/, "");
   document.title = `${title} · ppamltracer`;
   find("#title").textContent = title;
   find("#facts").append(...definitions(runFacts(run)));

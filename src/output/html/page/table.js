@@ -19,7 +19,7 @@ import { phaseColour, phaseLabel } from "./state.js";
  */
 
 // Laying out thousands of rows would hold up the page, so they come as the table is scrolled.
-const ROWS_AT_ONCE = 100;
+const ROWS_AT_ONCE = 40;
 
 /**
  * @param {string} title
