@@ -1,1 +1,2 @@
-
+BENCH_NEEDS += tests/html/workload$(EXEEXT)
+EXTRA_DIST += %D%/section.py
