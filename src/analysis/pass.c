@@ -58,8 +58,26 @@ static void report_progress(struct worker *worker, const struct ppaml_thread_inf
         job->pass->progress(job->pass->progress_context, done, job->total_bytes);
 }
 
-/* They hold ID mappings and clock offsets, which libotf2 then applies to the events. */
-static int read_local_definitions(OTF2_Reader *reader, const char *anchor, uint64_t location)
+/* What a thread's local definitions hold for libotf2 to apply to its events. */
+struct corrections {
+    bool mappings, clock_offsets;
+};
+
+static OTF2_CallbackCode on_mapping(void *corrections, OTF2_MappingType type, const OTF2_IdMap *map)
+{
+    ((struct corrections *)corrections)->mappings = true;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_clock_offset(void *corrections, OTF2_TimeStamp time, int64_t offset,
+                                         double deviation)
+{
+    ((struct corrections *)corrections)->clock_offsets = true;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static int read_corrections(OTF2_Reader *reader, const char *anchor, uint64_t location,
+                            struct corrections *corrections)
 {
     struct ppaml_part part;
     int status = ppaml_part_find(&part, anchor, location, "def");
@@ -69,6 +87,14 @@ static int read_local_definitions(OTF2_Reader *reader, const char *anchor, uint6
     OTF2_DefReader *records = OTF2_Reader_GetDefReader(reader, location);
     if (!records)
         return ppaml_fail_damaged(part.path, "cannot be read");
+    OTF2_DefReaderCallbacks *callbacks = OTF2_DefReaderCallbacks_New();
+    if (!callbacks)
+        return ppaml_fail_memory();
+    OTF2_DefReaderCallbacks_SetMappingTableCallback(callbacks, on_mapping);
+    OTF2_DefReaderCallbacks_SetClockOffsetCallback(callbacks, on_clock_offset);
+    OTF2_Reader_RegisterDefCallbacks(reader, records, callbacks, corrections);
+    OTF2_DefReaderCallbacks_Delete(callbacks);
+
     uint64_t count = 0;
     OTF2_ErrorCode code = OTF2_Reader_ReadLocalDefinitions(reader, records, part.bytes, &count);
     OTF2_Reader_CloseDefReader(reader, records);
@@ -76,7 +102,8 @@ static int read_local_definitions(OTF2_Reader *reader, const char *anchor, uint6
     return ppaml_part_check(&part, code, count);
 }
 
-static int read_events(struct worker *worker, OTF2_Reader *reader, uint32_t index)
+static int read_events(struct worker *worker, OTF2_Reader *reader, uint32_t index,
+                       struct corrections corrections)
 {
     const struct ppaml_trace *trace = worker->job->trace;
     const struct ppaml_thread_info *thread = &trace->threads.items[index];
@@ -90,6 +117,9 @@ static int read_events(struct worker *worker, OTF2_Reader *reader, uint32_t inde
     if (!records)
         return ppaml_fail_damaged(part.path, "cannot be read");
     OTF2_Reader_RegisterEvtCallbacks(reader, records, worker->job->callbacks, events);
+    /* Looking for corrections that are not there would take a fifth of libotf2's time. */
+    OTF2_EvtReader_ApplyMappingTables(records, corrections.mappings);
+    OTF2_EvtReader_ApplyClockOffsets(records, corrections.clock_offsets);
 
     status = ppaml_events_begin_thread(events, index, &part);
     uint64_t total = 0, count = PPAML_RECORDS_AT_ONCE;
@@ -120,9 +150,10 @@ static int read_thread(struct worker *worker, uint32_t index)
         return status;
     worker->reported_bytes = 0;
     OTF2_Reader_SelectLocation(reader, thread->location);
-    status = read_local_definitions(reader, trace->anchor, thread->location);
+    struct corrections corrections = {0};
+    status = read_corrections(reader, trace->anchor, thread->location, &corrections);
     if (status == 0)
-        status = read_events(worker, reader, index);
+        status = read_events(worker, reader, index, corrections);
     OTF2_Reader_Close(reader);
     report_progress(worker, thread, 1);
     return status;

@@ -69,7 +69,8 @@ def test_verdicts(sides):
 
 
 def test_the_gate(sides):
-    assert "'slower' is worse" in ppaml_trace("diff", *sides, "--fail-above", "10%", status=1).stderr
+    result = ppaml_trace("diff", *sides, "--fail-above", "10%", status=1)
+    assert "'slower' is worse" in result.stderr
     ppaml_trace("diff", *sides, "--fail-above", "40", status=0)
 
 

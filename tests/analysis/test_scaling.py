@@ -61,7 +61,8 @@ def test_unclear(tmp_path, sizes, cost, words):
 
 
 def test_one_disturbed_size_is_left_out(tmp_path):
-    row = scaling(write(tmp_path, {"work": (POWERS, lambda n: n * (80 if n == 512 else 10))}))["work"]
+    write(tmp_path, {"work": (POWERS, lambda n: n * (80 if n == 512 else 10))})
+    row = scaling(tmp_path)["work"]
     assert row["model"] == "n"
     assert [point["size"] for point in row["points"] if point["left_out"]] == [512]
 

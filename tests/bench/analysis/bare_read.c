@@ -1,5 +1,5 @@
 /* The floor for any analysis: libotf2 hands every event to a callback that only counts it.
- * bare_read ANCHOR LOCATIONS */
+ * bare_read ANCHOR LOCATIONS [tuned]: tuned, it skips corrections as `report` does. */
 #include <inttypes.h>
 #include <otf2/otf2.h>
 #include <stdio.h>
@@ -23,7 +23,7 @@ static OTF2_CallbackCode on_metric(OTF2_LocationRef location, OTF2_TimeStamp tim
 
 int main(int argc, char **argv)
 {
-    OTF2_Reader *reader = argc == 3 ? OTF2_Reader_Open(argv[1]) : NULL;
+    OTF2_Reader *reader = argc >= 3 ? OTF2_Reader_Open(argv[1]) : NULL;
     if (!reader)
         return 2;
     OTF2_Reader_SetSerialCollectiveCallbacks(reader);
@@ -39,6 +39,8 @@ int main(int argc, char **argv)
     for (uint64_t location = 0; location < locations; location++) {
         OTF2_EvtReader *records = OTF2_Reader_GetEvtReader(reader, location);
         OTF2_Reader_RegisterEvtCallbacks(reader, records, callbacks, &transitions);
+        OTF2_EvtReader_ApplyMappingTables(records, argc == 3);
+        OTF2_EvtReader_ApplyClockOffsets(records, argc == 3);
         if (OTF2_Reader_ReadAllLocalEvents(reader, records, &events) != OTF2_SUCCESS)
             return 1;
         OTF2_Reader_CloseEvtReader(reader, records);

@@ -28,10 +28,10 @@ def command(*arguments, cores=None, files=None):
     return lambda: harness.measure(product.PPAML_TRACE, *arguments, preexec_fn=confine)
 
 
-def bare(trace):
+def bare(trace, *tuning):
     threads = len(list((trace / "traces").glob("*.evt")))
     return lambda: harness.measure(harness.program("analysis/bare_read"), trace / "traces.otf2",
-                                   threads)
+                                   threads, *tuning)
 
 
 def limits(folder):
@@ -58,6 +58,7 @@ def main():
         threaded = record(folder, "threaded", "fib", CALLS, 4)
         runs = harness.interleave({
             "libotf2": bare(small), "report": command("report", small),
+            "libotf2, mappings and offsets off": bare(small, "tuned"),
             "libotf2, 10x": bare(large), "report, 10x": command("report", large),
             "libotf2, 2 counters": bare(counted), "report, 2 counters": command("report", counted),
             "report --by path": command("report", small, "--by", "path"),
