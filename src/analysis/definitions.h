@@ -70,11 +70,11 @@ static inline uint32_t ppaml_resolve(const struct ppaml_trace *trace, enum ppaml
 /* "" if it is not defined. */
 const char *ppaml_resolve_string(const struct ppaml_trace *trace, OTF2_StringRef reference);
 
-/* Callbacks for the properties that doc/trace-format.md lists. */
-OTF2_CallbackCode ppaml_on_process_property(void *trace, OTF2_LocationGroupRef group,
+/* Callbacks for the properties that doc/trace-format.md lists. Their data is the trace. */
+OTF2_CallbackCode ppaml_on_process_property(void *data, OTF2_LocationGroupRef group,
                                             OTF2_StringRef name, OTF2_Type type,
                                             OTF2_AttributeValue value);
-OTF2_CallbackCode ppaml_on_thread_property(void *trace, OTF2_LocationRef location,
+OTF2_CallbackCode ppaml_on_thread_property(void *data, OTF2_LocationRef location,
                                            OTF2_StringRef name, OTF2_Type type,
                                            OTF2_AttributeValue value);
 

@@ -23,7 +23,7 @@ static double low_edge(uint32_t bin)
 /* Widens the bins, by whole octaves, to hold this one. */
 static int cover(struct ppaml_distribution *distribution, uint32_t bin)
 {
-    if (bin - distribution->first_bin < distribution->bin_count)
+    if (distribution->bin_count && bin - distribution->first_bin < distribution->bin_count)
         return 0;
     uint32_t first = bin - bin % BINS_AN_OCTAVE, end = first + BINS_AN_OCTAVE;
     if (distribution->bin_count) {
@@ -55,6 +55,7 @@ static int switch_to_bins(struct ppaml_distribution *distribution)
 {
     struct ppaml_distribution binned = *distribution;
     binned.bins = NULL;
+    binned.bin_count = 0;
     int status = cover(&binned, ppaml_bin_of(distribution->max > 0 ? distribution->max : 1));
     for (size_t i = 0; i < distribution->count && status == 0; i++) {
         if (distribution->values[i] > 0)

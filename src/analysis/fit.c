@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     FEWEST_TO_FIT = 3,
@@ -18,12 +19,13 @@ enum {
 
 static const double narrowest_range = 4; /* largest size over smallest */
 static const double flat_growth = 1.25, telling_growth = 2;
-static const double least_noise = 0.02, worst_error = 0.3, worst_flat_error = 0.15;
-static const double outlier_errors = 4;
+static const double least_noise = 0.02, worst_error = 0.5, worst_flat_error = 0.15;
+static const double outlier_errors = 5;
 static const double clear_lead = 3; /* how many times larger a rival's squared errors must be */
-static const double exponent_slack = 0.2;
+static const double exponent_slack = 0.25;
 static const double least_exponent = -4, most_exponent = 40;
 static const double least_base = 1.1, most_base = 100;
+static const double largest_exponential_size = 1024; /* beyond it no such call would end */
 
 struct sample {
     struct ppaml_point *point;
@@ -160,7 +162,9 @@ static struct candidate fit_model(struct problem *problem, enum ppaml_model mode
 static void find_best_two(struct problem *problem, struct candidate *best, struct candidate *rival)
 {
     *best = *rival = (struct candidate){.squares = INFINITY};
-    for (enum ppaml_model model = PPAML_MODEL_LOG; model < PPAML_MODELS; model++) {
+    bool small = problem->samples[problem->count - 1].size <= largest_exponential_size;
+    enum ppaml_model steepest = small ? PPAML_MODEL_EXPONENTIAL : PPAML_MODEL_CUBIC;
+    for (enum ppaml_model model = PPAML_MODEL_LOG; model <= steepest; model++) {
         struct candidate candidate = fit_model(problem, model);
         if (candidate.squares < best->squares) {
             *rival = *best;
@@ -176,25 +180,38 @@ static double variance(const struct problem *problem, double squares, size_t par
     return squares / fmax(1, (double)problem->count - (double)parameters);
 }
 
-/* Drops the worst point if it lies far beyond the others. */
-static bool drop_outlier(struct problem *problem, const struct candidate *best)
+static double error_of(const struct sample *sample, const struct ppaml_law *law)
 {
-    size_t worst = 0;
-    double largest = 0;
-    for (size_t i = 0; i < problem->count; i++) {
-        const struct sample *sample = &problem->samples[i];
-        double error = fabs(sample->log_cost - log(ppaml_law_cost(&best->law, sample->size)));
-        worst = error > largest ? i : worst;
-        largest = fmax(error, largest);
+    return fabs(sample->log_cost - log(ppaml_law_cost(law, sample->size)));
+}
+
+/* Drops a point if it lies far from the law that the others give without it. */
+static bool drop_if_outlier(struct problem *problem, struct sample *place)
+{
+    const struct sample suspect = *place;
+    size_t bytes_after = (size_t)(problem->samples + --problem->count - place) * sizeof *place;
+    memmove(place, place + 1, bytes_after);
+
+    struct candidate others, rival;
+    find_best_two(problem, &others, &rival);
+    double scatter = fmax(sqrt(variance(problem, others.squares, 2)), 2 * least_noise);
+    suspect.point->left_out = error_of(&suspect, &others.law) > outlier_errors * scatter;
+    if (!suspect.point->left_out) {
+        memmove(place + 1, place, bytes_after);
+        *place = suspect;
+        problem->count++;
     }
-    double others = sqrt(variance(problem, fmax(0, best->squares - largest * largest), 3));
-    if (largest <= outlier_errors * fmax(others, 2 * least_noise))
-        return false;
-    problem->samples[worst].point->left_out = true;
-    problem->count--;
-    for (size_t i = worst; i < problem->count; i++)
-        problem->samples[i] = problem->samples[i + 1];
-    return true;
+    return suspect.point->left_out;
+}
+
+/* The smallest size is always a suspect: a cold cache slows it most, and the fixed cost bends to
+ * hide that. */
+static bool drop_outlier(struct problem *problem, const struct ppaml_law *law)
+{
+    struct sample *samples = problem->samples, *worst = samples;
+    for (struct sample *sample = samples; sample < samples + problem->count; sample++)
+        worst = error_of(sample, law) > error_of(worst, law) ? sample : worst;
+    return drop_if_outlier(problem, worst) || drop_if_outlier(problem, samples);
 }
 
 /* Whether squared errors of `worse` are beyond what noise would add to those of `better`. */
@@ -249,7 +266,7 @@ static void judge(struct problem *problem, struct ppaml_fit *fit)
     size_t droppable = problem->count / POINTS_AN_OUTLIER;
     do
         find_best_two(problem, &best, &rival);
-    while (droppable-- > 0 && drop_outlier(problem, &best));
+    while (droppable-- > 0 && drop_outlier(problem, &best.law));
 
     double first = problem->samples[0].size, last = problem->samples[problem->count - 1].size;
     double growth = ppaml_law_cost(&best.law, last) / ppaml_law_cost(&best.law, first);

@@ -21,3 +21,5 @@ libanalysis_la_SOURCES = \
 # libotf2's callbacks take many parameters that the analysis has no use for.
 libanalysis_la_CFLAGS = $(AM_CFLAGS) -Wno-unused-parameter
 libanalysis_la_LIBADD = $(OTF2_LIBS) -lm
+
+nobase_dist_doc_DATA += doc/analysis.md

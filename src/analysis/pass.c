@@ -201,10 +201,10 @@ static void run_workers(struct job *job, struct ppaml_trace *trace)
                 trace->threads.items);
 
     struct worker workers[MOST_WORKERS] = {0};
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < MOST_WORKERS; i++)
         workers[i].job = job;
+    for (size_t i = 0; i < count; i++)
         note_status(job, ppaml_events_init(&workers[i].events, job->pass, trace));
-    }
     /* If a thread cannot be made, the others do its share. */
     for (size_t i = 1; i < count; i++)
         workers[i].has_thread = pthread_create(&workers[i].id, NULL, work, &workers[i]) == 0;

@@ -21,6 +21,14 @@ static bool is_anchor_name(const char *name)
     return extension && strcmp(extension, ".otf2") == 0;
 }
 
+/* It follows a record type and the byte order. libotf2 would check too, but leaks when it fails. */
+static bool has_signature(const char *path)
+{
+    char start[8] = "";
+    ppaml_file_first_line(path, start, sizeof start);
+    return strcmp(start + 2, "OTF2") == 0;
+}
+
 static int find_in_folder(const char *path, char anchor[PATH_MAX])
 {
     DIR *folder = opendir(path);
@@ -39,14 +47,15 @@ static int find_in_folder(const char *path, char anchor[PATH_MAX])
     return found == 1 ? 0 : ppaml_fail(EINVAL, "%s holds several .otf2 files; name one", path);
 }
 
-int ppaml_trace_find_anchor(const char *path, char anchor[PATH_MAX])
+/* The anchor file in a folder; `path` itself if it is a file. */
+static int find_anchor(const char *path, char anchor[PATH_MAX])
 {
     struct stat file;
     if (stat(path, &file) != 0 || access(path, R_OK) != 0)
         return ppaml_fail_path(errno, "read", path);
     if (S_ISDIR(file.st_mode))
         return find_in_folder(path, anchor);
-    if (!S_ISREG(file.st_mode) || !is_anchor_name(path))
+    if (!S_ISREG(file.st_mode) || !is_anchor_name(path) || !has_signature(path))
         return ppaml_fail(EINVAL,
                           "%s is not an OTF2 trace; name a trace's folder or its .otf2 file", path);
     snprintf(anchor, PATH_MAX, "%s", path);
@@ -110,7 +119,7 @@ int ppaml_trace_open(struct ppaml_trace *trace, const char *path)
     *trace = (struct ppaml_trace){0};
     OTF2_Reader *reader = NULL;
     ppaml_reader_catch_errors();
-    int status = ppaml_trace_find_anchor(path, trace->anchor);
+    int status = find_anchor(path, trace->anchor);
     if (status == 0)
         status = ppaml_reader_open(trace->anchor, &reader);
     if (status)

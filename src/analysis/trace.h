@@ -85,7 +85,7 @@ struct ppaml_trace {
 };
 
 /* `path` is a folder or an anchor file. Gives 0, or a negative errno with a message and nothing to
- * close: -EBADMSG if it is an archive, but a damaged one. */
+ * close: -ENOMSG for a folder with no archive, -EBADMSG for an archive that is damaged. */
 int ppaml_trace_open(struct ppaml_trace *trace, const char *path);
 void ppaml_trace_close(struct ppaml_trace *trace);
 
@@ -94,9 +94,6 @@ int ppaml_trace_find_metric(const struct ppaml_trace *trace, const char *name, s
 
 /* The mean, over the processes that measured it, of what one start or stop adds to a metric. */
 double ppaml_trace_transition_cost(const struct ppaml_trace *trace, size_t metric);
-
-/* The anchor file in a folder; `path` itself if it is a file. -ENOMSG: a folder with none. */
-int ppaml_trace_find_anchor(const char *path, char anchor[PATH_MAX]);
 
 static inline bool ppaml_has_mishaps(const struct ppaml_phase_info *phase)
 {

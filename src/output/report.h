@@ -29,7 +29,7 @@ struct ppaml_report {
 int ppaml_report_open(struct ppaml_report *report);
 void ppaml_report_close(struct ppaml_report *report);
 
-/* Each row's histogram, for people. It has the form of ppaml_document's `draw`. */
-void ppaml_report_draw_histograms(void *report, const struct ppaml_terminal *terminal);
+/* Each row's histogram, for people: a ppaml_document's `draw`, given the report. */
+void ppaml_report_draw_histograms(void *context, const struct ppaml_terminal *terminal);
 
 #endif

@@ -14,7 +14,7 @@ struct ppaml_scaling_view {
 /* In JSON each row also has "points": [{size, cost, fitted, calls, left_out}]. */
 struct ppaml_table ppaml_scaling_table(struct ppaml_scaling_view *view);
 
-/* Each curve's plot, for people. It has the form of ppaml_document's `draw`. */
-void ppaml_scaling_draw_plots(void *view, const struct ppaml_terminal *terminal);
+/* Each curve's plot, for people: a ppaml_document's `draw`, given the view. */
+void ppaml_scaling_draw_plots(void *context, const struct ppaml_terminal *terminal);
 
 #endif

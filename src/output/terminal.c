@@ -52,10 +52,15 @@ static bool reorders_the_line(wchar_t character)
            (character >= 0x2066 && character <= 0x2069);
 }
 
+static bool is_plain(char byte)
+{
+    return byte >= ' ' && byte < 0x7f;
+}
+
 static struct glyph glyph_at(const char *at)
 {
     struct glyph glyph = {1, 1, {*at}};
-    if (*at >= ' ' && *at < 0x7f)
+    if (is_plain(*at))
         return glyph;
 
     wchar_t character = 0;
@@ -77,7 +82,11 @@ static struct glyph glyph_at(const char *at)
 static size_t write_span(FILE *out, const char *at, const char *end)
 {
     size_t width = 0;
-    while (at < end) {
+    while (at + width < end && is_plain(at[width]))
+        width++;
+    if (out)
+        fwrite(at, 1, width, out);
+    for (at += width; at < end;) {
         struct glyph glyph = glyph_at(at);
         if (out)
             fputs(glyph.shown, out);

@@ -12,3 +12,10 @@ ANALYSIS_TESTS = %D%/test_report.py %D%/test_foreign.py %D%/test_shared_traces.p
 	%D%/test_scaling.py %D%/test_diff.py %D%/test_export.py %D%/test_recorded.py
 TESTS += $(ANALYSIS_TESTS)
 EXTRA_DIST += $(ANALYSIS_TESTS) %D%/model.py %D%/synthetic.py
+
+if SLOW_TESTS
+TESTS += %D%/test_scaling_guest.py
+endif
+EXTRA_DIST += %D%/test_scaling_guest.py
+# Both build for arm64 in one folder, so they take turns.
+%D%/test_scaling_guest.log: tests/counters/test_guest.log

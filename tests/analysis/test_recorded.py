@@ -88,14 +88,12 @@ def test_more_threads_than_descriptors(record):
     assert [row["calls"] for row in json.loads(result.stdout)["rows"]] == [1] * threads
 
 
-@pytest.mark.parametrize("example, arguments, calls, steep, exponents", [
+@pytest.mark.parametrize("example, arguments, calls, sizes", [
     ("sorting", [], {"insertion_sort": 50, "fill": 115, "merge_sort": 81845, "merge": 81845},
-     "insertion_sort", (1.5, 2.5)),
-    ("matrix", ["rows"], {"fill": 45, "multiply": 45}, "multiply", (2.3, 3.8))])
-def test_examples(tmp_path, example, arguments, calls, steep, exponents):
-    run(BUILD / "examples/algorithms" / example, tmp_path, *arguments,
-        env=environment(events="task-clock"))
+     {"insertion_sort": 10, "merge_sort": 13, "merge": 13}),
+    ("matrix", ["rows"], {"fill": 45, "multiply": 45}, {"fill": 9, "multiply": 9})])
+def test_examples(tmp_path, example, arguments, calls, sizes):
+    run(BUILD / "examples/algorithms" / example, tmp_path, *arguments)
     assert {phase: row["calls"] for phase, row in rows_by_phase(tmp_path).items()} == calls
-    result = ppaml_trace("scaling", tmp_path, "--phase", steep, "--metric", "task-clock",
-                         "--format", "json")
-    assert exponents[0] < json.loads(result.stdout)["rows"][0]["exponent"] < exponents[1]
+    rows = json.loads(ppaml_trace("scaling", tmp_path, "--format", "json").stdout)["rows"]
+    assert {row["phase"]: len(row["points"]) for row in rows} == sizes

@@ -52,6 +52,8 @@ def test_each_model_is_named_through_noise_and_fixed_cost(tmp_path):
     (range(1000, 2000, 100), lambda n: n * n, "too close"),
     ([2**i for i in range(20, 25)], lambda n: n, "fit alike"),
     (POWERS, lambda n: 10 * n**1.5, "no model fits"),
+    (POWERS[4:10], lambda n: 10 * n**2.5, "fit"),
+    (range(10, 26), lambda n: n**8, "fit"),
     (POWERS, lambda n: 10**8 / n, "no model fits"),
     (POWERS, lambda n: 10**5 + n, "grows too little")])
 def test_unclear(tmp_path, sizes, cost, words):
@@ -65,6 +67,16 @@ def test_one_disturbed_size_is_left_out(tmp_path):
     row = scaling(tmp_path)["work"]
     assert row["model"] == "n"
     assert [point["size"] for point in row["points"] if point["left_out"]] == [512]
+
+
+def test_a_lower_order_term_does_not_hide_the_model(tmp_path):
+    write(tmp_path, {"insertion sort": (POWERS[2:], lambda n: n * n + 200 * n)})
+    assert scaling(tmp_path)["insertion sort"]["model"] == "n^2"
+
+
+def test_sizes_up_to_64_bits(tmp_path):
+    write(tmp_path, {"search": ([2**i - 1 for i in range(4, 65, 4)], LAWS["log n"][1])})
+    assert scaling(tmp_path)["search"]["model"] == "log n"
 
 
 def test_many_sizes_are_pooled(tmp_path):
