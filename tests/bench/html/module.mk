@@ -1,2 +1,3 @@
+# The section is called "page", because a Python package named html loses to the standard one.
 BENCH_NEEDS += tests/html/workload$(EXEEXT)
-EXTRA_DIST += %D%/section.py
+EXTRA_DIST += tests/bench/page/section.py
