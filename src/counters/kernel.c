@@ -34,11 +34,12 @@ static int move_above_stderr(int fd)
 int ppaml_kernel_open(struct ppaml_handle *handle, const struct ppaml_code *code,
                       const struct ppaml_handle *leader, unsigned flags)
 {
+    uint64_t wants_user_reads = (flags & PPAML_OPEN_USER_READS) != 0;
     struct perf_event_attr attributes = {
         .size = sizeof attributes,
         .type = code->type,
         .config = code->config,
-        .config1 = code->config1 | (flags & PPAML_OPEN_USER_READS ? USER_READS_CONFIG1 : 0),
+        .config1 = code->config1 | USER_READS_CONFIG1 * wants_user_reads,
         .config2 = code->config2,
         .bp_type = code->breakpoint_access,
         .sample_period = (flags & PPAML_OPEN_RING) != 0,

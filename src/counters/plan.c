@@ -118,7 +118,7 @@ static int add_group(struct ppaml_plan *plan, const struct ppaml_event **unplace
 int ppaml_plan_make(struct ppaml_plan *plan, const struct ppaml_event *events, size_t count,
                     enum ppaml_sharing sharing)
 {
-    const struct ppaml_event *unplaced[PPAML_MAX_EVENTS];
+    const struct ppaml_event *unplaced[PPAML_MAX_EVENTS] = {0};
     plan->sharing = sharing;
     plan->counter_count = plan->groups.count = plan->sources.count = 0;
     for (size_t i = 0; i < count; i++)

@@ -136,6 +136,8 @@ int ppaml_kernel_map(struct ppaml_handle *handle, unsigned flags)
 
 int ppaml_kernel_run(const struct ppaml_handle *leader, bool running)
 {
+    if (leader->fd < 0)
+        return -EBADF;
     events[leader->fd].enabled = running;
     schedule();
     pass_time(100);

@@ -43,14 +43,17 @@ def test_csv_and_table_say_the_same():
     assert "no (1)" in table and f"(1) {row['problem']}" in table
 
 
-def test_self_test():
-    tests = rows("--self-test")
-    assert (tests[0]["event"], tests[0]["verdict"]) == ("page-faults", "right")
-    assert tests[0]["expected"] == 1000
-    for test in tests:
-        assert (test["verdict"] == "skipped") == (test["counted"] is None) == bool(test["problem"])
-    flops_ran = any(test["counted"] for test in tests if test["event"].startswith("flops"))
-    rows("--self-test", "flops", status=0 if flops_ran else 1)
+# ThreadSanitizer's mmap touches pages of its own.
+if product.SANITIZER != "thread":
+    def test_self_test():
+        tests = rows("--self-test")
+        assert (tests[0]["event"], tests[0]["verdict"]) == ("page-faults", "right")
+        assert tests[0]["expected"] == 1000
+        for test in tests:
+            is_skipped = test["verdict"] == "skipped"
+            assert is_skipped == (test["counted"] is None) == bool(test["problem"])
+        flops_ran = any(test["counted"] for test in tests if test["event"].startswith("flops"))
+        rows("--self-test", "flops", status=0 if flops_ran else 1)
 
 
 def example(name, *arguments):

@@ -249,9 +249,16 @@ START_TEST(a_child_leaves_its_parents_counters_alone)
 }
 END_TEST
 
+static bool is_perf_event(int fd)
+{
+    char path[40], target[40] = "";
+    snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+    return readlink(path, target, sizeof target - 1) > 0 && strstr(target, "[perf_event]");
+}
+
 START_TEST(reused_descriptors_are_neither_read_nor_closed)
 {
-    int own = open("/proc/self/exe", O_RDONLY), taken = 0;
+    int own = open("/proc/self/exe", O_RDONLY), reused[100], taken = 0;
     struct tracing tracing;
     ppaml_rate_t rate;
     uint64_t value;
@@ -259,8 +266,12 @@ START_TEST(reused_descriptors_are_neither_read_nor_closed)
     ppaml_counters_t *set = open_set("task-clock,page-faults");
     ppaml_counters_start(set);
     ppaml_event_rate(watch_event(), &rate);
-    for (; fcntl(own + taken + 1, F_GETFD) == FD_CLOEXEC; taken++)
-        dup2(own, own + taken + 1);
+    for (int fd = 0; fd < 100; fd++) {
+        if (is_perf_event(fd)) {
+            ck_assert_int_eq(fcntl(fd, F_GETFD), FD_CLOEXEC);
+            reused[taken++] = dup2(own, fd);
+        }
+    }
     ck_assert_int_eq(taken, 3);
     sleep_times(2);
 
@@ -271,8 +282,8 @@ START_TEST(reused_descriptors_are_neither_read_nor_closed)
     ck_assert_uint_ge(exact_count(set, 1), 100);
     ppaml_counters_close(set);
     end_tracing(&tracing);
-    for (int fd = own; fd <= own + taken; fd++)
-        ck_assert_int_eq(lseek(fd, 0, SEEK_CUR), 0);
+    while (taken-- > 0)
+        ck_assert_int_eq(lseek(reused[taken], 0, SEEK_CUR), 0);
 }
 END_TEST
 
