@@ -208,6 +208,13 @@ static bool has_lanes(const struct ppaml_spooled_process *process)
     return process->lanes.count || ppaml_lane_measure(&extent, process->stem, 0) != -ENOENT;
 }
 
+static void note_damage(struct ppaml_catalog *catalog, const char *name, const char *damage)
+{
+    if (!catalog->damage[0])
+        snprintf(catalog->damage, sizeof catalog->damage, "%.100s" PPAML_PROCESS_SUFFIX " %s", name,
+                 damage);
+}
+
 static int add_process(struct ppaml_catalog *catalog, const char *folder, const char *name,
                        bool snapshot)
 {
@@ -216,15 +223,38 @@ static int add_process(struct ppaml_catalog *catalog, const char *folder, const 
     int status = ppaml_process_load(&process, folder, name);
     process.running = running && !process.header.sealed;
     /* A file cut short with nothing recorded is a process killed at its birth. */
-    if (!status && process.damage && !catalog->damage[0] && has_lanes(&process))
-        snprintf(catalog->damage, sizeof catalog->damage, "%.100s" PPAML_PROCESS_SUFFIX " %s", name,
-                 process.damage);
+    if (!status && process.damage && has_lanes(&process))
+        note_damage(catalog, name, process.damage);
     bool idle_child = process.header.forked && !process.header.threads && !process.header.dropped;
     if (!status && process.facts.ticks_per_second && !idle_child &&
         !(status = APPEND(&catalog->processes, process)))
         return 0;
     ppaml_process_free(&process);
     return status;
+}
+
+static bool cut_suffix(char *name, const char *suffix)
+{
+    size_t length = strlen(name), stem = length - strlen(suffix);
+    if (stem > length || strcmp(name + stem, suffix) != 0)
+        return false;
+    name[stem] = '\0';
+    return true;
+}
+
+static int add_file(struct ppaml_catalog *catalog, const char *folder, const char *file,
+                    bool snapshot)
+{
+    char name[NAME_MAX + 1], process_file[PATH_MAX];
+    snprintf(name, sizeof name, "%s", file);
+    if (cut_suffix(name, PPAML_PROCESS_SUFFIX))
+        return add_process(catalog, folder, name, snapshot);
+    if (cut_suffix(name, ".0" PPAML_BUFFER_SUFFIX)) {
+        sprintf(process_file, PPAML_SPOOL "/%s" PPAML_PROCESS_SUFFIX, name);
+        if (!ppaml_folder_has(folder, process_file))
+            note_damage(catalog, name, "is missing");
+    }
+    return 0;
 }
 
 static int compare_processes(const void *left, const void *right)
@@ -255,13 +285,8 @@ int ppaml_catalog_load(struct ppaml_catalog *catalog, const char *folder, bool s
     if (!spool)
         return ppaml_fail_path(errno, "read the spool in", folder);
     int status = 0;
-    for (struct dirent *entry; !status && (entry = readdir(spool));) {
-        const char *suffix = strrchr(entry->d_name, '.');
-        if (!suffix || strcmp(suffix, PPAML_PROCESS_SUFFIX) != 0)
-            continue;
-        snprintf(path, sizeof path, "%.*s", (int)(suffix - entry->d_name), entry->d_name);
-        status = add_process(catalog, folder, path, snapshot);
-    }
+    for (struct dirent *entry; !status && (entry = readdir(spool));)
+        status = add_file(catalog, folder, entry->d_name, snapshot);
     closedir(spool);
     if (catalog->processes.count)
         qsort(catalog->processes.items, catalog->processes.count, sizeof *catalog->processes.items,

@@ -29,11 +29,13 @@ static bool exists(const char *path)
     return lstat(path, &file) == 0;
 }
 
-static bool is_working_directory(const char *path)
+/* `folder` is a real path. */
+static bool holds_working_directory(const char *folder)
 {
-    struct stat it, here;
-    return stat(path, &it) == 0 && stat(".", &here) == 0 && it.st_dev == here.st_dev &&
-           it.st_ino == here.st_ino;
+    char here[PATH_MAX];
+    size_t length = strlen(folder);
+    return getcwd(here, sizeof here) && strncmp(here, folder, length) == 0 &&
+           (here[length] == '/' || !here[length]);
 }
 
 static bool is_our_run(const char *folder, const struct ppaml_run_label *ours)
@@ -47,7 +49,7 @@ static bool is_our_run(const char *folder, const struct ppaml_run_label *ours)
 static bool move_aside(const char *folder, int lock)
 {
     char old[PATH_MAX + PATH_RESERVE];
-    if (is_working_directory(folder))
+    if (holds_working_directory(folder))
         return false;
     int length = sprintf(old, "%s.old", folder);
     if (ppaml_folder_is_only_archive(old) && ppaml_folder_remove_archive(old) == 0)
@@ -113,6 +115,7 @@ static int try_folder(struct ppaml_claim *claim, const char *path,
         (kind == PPAML_FOLDER_FINISHED && !is_base))
         return OCCUPIED;
 
+    claim->made = !exists(path);
     int status = ppaml_folder_make(path);
     if (status)
         return status;
@@ -201,6 +204,8 @@ void ppaml_claim_release(struct ppaml_claim *claim, bool used)
         ppaml_folder_remove(spool);
     ppaml_folder_unlock(claim->folder, claim->lock);
     claim->lock = -1;
+    if (!used && claim->made)
+        rmdir(claim->folder);
 }
 
 void ppaml_claim_explain(const struct ppaml_claim *claim, const char *base)

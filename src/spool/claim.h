@@ -8,6 +8,7 @@
 struct ppaml_claim {
     char folder[PATH_MAX]; /* absolute */
     int lock;
+    bool made;            /* the folder was not there before */
     bool founded;         /* we made the spool, and did not join one */
     const char *diverted; /* why the base itself was left alone, or NULL */
 };
@@ -16,7 +17,7 @@ struct ppaml_claim {
  * with the folder locked, or a negative errno with a message. */
 int ppaml_claim_take(struct ppaml_claim *claim, const char *base, const char *run_id, int ranks);
 
-/* Unlocks. Unless `used`, a spool that the claim founded is removed again. */
+/* Unlocks. Unless `used`, what the claim founded or made is removed again. */
 void ppaml_claim_release(struct ppaml_claim *claim, bool used);
 
 /* Tells the user of a diversion. */

@@ -54,9 +54,10 @@ static bool is_archive_part(const char *path, const char *name)
 
 static bool is_location_file(const char *path, const char *name)
 {
-    (void)path;
+    struct stat file;
     const char *suffix = name + strspn(name, "0123456789");
-    return suffix > name && (strcmp(suffix, ".evt") == 0 || strcmp(suffix, ".def") == 0);
+    return suffix > name && (strcmp(suffix, ".evt") == 0 || strcmp(suffix, ".def") == 0) &&
+           lstat(path, &file) == 0 && S_ISREG(file.st_mode);
 }
 
 static bool has_our_anchor(const char *folder)
