@@ -15,6 +15,8 @@ void ppaml_cli_trace_folder(char folder[PATH_MAX], const char *argument)
     const char *slash = strrchr(argument, '/');
     bool is_anchor = strcmp(slash ? slash + 1 : argument, PPAML_TRACE_ANCHOR) == 0;
     snprintf(folder, PATH_MAX, "%s", is_anchor ? dirname(copy) : copy);
+    for (size_t length = strlen(folder); length > 1 && folder[length - 1] == '/';)
+        folder[--length] = '\0';
 }
 
 int ppaml_cli_finish(const char *folder, const char *copy)
@@ -32,9 +34,11 @@ int ppaml_cli_finish(const char *folder, const char *copy)
         return status;
 
     const struct ppaml_outcome *outcome = &finish.outcome;
-    if (outcome->died)
-        ppaml_cli_say("%zu of %zu processes died; %llu open calls are marked unfinished",
-                      outcome->died, outcome->processes, (unsigned long long)outcome->unfinished);
+    if (outcome->died && outcome->processes > 1)
+        ppaml_cli_say("%zu of %zu processes died", outcome->died, outcome->processes);
+    if (outcome->died && outcome->unfinished)
+        ppaml_cli_say("marked %llu open call%s as unfinished",
+                      (unsigned long long)outcome->unfinished, outcome->unfinished == 1 ? "" : "s");
     if (outcome->missing_ranks[0])
         ppaml_cli_say("missing ranks: %s; they never reached init, or wrote to another disk",
                       outcome->missing_ranks);

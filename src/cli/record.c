@@ -11,11 +11,10 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
-    EXIT_CANNOT_RUN = 126,
-    EXIT_NOT_FOUND = 127,
     /* A signal to the whole job reaches its processes one by one. */
     STRAGGLER_NAPS = 100,
     STRAGGLER_NAP_US = 10000,
@@ -25,8 +24,7 @@ struct job {
     char **command;
     struct ppaml_settings settings;
     struct ppaml_launch launch; /* of this process: mpirun may start one record a rank */
-    int wait_status;
-    int spawn_failure;
+    struct ppaml_ending ending;
 };
 
 /* Being present keeps the command's processes from finishing the run as each of them ends. */
@@ -45,7 +43,10 @@ static int begin_run(const struct job *job, const char *base, struct ppaml_claim
     ppaml_claim_release(claim, status == 0);
     if (!status && !job->settings.quiet)
         ppaml_claim_explain(claim, base);
-    setenv("PPAMLTRACER_OUTPUT", claim->folder, true);
+    /* The slash guards white space at the name's end, which a setting would lose. */
+    char output[PATH_MAX + 1];
+    sprintf(output, "%s/", claim->folder);
+    setenv("PPAMLTRACER_OUTPUT", output, true);
     setenv("PPAMLTRACER_RUN_ID", run_id, true);
     return status;
 }
@@ -78,15 +79,13 @@ static int end_run(const struct job *job, struct ppaml_claim *claim,
     ppaml_presence_end(presence, claim->folder);
     if (claim->lock < 0)
         return ppaml_fail_path(-claim->lock, "finish the trace in", claim->folder);
-    for (int naps = job->wait_status ? STRAGGLER_NAPS : 0;
+    for (int naps = job->ending.wait_status ? STRAGGLER_NAPS : 0;
          naps && ppaml_run_liveness(claim->folder) == PPAML_ALIVE; naps--)
         usleep(STRAGGLER_NAP_US);
 
     bool wrote = false;
     int status = finish_locked(job, claim, &wrote);
     ppaml_claim_release(claim, status != -ENODATA);
-    if (status == -ENODATA)
-        rmdir(claim->folder);
     if (wrote && !job->settings.quiet)
         ppaml_cli_say("wrote %s/" PPAML_TRACE_ANCHOR, claim->folder);
     return status;
@@ -100,14 +99,21 @@ static int record_once(struct job *job, const char *base)
     int status = begin_run(job, base, &claim, &presence);
     if (status)
         return status;
-    job->wait_status = ppaml_supervise(job->command);
-    if (job->wait_status < 0) {
-        job->spawn_failure = job->wait_status == -ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
-        ppaml_cli_say("%s", ppaml_last_error());
-    }
-    if (end_run(job, &claim, &presence) && !job->spawn_failure)
+    job->ending = ppaml_supervise(job->command);
+    if (end_run(job, &claim, &presence))
         ppaml_cli_say("%s", ppaml_last_error());
     return 0;
+}
+
+/* After a run that is not the last. A series that was told to stop ends by that signal. */
+static bool may_repeat(struct ppaml_ending *ending, uint64_t run)
+{
+    if (ending->wait_status)
+        ppaml_cli_say("the command failed in run %llu, so it is not repeated",
+                      (unsigned long long)run);
+    else
+        ending->wait_status = W_EXITCODE(0, ending->stop_signal);
+    return ending->wait_status == 0;
 }
 
 /* The base is claimed as a whole, so that no run of an earlier series is left among these. */
@@ -120,15 +126,28 @@ static int record_series(struct job *job, const char *base, uint64_t repeats)
     ppaml_claim_release(&series, false);
     if (!job->settings.quiet)
         ppaml_claim_explain(&series, base);
-    for (uint64_t run = 1; run <= repeats && !status && !job->wait_status; run++) {
+    uint64_t run = 0;
+    do {
         char folder[PATH_MAX + 32];
-        sprintf(folder, "%s/run-%llu", series.folder, (unsigned long long)run);
+        sprintf(folder, "%s/run-%llu", series.folder, (unsigned long long)++run);
         status = record_once(job, folder);
-        if (job->wait_status > 0 && run < repeats)
-            ppaml_cli_say("the command failed in run %llu, so it is not repeated",
-                          (unsigned long long)run);
-    }
+    } while (!status && run < repeats && may_repeat(&job->ending, run));
+    if (series.made)
+        rmdir(series.folder); /* if no run left a trace */
     return status;
+}
+
+static int record(struct job *job, const char *base, uint64_t repeats)
+{
+    const char *usual_base = getenv("PPAMLTRACER_TRACE_BASE");
+    base = base ?: job->settings.output ?: usual_base && *usual_base ? usual_base : "trace";
+    if (job->settings.enable)
+        return repeats ? record_series(job, base, repeats) : record_once(job, base);
+    uint64_t run = 0;
+    do
+        job->ending = ppaml_supervise(job->command);
+    while (++run < repeats && may_repeat(&job->ending, run));
+    return 0;
 }
 
 static int run(int argc, char **argv)
@@ -150,18 +169,20 @@ static int run(int argc, char **argv)
     if (optind == argc)
         ppaml_usage_error("no command to run; write it after --");
 
+    /* First, so that a mistyped command moves no earlier trace aside. */
+    int refusal = ppaml_supervise_look_for(argv[optind]);
+    if (refusal)
+        return refusal;
+
     struct job job = {.command = argv + optind};
     ppaml_launch_detect(&job.launch);
     int status = ppaml_settings_load(&job.settings, NULL);
     if (status)
         return ppaml_cli_status(status);
-    const char *usual_base = getenv("PPAMLTRACER_TRACE_BASE");
-    base = base ?: job.settings.output ?: usual_base && *usual_base ? usual_base : "trace";
-    status = repeats ? record_series(&job, base, repeats) : record_once(&job, base);
+    ppaml_supervise_prepare();
+    status = record(&job, base, repeats);
     ppaml_settings_free(&job.settings);
-    if (status)
-        return ppaml_cli_status(status);
-    return job.spawn_failure ?: ppaml_supervise_end_like(job.wait_status);
+    return status ? ppaml_cli_status(status) : ppaml_supervise_end_like(job.ending.wait_status);
 }
 
 const struct ppaml_command ppaml_command_record = {
