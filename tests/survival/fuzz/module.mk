@@ -1,0 +1,25 @@
+# `make fuzz` runs each libFuzzer target for FUZZ_SECONDS. The corpus grows in the build folder, and
+# an input that fails is kept beside it.
+FUZZ_CC = clang
+FUZZ_SECONDS = 10
+FUZZ_COMPILE = $(MKDIR_P) $(@D) && $(FUZZ_CC) -std=gnu11 -O1 -g -fno-sanitize-recover=all \
+	-fsanitize=fuzzer,address,undefined -I. $(AM_CPPFLAGS) -o $@ $(filter %.c,$^) \
+	$(OTF2_LIBS) $(ZLIB_LIBS) -lm
+
+%D%/settings: %D%/settings.c $(libbase_la_SOURCES)
+	$(AM_V_CCLD)$(FUZZ_COMPILE)
+
+%D%/spool: %D%/spool.c %D%/read_back.c $(libbase_la_SOURCES) $(libspool_la_SOURCES) \
+		$(libarchive_la_SOURCES) $(libanalysis_la_SOURCES)
+	$(AM_V_CCLD)$(FUZZ_COMPILE)
+
+.PHONY: fuzz fuzz-settings fuzz-spool
+fuzz: fuzz-settings fuzz-spool
+fuzz-settings: FUZZ_OPTIONS = -dict=$(srcdir)/%D%/settings.dict
+fuzz-settings fuzz-spool: fuzz-%: %D%/%
+	$(MKDIR_P) $<.corpus
+	$< $(FUZZ_OPTIONS) -max_total_time=$(FUZZ_SECONDS) -timeout=60 -len_control=20 -verbosity=0 -print_funcs=0 \
+		-print_final_stats=1 -artifact_prefix=$<. $<.corpus
+
+CLEANFILES += %D%/settings %D%/spool
+EXTRA_DIST += %D%/settings.c %D%/settings.dict %D%/spool.c %D%/read_back.c %D%/read_back.h

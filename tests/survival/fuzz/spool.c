@@ -1,0 +1,203 @@
+/* libFuzzer target: any spool gives a refusal, or an archive that can be read back.
+ *
+ * Random bytes would never get past a checksum, so the input is a list of pieces (a kind, a length
+ * and that many bytes) that add to a small sound spool, or harm the file written last. */
+#include "archive/finish.h"
+#include "base/error.h"
+#include "base/file.h"
+#include "read_back.h"
+#include "spool/journal.h"
+#include "spool/mapping.h"
+
+#include <assert.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+enum piece_kind {
+    RECORDS,
+    BLOCK,
+    LANE,
+    ENTRY,
+    PROCESS,
+    LABEL,
+    OVERWRITE,
+    CUT,
+    REMOVE,
+    PIECE_KINDS
+};
+
+enum {
+    PROCESSES_MAX = 3,
+    LANES_MAX = 3,
+};
+
+struct forge {
+    unsigned processes;
+    struct ppaml_process_header header;
+    struct ppaml_journal journal;
+    uint32_t blocks, buffered;
+    off_t blocks_bytes;
+    char path[PATH_MAX + 64]; /* of the file written last */
+};
+
+static char top[PATH_MAX], run[PATH_MAX], archive[PATH_MAX];
+
+static void put(struct forge *forge, off_t offset, const void *bytes, size_t size)
+{
+    int status =
+        ppaml_write_at(forge->path, O_CREAT, offset, &(struct iovec){(void *)bytes, size}, 1);
+    assert(status == 0);
+}
+
+static void choose_lane_file(struct forge *forge, const char *suffix)
+{
+    sprintf(forge->path, "%s/" PPAML_SPOOL "/%u.%u%s", run, forge->processes,
+            forge->header.lanes - 1, suffix);
+}
+
+static void write_process(struct forge *forge)
+{
+    sprintf(forge->path, "%s/" PPAML_SPOOL "/%u" PPAML_PROCESS_SUFFIX, run, forge->processes);
+    forge->header.journal_bytes = forge->journal.bytes.count;
+    put(forge, 0, &forge->header, sizeof forge->header);
+    put(forge, sizeof forge->header, forge->journal.bytes.items, forge->journal.bytes.count);
+}
+
+static void add_records(struct forge *forge, const uint8_t *records, size_t size)
+{
+    struct ppaml_buffer_header header = {.stamp = PPAML_STAMP(PPAML_BUFFER_MAGIC, header)};
+    choose_lane_file(forge, PPAML_BUFFER_SUFFIX);
+    put(forge, (off_t)sizeof header + forge->buffered, records, size);
+    forge->buffered += size;
+    header.state = forge->blocks * PPAML_STATE_BLOCK + forge->buffered;
+    put(forge, 0, &header, sizeof header);
+}
+
+static void add_block(struct forge *forge, const uint8_t *records, size_t size)
+{
+    struct ppaml_block_header block = {.number = forge->blocks++, .size = (uint32_t)size};
+    block.crc = ppaml_checksum(&block, sizeof block, records, size);
+    add_records(forge, records, 0);
+    choose_lane_file(forge, PPAML_BLOCKS_SUFFIX);
+    put(forge, forge->blocks_bytes, &block, sizeof block);
+    put(forge, forge->blocks_bytes + (off_t)sizeof block, records, size);
+    forge->blocks_bytes += (off_t)(sizeof block + size);
+}
+
+/* Its first block begins a thread, which then starts the first phase. */
+static void add_lane(struct forge *forge)
+{
+    uint8_t records[PPAML_STEP_BYTES_MAX] = {PPAML_RECORD_THREAD_BEGIN};
+    uint8_t *end = ppaml_put_number(records + 1, forge->header.threads++);
+    end = ppaml_put_halves(ppaml_put_number(end, forge->header.threads), 0);
+    *end++ = PPAML_RECORD_START;
+    end = ppaml_put_number(ppaml_put_number(end, 1), 0);
+    forge->header.lanes++;
+    forge->blocks = forge->buffered = 0;
+    forge->blocks_bytes = 0;
+    write_process(forge);
+    add_block(forge, records, (size_t)(end - records));
+}
+
+static void add_process(struct forge *forge, const uint8_t *odd_facts, size_t size)
+{
+    struct ppaml_process_facts facts = {.ticks_per_second = 1000000000};
+    for (size_t i = 0; i < MIN(size, sizeof facts); i++)
+        ((uint8_t *)&facts)[sizeof facts - 1 - i] ^= odd_facts[i];
+    forge->processes++;
+    forge->header = (struct ppaml_process_header){
+        .stamp = PPAML_STAMP(PPAML_PROCESS_MAGIC, forge->header), .pid = 1};
+    forge->journal.bytes.count = 0;
+    ppaml_journal_add(&forge->journal, PPAML_ENTRY_FACTS, &facts, sizeof facts);
+    ppaml_journal_add_counter(&forge->journal, &(struct ppaml_counter_facts){.follows_clock = true},
+                              "task-clock", "");
+    ppaml_journal_add_text(&forge->journal, PPAML_ENTRY_PHASE, "first");
+    ppaml_journal_add_text(&forge->journal, PPAML_ENTRY_PHASE, "second");
+    add_lane(forge);
+}
+
+static void write_label(struct forge *forge, const uint8_t *text, size_t size)
+{
+    ppaml_path_join(forge->path, run, PPAML_RUN_FILE);
+    put(forge, 0, PPAML_RUN_MAGIC, strlen(PPAML_RUN_MAGIC));
+    put(forge, strlen(PPAML_RUN_MAGIC), text, size);
+}
+
+static void add_piece(struct forge *forge, enum piece_kind kind, const uint8_t *bytes, size_t size)
+{
+    if (kind == RECORDS) {
+        add_records(forge, bytes, size);
+    } else if (kind == BLOCK) {
+        add_block(forge, bytes, size);
+    } else if (kind == LANE && forge->header.lanes < LANES_MAX) {
+        add_lane(forge);
+    } else if (kind == ENTRY && size) {
+        ppaml_journal_add(&forge->journal, bytes[0] % 16, bytes + 1, size - 1);
+        write_process(forge);
+    } else if (kind == PROCESS && forge->processes < PROCESSES_MAX) {
+        add_process(forge, bytes, size);
+    } else if (kind == LABEL) {
+        write_label(forge, bytes, size);
+    } else if (kind == OVERWRITE && size) {
+        put(forge, bytes[0], bytes + 1, size - 1);
+    } else if (kind == CUT && size) {
+        (void)!truncate(forge->path, bytes[0]);
+    } else if (kind == REMOVE) {
+        unlink(forge->path);
+    }
+}
+
+static void forge_spool(const uint8_t *data, size_t size)
+{
+    struct forge forge = {0};
+    ppaml_path_join(forge.path, run, PPAML_SPOOL);
+    int status = ppaml_folder_make(forge.path);
+    assert(status == 0);
+    add_process(&forge, data, 0);
+    for (size_t at = 2, length; at <= size; at += length + 2) {
+        length = MIN(data[at - 1], size - at);
+        add_piece(&forge, data[at - 2] % PIECE_KINDS, data + at, length);
+    }
+    free(forge.journal.bytes.items);
+}
+
+static void must_succeed(int status)
+{
+    if (status) {
+        fprintf(stderr, "%s\n", ppaml_last_error());
+        abort();
+    }
+}
+
+static void remove_top(void)
+{
+    ppaml_folder_remove(top);
+}
+
+int LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+    (void)argc, (void)argv;
+    ppaml_path_join(top, getenv("TMPDIR") ?: "/tmp", "ppaml-fuzz-XXXXXX");
+    if (!mkdtemp(top))
+        must_succeed(ppaml_fail_path(errno, "make", top));
+    ppaml_path_join(run, top, "run");
+    ppaml_path_join(archive, top, "archive");
+    return atexit(remove_top);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    forge_spool(data, size);
+    must_succeed(ppaml_folder_make(archive));
+    int status = ppaml_finish_snapshot(&(struct ppaml_finish){0}, run, archive);
+    if (status != -ENODATA && status != -EBADMSG && status != -ENOTSUP) {
+        must_succeed(status);
+        must_succeed(read_back(archive));
+    }
+    ppaml_folder_remove(run);
+    ppaml_folder_remove(archive);
+    return 0;
+}

@@ -1,0 +1,125 @@
+"""A spool that is cut short or corrupt gives every intact block before the damage."""
+
+import os
+import struct
+from pathlib import Path
+
+import product
+import pytest
+from driving import KILLED, contents, drive, recover, running
+from reading import Trace, transitions
+
+BLOCK_HEADER = struct.Struct("=IIII24x")
+BUFFER_HEADER_BYTES = 72
+# Codes from doc/spool-format.md: the numbers that follow each.
+NUMBERS_AFTER = {240: 2, 241: 2, 243: 1, 248: 4}
+MADE = 120000
+
+
+def transitions_in(records):
+    count = at = 0
+    while at < len(records):
+        code = records[at]
+        count += code < 242
+        at += 1 if code in NUMBERS_AFTER else 4 if code & 1 else 2
+        assert code < 240 or code in NUMBERS_AFTER
+        for _ in range(NUMBERS_AFTER.get(code, 0)):
+            at += 1 + records[at] % 8
+    return count
+
+
+def spool_file(suffix):
+    path, = Path("trace/spool").glob("*" + suffix)
+    return path
+
+
+def flip(path, offset):
+    data = bytearray(path.read_bytes())
+    data[offset] ^= 0x55
+    path.write_bytes(data)
+
+
+@pytest.fixture
+def blocks():
+    """Of a dead run: where each block begins, and the transitions before it; then the end."""
+    drive(f"init=trace repeat={MADE // 2} +a -a end kill", status=KILLED, events="none")
+    data, bounds = spool_file(".blocks").read_bytes(), [(0, 0)]
+    while bounds[-1][0] < len(data):
+        at, count = bounds[-1]
+        start = at + BLOCK_HEADER.size
+        end = start + BLOCK_HEADER.unpack_from(data, at)[2]
+        bounds.append((end, count + transitions_in(data[start:end])))
+    assert len(bounds) > 3
+    return bounds
+
+
+def assert_recovers(expected, words):
+    spool = contents("trace/spool")
+    message = recover().stderr
+    assert "damaged" in message and words in message
+    assert transitions() == expected
+    assert not Trace(events=False).complete
+    assert spool.items() <= contents("trace/spool.damaged").items()
+    assert words in product.ppaml_trace("check", "trace", status=1).stdout
+
+
+@pytest.mark.parametrize("into", [0, 7, 1000])
+def test_blocks_cut_short(blocks, into):
+    offset, before = blocks[2]
+    os.truncate(spool_file(".blocks"), offset + into)
+    assert_recovers({"a": before}, "cut short")
+
+
+@pytest.mark.parametrize("into", [0, 4, 10, 20, 1000])
+def test_block_corrupt(blocks, into):
+    offset, before = blocks[2]
+    flip(spool_file(".blocks"), offset + into)
+    assert_recovers({"a": before}, "corrupt")
+
+
+@pytest.mark.parametrize("harm, words", [
+    (os.unlink, "missing"), (lambda path: os.truncate(path, 0), "cut short"),
+    (lambda path: os.truncate(path, BUFFER_HEADER_BYTES + 1), "cut short"),
+    (lambda path: flip(path, 1), "corrupt")])
+def test_harm_to_the_buffer_spares_the_blocks(blocks, harm, words):
+    harm(spool_file(".buffer"))
+    assert_recovers({"a": blocks[-1][1]}, words)
+
+
+def test_block_written_just_before_a_kill_is_not_doubled(blocks):
+    path = spool_file(".blocks")
+    path.write_bytes(path.read_bytes() + path.read_bytes()[:blocks[1][0]])
+    assert "damaged" not in recover().stderr
+    assert transitions() == {"a": MADE}
+
+
+@pytest.mark.parametrize("harm", [os.unlink, lambda path: os.truncate(path, 0)])
+def test_lost_label_loses_nothing(blocks, harm):
+    harm("trace/spool/run")
+    recover()
+    assert transitions() == {"a": MADE}
+
+
+@pytest.mark.parametrize("harm, words", [
+    (os.unlink, "missing"), (lambda path: os.truncate(path, 50), "cut short"),
+    (lambda path: flip(path, 1), "corrupt"), (lambda path: flip(path, 120), "corrupt")])
+def test_harm_to_one_process_spares_the_others(harm, words):
+    with running("init=trace +a -a fork +b -b _exit=0 end reap say=ready listen kill") as parent:
+        parent.communicate()
+    harm(spool_file(f"{parent.pid}-0-*.process"))
+    assert_recovers({"b": 2}, words)
+
+
+@pytest.mark.parametrize("harm", [os.unlink, lambda path: os.truncate(path, 50)])
+def test_spool_with_nothing_readable_is_kept(blocks, harm):
+    harm(spool_file(".process"))
+    before = contents("trace")
+    assert "nothing in trace can be read" in recover(status=2).stderr
+    assert contents("trace") == before
+
+
+def test_spool_of_a_later_release_is_refused_and_kept(blocks):
+    Path("trace/spool/run").write_text("ppamltracer spool 2\n0\n")
+    before = contents("trace")
+    assert "format 2" in recover(status=2).stderr
+    assert contents("trace") == before
