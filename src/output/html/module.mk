@@ -17,8 +17,8 @@ PAGE_FILES = %D%/embed.sh %D%/page/head.html %D%/page/style.css %D%/page/body.ht
 html-template.c: $(PAGE_FILES)
 	$(AM_V_GEN)(cd $(srcdir) && $(SHELL) %D%/embed.sh %D%/page $(PAGE_MODULES)) >$@.tmp && mv $@.tmp $@
 
-nobase_dist_doc_DATA += doc/html.md
+nobase_dist_doc_DATA += doc/html.md doc/html-page.png
 CLEANFILES += html-template.c html-template.c.tmp
 EXTRA_DIST += $(PAGE_FILES) \
 	%D%/page/eslint.config.mjs %D%/page/tsconfig.json %D%/page/package.json \
-	%D%/page/package-lock.json
+	%D%/page/package-lock.json %D%/page/.npmrc
