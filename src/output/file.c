@@ -3,6 +3,7 @@
 #include "base/error.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
@@ -44,6 +45,8 @@ static int open_draft(struct ppaml_output_file *file)
 int ppaml_output_file_open(struct ppaml_output_file *file, const char *name)
 {
     *file = (struct ppaml_output_file){.name = name};
+    /* A file-size limit is then an error like any other, and leaves no draft behind. */
+    signal(SIGXFSZ, SIG_IGN);
     int descriptor = open_draft(file);
     if (descriptor < 0)
         return ppaml_fail_path(errno, "write", name);

@@ -219,7 +219,7 @@ static void add_whereabouts(struct ppaml_report *report)
     bool one_process = by_thread && trace->processes.count == 1;
     add_plain(report, PROCESS, 0, "process", one_process ? NULL : "process", PPAML_UNIT_TEXT, KEPT);
     add_plain(report, RANK, 0, "rank", ranked && !by_thread ? "rank" : NULL, PPAML_UNIT_EXACT,
-              DETAILS);
+              COUNTERS);
     add_plain(report, HOST, 0, "host", by_thread ? NULL : "host", PPAML_UNIT_TEXT, KEPT);
     if (by_thread) {
         add_plain(report, THREAD, 0, "thread", "thread", PPAML_UNIT_TEXT, KEPT);

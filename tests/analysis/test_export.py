@@ -6,7 +6,6 @@ import gzip
 import io
 import json
 import resource
-import signal
 
 import model
 import pytest
@@ -111,7 +110,6 @@ def test_names_stay_text(tmp_path, export):
 @pytest.mark.parametrize("name", ["kept.csv", "kept.csv.gz"])
 def test_a_failed_export_keeps_the_earlier_file(modelled, tmp_path, name):
     def limit_file_size():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
     file = tmp_path / name
