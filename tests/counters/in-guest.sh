@@ -23,7 +23,7 @@ else
     run events auto ./ppaml-trace events --format json
     run self-test auto ./ppaml-trace events --self-test --format json
     run modes auto $programs/counted set instructions:u,instructions:k,instructions:uk 100000
-    run multiplexed auto $programs/counted set "$(yes instructions | head -n 10 | tr '\n' ,)" 10000000
+    run multiplexed auto $programs/counted set "$(yes instructions | head -n 10 | tr '\n' ,)" 50000000
     run ipc auto $programs/counted ipc
     run together instructions $programs/counted together /tmp/results/together
     trace threads auto threads nobody

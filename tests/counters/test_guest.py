@@ -122,7 +122,7 @@ def test_ten_events_on_six_counters_are_marked_estimates():
     counts = printed("multiplexed")
     assert len(counts) == 10
     for count, coverage in counts:
-        assert count == pytest.approx(20_000_000, rel=0.01)
+        assert count == pytest.approx(100_000_000, rel=0.01)
         assert coverage == pytest.approx(0.6, abs=0.05)
     assert outputs("multiplexed")[1].count("estimate, from") == 10
 
