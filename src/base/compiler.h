@@ -7,7 +7,7 @@
 #define PPAML_INLINE static inline __attribute__((always_inline))
 #define PPAML_NOINLINE __attribute__((noinline))
 #define PPAML_COLD __attribute__((cold, noinline))
-#define PPAML_PRINTF(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+#define PPAML_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define PPAML_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
 /* Initial-exec storage needs no call and no allocation, so a signal handler may use it. A library
