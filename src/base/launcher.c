@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 /* Gives -1 for a variable that is not a count. */
 static int number_in(const char *variable)
@@ -13,6 +14,21 @@ static int number_in(const char *variable)
     char *end;
     long number = text ? strtol(text, &end, 10) : -1;
     return number >= 0 && number < INT_MAX && end > text && !*end ? (int)number : -1;
+}
+
+static void name_job(char *name, size_t size)
+{
+    const char *name_space = secure_getenv("PMIX_NAMESPACE");
+    int job = number_in("SLURM_JOB_ID"), step = number_in("SLURM_STEP_ID");
+    int restarts = MAX(number_in("SLURM_RESTART_COUNT"), 0);
+    /* Namespaces recur: a requeued Slurm job keeps its own, and Open MPI 4 makes one from the host
+     * name and PID, which repeat in containers. The key for its transports is random. */
+    if (name_space && *name_space)
+        snprintf(name, size, "pmix %d %.40s %s", restarts,
+                 secure_getenv("OMPI_MCA_orte_precondition_transports") ?: "", name_space);
+    /* A step of one task may be an interactive shell, whose programs are separate runs. */
+    else if (job >= 0 && step >= 0 && number_in("SLURM_STEP_NUM_TASKS") != 1)
+        snprintf(name, size, "slurm %d.%d.%d", job, step, restarts);
 }
 
 void ppaml_launch_detect(struct ppaml_launch *launch)
@@ -28,15 +44,6 @@ void ppaml_launch_detect(struct ppaml_launch *launch)
         if (rank >= 0 && rank < ranks)
             *launch = (struct ppaml_launch){.rank = rank, .ranks = ranks};
     }
-    /* A step of one task may be an interactive shell, whose programs are separate runs. */
-    if (launch->ranks <= 1)
-        return;
-    const char *name_space = secure_getenv("PMIX_NAMESPACE");
-    int job = number_in("SLURM_JOB_ID"), step = number_in("SLURM_STEP_ID");
-    int restarts = number_in("SLURM_RESTART_COUNT");
-    if (name_space && *name_space)
-        snprintf(launch->job, sizeof launch->job, "pmix %s", name_space);
-    else if (job >= 0 && step >= 0)
-        snprintf(launch->job, sizeof launch->job, "slurm %d.%d.%d", job, step,
-                 restarts < 0 ? 0 : restarts);
+    if (launch->ranks > 1)
+        name_job(launch->job, sizeof launch->job);
 }
