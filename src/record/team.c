@@ -5,6 +5,8 @@
 #include "record/opening.h"
 #include "record/process.h"
 
+#include <zlib.h>
+
 static int open_tracer(ppaml_tracer_t *handle, const char *base, const struct ppaml_team *team)
 {
     return ppaml_tracer_open(handle, &(struct ppaml_open_request){.base = base, .team = team});
@@ -22,10 +24,25 @@ static int store_offset(ppaml_tracer_t *handle, const struct ppaml_clock_offset 
     return status ? ppaml_fail_path(-status, "store a clock offset in", tracer->folder) : 0;
 }
 
-static void member_name(const ppaml_tracer_t *handle, char name[PPAML_MEMBER_NAME_MAX])
+static uint32_t clock_domain_in(const struct ppaml_journal *journal)
+{
+    const char *at = (const char *)journal->bytes.items, *end = at + journal->bytes.count;
+    for (struct ppaml_entry entry; ppaml_journal_next(&at, end, &entry);)
+        if (entry.kind == PPAML_ENTRY_CLOCK_DOMAIN)
+            return (uint32_t)crc32(0, (const Bytef *)entry.payload, (uInt)entry.size);
+    return 0;
+}
+
+static struct ppaml_team_identity identify(const ppaml_tracer_t *handle)
 {
     const struct ppaml_tracer *tracer = handle->private_state;
-    memcpy(name, tracer->recording->member.presence.name, PPAML_MEMBER_NAME_MAX);
+    struct ppaml_shield shield;
+    ppaml_process_lock(&shield);
+    struct ppaml_team_identity identity = {.clock_domain =
+                                               clock_domain_in(&tracer->recording->journal)};
+    memcpy(identity.member, tracer->recording->member.presence.name, sizeof identity.member);
+    ppaml_process_unlock(&shield);
+    return identity;
 }
 
 static int seal(ppaml_tracer_t *handle)
@@ -35,7 +52,12 @@ static int seal(ppaml_tracer_t *handle)
 
 const struct ppaml_team_services *ppaml_private_team_services(void)
 {
-    static const struct ppaml_team_services services = {
-        PACKAGE_VERSION, open_tracer, store_offset, member_name, seal, ppaml_error_set};
+    static const struct ppaml_team_services services = {PACKAGE_VERSION,
+                                                        ppaml_last_error,
+                                                        ppaml_error_set,
+                                                        open_tracer,
+                                                        identify,
+                                                        store_offset,
+                                                        seal};
     return &services;
 }

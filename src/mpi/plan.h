@@ -1,0 +1,34 @@
+/* Who converts what: the leader lays out the archive, and hands each rank its own part. */
+#ifndef PPAML_MPI_PLAN_H
+#define PPAML_MPI_PLAN_H
+
+#include "archive/layout.h"
+#include "mpi/peers.h"
+
+/* A rank's part of the layout, as it is sent. */
+struct ppaml_part {
+    uint64_t all_locations;
+    struct ppaml_assignment assignment;
+    uint32_t regions[];
+};
+
+struct ppaml_plan {
+    struct ppaml_spooled_process process;
+    struct ppaml_part *part;
+    /* On the leader: */
+    struct ppaml_catalog catalog;
+    struct ppaml_layout layout;
+    bool *
+        handed_out; /* as the catalog's processes; the rest, such as forked children, are its own */
+};
+
+/* Collective, once all have sealed. Gives every rank 0, or the same negative errno with a message;
+ * either way the plan is to be freed. */
+int ppaml_plan_make(struct ppaml_plan *plan, struct ppaml_peers *peers, const char *folder,
+                    const char *member);
+void ppaml_plan_free(struct ppaml_plan *plan);
+
+/* Gives -EXDEV, with the message for a rank whose files the leader cannot see. */
+int ppaml_plan_fail_apart(int rank);
+
+#endif

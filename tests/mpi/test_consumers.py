@@ -1,0 +1,40 @@
+"""Programs built as users build them, with MPI's own compiler wrappers."""
+
+import pytest
+
+import jobs
+import product
+from archives import calls_by_process, of_ranks
+
+LIBRARIES = product.BUILD / ".libs"
+INCLUDE = f"-I{product.SOURCE}/include"
+
+
+def need(path, what):
+    if not path.exists():
+        pytest.skip(f"needs {what}")
+    return path
+
+
+def test_fortran(mpi, tmp_path):
+    need(LIBRARIES / "libppamltracer-fortran.so", "the Fortran binding as a shared library")
+    product.run(mpi.compiler("mpifort"), product.SOURCE / "tests/mpi/ranks.f90", "-o", "ranks",
+                f"-I{product.BUILD}", f"-L{LIBRARIES}", "-lppamltracer-fortran-mpi",
+                "-lppamltracer-fortran", mpi.library,
+                f"-Wl,--disable-new-dtags,-rpath,{LIBRARIES}:{mpi.library.parent}", cwd=tmp_path)
+    jobs.run(tmp_path, *mpi.launch(3), "./ranks")
+    assert calls_by_process(tmp_path / "even") == of_ranks({0: {"work": 1}, 1: {"work": 3}})
+    assert calls_by_process(tmp_path / "odd") == of_ranks({0: {"work": 2}})
+
+
+def test_a_disabled_program_needs_no_library(mpi, tmp_path):
+    product.run(mpi.compiler("mpicc"), "-std=c99", "-DPPAML_DISABLE", INCLUDE, "-o", "stencil",
+                product.SOURCE / "examples/mpi/stencil.c", cwd=tmp_path)
+    assert "after 2 steps" in jobs.run(tmp_path, *mpi.launch(1), "./stencil", "heat", 2).stdout
+    assert not (tmp_path / "heat").exists()
+
+
+def test_the_core_does_not_link_mpi():
+    core = need(LIBRARIES / "libppamltracer.so", "shared libraries")
+    assert "MPI_" not in product.run("nm", "-D", core).stdout
+    assert "libmpi" not in product.run("readelf", "-d", core).stdout
