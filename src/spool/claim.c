@@ -197,12 +197,27 @@ int ppaml_claim_take(struct ppaml_claim *claim, const char *base, const char *ru
     return 0;
 }
 
+bool ppaml_claim_follow(struct ppaml_claim *claim, const char *base, const char *run_id)
+{
+    *claim = (struct ppaml_claim){.lock = -1};
+    struct ppaml_run_label label = {.version = PPAML_SPOOL_VERSION};
+    snprintf(label.id, sizeof label.id, "%s", run_id);
+    char stem[PATH_MAX], path[PATH_MAX + PATH_RESERVE];
+    if (!base || !*base || spell_base(stem, base) != 0)
+        return false;
+    unsigned number = find_our_run(stem, &label);
+    sprintf(path, number ? "%s.%u" : "%s", stem, number);
+    return is_our_run(path, &label) && realpath(path, claim->folder) &&
+           strlen(claim->folder) <= PATH_MAX - PATH_RESERVE;
+}
+
 void ppaml_claim_release(struct ppaml_claim *claim, bool used)
 {
     char spool[PATH_MAX];
     if (!used && claim->founded && ppaml_path_join(spool, claim->folder, PPAML_SPOOL) == 0)
         ppaml_folder_remove(spool);
-    ppaml_folder_unlock(claim->folder, claim->lock);
+    if (claim->lock >= 0)
+        ppaml_folder_unlock(claim->folder, claim->lock);
     claim->lock = -1;
     if (!used && claim->made)
         rmdir(claim->folder);

@@ -17,6 +17,10 @@ struct ppaml_claim {
  * with the folder locked, or a negative errno with a message. */
 int ppaml_claim_take(struct ppaml_claim *claim, const char *base, const char *run_id, int ranks);
 
+/* Joins the run that has this `run_id` without its lock, which many ranks would queue for. Another
+ * member must stay in the run meanwhile. False if it is not there. */
+bool ppaml_claim_follow(struct ppaml_claim *claim, const char *base, const char *run_id);
+
 /* Unlocks. Unless `used`, what the claim founded or made is removed again. */
 void ppaml_claim_release(struct ppaml_claim *claim, bool used);
 
