@@ -4,7 +4,7 @@
 #include "archive/finish.h"
 #include "base/error.h"
 #include "base/file.h"
-#include "mpi/plan.h"
+#include "mpi/handout.h"
 
 #include <otf2/OTF2_MPI_Collectives.h>
 #include <stdio.h>
@@ -23,19 +23,19 @@ static int convert_one(struct ppaml_writer *writer, const struct ppaml_spooled_p
     return ppaml_convert_processes(&context, process, assignment, 1, findings);
 }
 
-static int convert(struct ppaml_writer *writer, const struct ppaml_plan *plan,
+static int convert(struct ppaml_writer *writer, const struct ppaml_handout *handout,
                    struct ppaml_findings *findings)
 {
-    int status = convert_one(writer, &plan->process, &plan->part->assignment, findings);
-    for (size_t i = 0; i < plan->catalog.processes.count && !status; i++)
-        if (!plan->handed_out[i])
-            status = convert_one(writer, &plan->catalog.processes.items[i],
-                                 &plan->layout.assignments[i], findings);
+    int status = convert_one(writer, &handout->process, &handout->part->assignment, findings);
+    for (size_t i = 0; i < handout->catalog.processes.count && !status; i++)
+        if (!handout->handed_out[i])
+            status = convert_one(writer, &handout->catalog.processes.items[i],
+                                 &handout->layout.assignments[i], findings);
     return status;
 }
 
 static int define(struct ppaml_peers *peers, struct ppaml_writer *writer,
-                  const struct ppaml_plan *plan, const struct ppaml_findings *mine,
+                  const struct ppaml_handout *handout, const struct ppaml_findings *mine,
                   struct ppaml_outcome *outcome)
 {
     struct iovec all;
@@ -44,7 +44,7 @@ static int define(struct ppaml_peers *peers, struct ppaml_writer *writer,
     if (!status) {
         struct ppaml_findings findings = {.bytes = {.items = all.iov_base, .count = all.iov_len}};
         if (ppaml_peers_lead(peers))
-            status = ppaml_definitions_write(writer, &plan->layout, &findings, outcome);
+            status = ppaml_definitions_write(writer, &handout->layout, &findings, outcome);
         status = ppaml_peers_agree(peers, status);
     }
     free(all.iov_base);
@@ -60,40 +60,40 @@ static int abandon(struct ppaml_writer *writer, int status)
     return ppaml_fail(-status, "%s", message);
 }
 
-static int write_archive(struct ppaml_peers *peers, const struct ppaml_plan *plan,
+static int write_archive(struct ppaml_peers *peers, const struct ppaml_handout *handout,
                          const char *staging, struct ppaml_outcome *outcome)
 {
     struct ppaml_writer writer;
     struct ppaml_findings findings = {0};
     int status =
-        ppaml_peers_agree(peers, ppaml_writer_open(&writer, staging, plan->part->all_locations));
+        ppaml_peers_agree(peers, ppaml_writer_open(&writer, staging, handout->part->all_locations));
     if (!status)
         status =
             ppaml_peers_agree(peers, ppaml_writer_begin_locations(&writer, join_archive, peers));
     if (!status)
-        status = ppaml_peers_agree(peers, convert(&writer, plan, &findings));
+        status = ppaml_peers_agree(peers, convert(&writer, handout, &findings));
     if (!status)
         status = ppaml_peers_agree(peers, ppaml_writer_end_locations(&writer));
     if (!status)
-        status = define(peers, &writer, plan, &findings, outcome);
+        status = define(peers, &writer, handout, &findings, outcome);
     free(findings.bytes.items);
     return status ? abandon(&writer, status)
                   : ppaml_peers_agree(peers, ppaml_writer_close(&writer));
 }
 
 /* Removing a large file takes time too. What this misses, the leader removes. */
-static void remove_spent_blocks(const struct ppaml_plan *plan, const char *folder,
+static void remove_spent_blocks(const struct ppaml_handout *handout, const char *folder,
                                 const char *member)
 {
     char path[PATH_MAX + 128];
-    for (size_t i = 0; i < plan->process.lanes.count; i++) {
+    for (size_t i = 0; i < handout->process.lanes.count; i++) {
         snprintf(path, sizeof path, "%s/" PPAML_SPOOL_SPENT "/%s.%u" PPAML_BLOCKS_SUFFIX, folder,
-                 member, plan->process.lanes.items[i].number);
+                 member, handout->process.lanes.items[i].number);
         unlink(path);
     }
 }
 
-static int replace_spool(struct ppaml_peers *peers, const struct ppaml_plan *plan,
+static int replace_spool(struct ppaml_peers *peers, const struct ppaml_handout *handout,
                          const char *folder, struct ppaml_outcome *outcome)
 {
     bool leads = ppaml_peers_lead(peers);
@@ -102,7 +102,7 @@ static int replace_spool(struct ppaml_peers *peers, const struct ppaml_plan *pla
     int status = leads ? ppaml_finish_stage(staging, folder)
                        : ppaml_path_join(staging, folder, PPAML_STAGING_FOLDER);
     if ((status = ppaml_peers_agree(peers, status)) ||
-        (status = write_archive(peers, plan, staging, outcome)))
+        (status = write_archive(peers, handout, staging, outcome)))
         return status;
     return ppaml_peers_agree(peers, leads ? ppaml_finish_publish(folder, outcome) : 0);
 }
@@ -110,16 +110,16 @@ static int replace_spool(struct ppaml_peers *peers, const struct ppaml_plan *pla
 int ppaml_finish_together(struct ppaml_peers *peers, const char *folder, const char *member,
                           struct ppaml_outcome *outcome)
 {
-    struct ppaml_plan plan;
-    int status = ppaml_plan_make(&plan, peers, folder, member);
+    struct ppaml_handout handout;
+    int status = ppaml_handout_make(&handout, peers, folder, member);
     if (!status)
-        status = replace_spool(peers, &plan, folder, outcome);
+        status = replace_spool(peers, &handout, folder, outcome);
     if (!status) {
-        remove_spent_blocks(&plan, folder, member);
+        remove_spent_blocks(&handout, folder, member);
         status = ppaml_peers_agree(peers, 0);
     }
     if (ppaml_peers_lead(peers))
         ppaml_finish_tidy(folder);
-    ppaml_plan_free(&plan);
+    ppaml_handout_free(&handout);
     return status;
 }

@@ -3,8 +3,8 @@
 #include "base/notice.h"
 #include "base/settings.h"
 #include "base/shield.h"
+#include "mpi/handout.h"
 #include "mpi/job.h"
-#include "mpi/plan.h"
 #include "spool/folder.h"
 
 #include <ppaml/mpi.h>
@@ -92,7 +92,7 @@ static void warn_if_apart(struct ppaml_job *job, const char *folder)
     int lowest = ppaml_peers_least(&job->peers,
                                    ppaml_folder_has(folder, leaders) ? INT_MAX : job->peers.rank);
     if (ppaml_job_speaks(job) && lowest != INT_MAX) {
-        ppaml_plan_fail_apart(lowest);
+        ppaml_handout_fail_apart(lowest);
         ppaml_notice("%s after the job and run `ppaml-trace recover` on it", ppaml_last_error());
     }
 }

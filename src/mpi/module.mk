@@ -2,10 +2,10 @@
 MPI_LIBRARY_FILES = \
 	%D%/clocks.c %D%/clocks.h \
 	%D%/finish.c %D%/finish.h \
+	%D%/handout.c %D%/handout.h \
 	%D%/init.c \
 	%D%/job.c %D%/job.h \
-	%D%/peers.c %D%/peers.h \
-	%D%/plan.c %D%/plan.h
+	%D%/peers.c %D%/peers.h
 # It has hidden copies of these modules, so that libppamltracer exports none of them.
 MPI_LIBRARY_NEEDS = libarchive.la libspool.la libbase.la libppamltracer.la
 MPI_LIBRARY_LINKING = -version-info 0:0:0 -Wl,-z,nodelete \

@@ -1,5 +1,7 @@
 """Programs built as users build them, with MPI's own compiler wrappers."""
 
+import re
+
 import pytest
 
 import jobs
@@ -38,3 +40,17 @@ def test_the_core_does_not_link_mpi():
     core = need(LIBRARIES / "libppamltracer.so", "shared libraries")
     assert "MPI_" not in product.run("nm", "-D", core).stdout
     assert "libmpi" not in product.run("readelf", "-d", core).stdout
+
+
+def test_no_name_is_also_the_cores():
+    """A static link would silently take one of the two for both."""
+    def names(files):
+        listing = product.run("nm", "--defined-only", "--extern-only", *files).stdout
+        return set(re.findall(r"^\w+ \w (ppaml_\w+)$", listing, re.MULTILINE))
+
+    need(jobs.OWN.library, "the MPI library")
+    ours = names(file for source in product.SOURCE.glob("src/mpi/*.c")
+                 for file in product.BUILD.glob(f"src/mpi/**/*-{source.stem}.o"))
+    modules = [LIBRARIES / f"lib{name}.a"
+               for name in ("base", "counters", "stats", "spool", "archive", "record")]
+    assert "ppaml_tracer_init_mpi" in ours and ours & names(modules) == set()

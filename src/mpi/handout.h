@@ -1,6 +1,6 @@
 /* Who converts what: the leader lays out the archive, and hands each rank its own part. */
-#ifndef PPAML_MPI_PLAN_H
-#define PPAML_MPI_PLAN_H
+#ifndef PPAML_MPI_HANDOUT_H
+#define PPAML_MPI_HANDOUT_H
 
 #include "archive/layout.h"
 #include "mpi/peers.h"
@@ -12,7 +12,7 @@ struct ppaml_part {
     uint32_t regions[];
 };
 
-struct ppaml_plan {
+struct ppaml_handout {
     struct ppaml_spooled_process process;
     struct ppaml_part *part;
     /* On the leader: */
@@ -23,12 +23,12 @@ struct ppaml_plan {
 };
 
 /* Collective, once all have sealed. Gives every rank 0, or the same negative errno with a message;
- * either way the plan is to be freed. */
-int ppaml_plan_make(struct ppaml_plan *plan, struct ppaml_peers *peers, const char *folder,
-                    const char *member);
-void ppaml_plan_free(struct ppaml_plan *plan);
+ * either way the handout is to be freed. */
+int ppaml_handout_make(struct ppaml_handout *handout, struct ppaml_peers *peers, const char *folder,
+                       const char *member);
+void ppaml_handout_free(struct ppaml_handout *handout);
 
 /* Gives -EXDEV, with the message for a rank whose files the leader cannot see. */
-int ppaml_plan_fail_apart(int rank);
+int ppaml_handout_fail_apart(int rank);
 
 #endif
