@@ -38,3 +38,7 @@ def test_it_installs_only_what_is_missing(tmp_path, user, sudo_calls):
     assert named == ["autoconf", "automake", "libtool", "pkgconf"]
     assert calls[-1].endswith(" install --no-install-recommends " + " ".join(named))
     assert calls.count("sudo") == sudo_calls
+
+
+def test_it_stops_if_the_install_did_not_help(tmp_path):
+    assert bootstrap(tmp_path, 0, {"apt-get": ""})[0] == BUILD_PACKAGES
