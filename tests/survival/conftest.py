@@ -10,6 +10,8 @@ import pytest
 def empty_folder(tmp_path, monkeypatch):
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     monkeypatch.chdir(tmp_path)
+    # Scripts leave threads unjoined on purpose, and each would cost a second's sleep at exit.
+    monkeypatch.setenv("TSAN_OPTIONS", "report_thread_leaks=0:atexit_sleep_ms=0")
 
 
 class Disk:
@@ -30,7 +32,11 @@ class Disk:
 
 
 @pytest.fixture
-def disk(tmp_path):
+def disk(tmp_path, monkeypatch):
+    # libotf2 loses a writer whose file it cannot write.
+    (tmp_path / "known-leaks").write_text("leak:otf2_*_writer_new\n")
+    monkeypatch.setenv("LSAN_OPTIONS",
+                       f"suppressions='{tmp_path}/known-leaks':print_suppressions=0")
     mount_point = tmp_path / "disk"
     mount_point.mkdir()
     hold = 'mount -t tmpfs -o size=4m tmpfs "$0" && echo mounted && exec cat'

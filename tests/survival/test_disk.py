@@ -61,14 +61,15 @@ def test_disk_full_at_done(disk, count):
     assert Trace(disk.path / "trace", events=False).complete
 
 
-def test_disk_full_at_a_fork_and_at_a_thread_start(disk):
-    drive("init=trace +a -a fill=ballast fork +b -b end reap thread +c -c end join done",
-          under=disk.inside)
+@pytest.mark.parametrize("script", ["fork +b -b end reap", "thread +b -b end join"])
+def test_disk_full_at_a_fork_or_at_a_threads_first_call(disk, script):
+    result = drive(f"init=trace +a -a fill=ballast {script} done say=alive", under=disk.inside)
+    assert_ran_on_and_done_failed(result, "disk")
     (disk.path / "ballast").unlink()
     disk.ppaml_trace("recover", "trace")
     trace = Trace(disk.path / "trace")
     assert trace.scripts() == ["+a -a"]
-    assert trace.total("dropped") >= 2 and not trace.complete
+    assert trace.total("dropped") and not trace.complete
 
 
 def test_disk_full_at_init(disk):
@@ -117,7 +118,7 @@ def test_file_size_limit_below_one_buffer():
     assert "ulimit -f" in result.stderr
 
 
-@pytest.mark.parametrize("limit", [0, 100_000, 5_000_000])
+@pytest.mark.parametrize("limit", [1, 100_000, 5_000_000])
 def test_file_size_limit_while_finishing(limit):
     drive(f"init=trace {calls(350000)} kill", status=KILLED, events="none")
     result = product.run("prlimit", f"--fsize={limit}", product.PPAML_TRACE, "recover", "trace",

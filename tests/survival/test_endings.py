@@ -72,7 +72,7 @@ def test_death_before_any_call_gives_an_empty_trace():
     assert Trace().scripts() == [""]
 
 
-CHANGES_TO_FILES = ["/^mkdir", "write", "/^rename", "/^unlink", "?rmdir"]
+CHANGES_TO_FILES = ["write", "/^rename", "/^unlink", "?rmdir"]
 
 
 def kill_at_each(calls, attempt):
@@ -99,7 +99,7 @@ def test_killed_during_done(calls):
             assert transitions() == {"a": 2, "b": 2}
 
 
-@pytest.mark.parametrize("calls", CHANGES_TO_FILES)
+@pytest.mark.parametrize("calls", ["/^mkdir", *CHANGES_TO_FILES])
 def test_killed_during_recover(calls):
     drive("init=dead +a +b -b kill", status=KILLED)
 

@@ -12,6 +12,10 @@ def notes():
     return product.ppaml_trace("check", "trace").stdout
 
 
+def archive_bytes():
+    return sum(path.stat().st_size for path in Path("trace").rglob("*") if path.is_file())
+
+
 def test_pause_leaves_out_new_calls_and_lets_open_ones_end():
     drive("init=trace +open pause +a -a -open +straddles resume +b -b -straddles")
     trace = Trace()
@@ -69,12 +73,17 @@ def test_max_depth():
 def test_max_size_bounds_the_finished_archive(script, made, events, limit):
     result = drive(f"init=trace {script} done", max_size=limit, events=events)
     assert result.stdout == "" and "max_size" in result.stderr
-    size = sum(path.stat().st_size for path in Path("trace").rglob("*") if path.is_file())
-    assert limit / 10 < size <= limit
+    assert limit / 10 < archive_bytes() <= limit
     trace = Trace(events=False)
     assert sum(transitions().values()) + trace.total("dropped") == made
     assert not trace.complete
     assert "max_size" in product.ppaml_trace("check", "trace", status=1).stdout
+
+
+def test_max_size_counts_the_names_of_phases():
+    calls = [f"{sign}{number:0200}" for number in range(1000) for sign in "+-"]
+    drive("init=trace repeat=100", *calls, "end", max_size=500_000, events="none")
+    assert 250_000 < archive_bytes() <= 500_000
 
 
 def test_disabled_tracer_writes_nothing():
