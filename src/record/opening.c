@@ -80,7 +80,9 @@ static int join_run(struct ppaml_tracer *tracer, const char *base)
         base = own_base;
     }
     struct ppaml_claim claim;
-    int status = ppaml_claim_take(&claim, base, run_id, run_id ? launch->ranks : 0);
+    bool followed = run_id && tracer->team && tracer->team->run_is_held &&
+                    ppaml_claim_follow(&claim, base, run_id);
+    int status = followed ? 0 : ppaml_claim_take(&claim, base, run_id, run_id ? launch->ranks : 0);
     if (status)
         return status;
     if (!(tracer->folder = strdup(claim.folder)))
