@@ -92,10 +92,19 @@ static inline ppaml_phase_t *ppaml_scope_enter_(ppaml_phase_t *phase)
     return phase;
 }
 
-/* Starts the phase now and stops it when the block is left, other than by longjmp. Since 1.0. */
-#define PPAML_SCOPE(phase)                                     \
+static inline ppaml_phase_t *ppaml_scope_enter_sized_(ppaml_phase_t *phase, uint64_t size)
+{
+    (void)ppaml_phase_start_sized(phase, size);
+    return phase;
+}
+
+#define PPAML_SCOPE_GUARD_                                     \
     ppaml_phase_t *const PPAML_JOIN(ppaml_scope_, __COUNTER__) \
-        __attribute__((cleanup(ppaml_scope_leave_), unused)) = ppaml_scope_enter_(phase)
+        __attribute__((cleanup(ppaml_scope_leave_), unused))
+
+/* Start the phase now and stop it when the block is left, other than by longjmp. Since 1.0. */
+#define PPAML_SCOPE(phase) PPAML_SCOPE_GUARD_ = ppaml_scope_enter_(phase)
+#define PPAML_SCOPE_SIZED(phase, size) PPAML_SCOPE_GUARD_ = ppaml_scope_enter_sized_(phase, size)
 
 #else /* PPAML_DISABLE */
 
@@ -171,6 +180,7 @@ static inline int ppaml_phase_start_sized(ppaml_phase_t *phase, uint64_t size)
 }
 
 #define PPAML_SCOPE(phase) ((void)(phase))
+#define PPAML_SCOPE_SIZED(phase, size) ((void)(phase), (void)(size))
 
 #endif
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/notice.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -10,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 /* Each parser takes a trimmed, unquoted value, and on failure says what it wanted. */
 typedef int parse_value(const char *value, void *field);
@@ -269,6 +271,30 @@ int ppaml_settings_load(struct ppaml_settings *settings, const char *text)
     if (status)
         ppaml_settings_free(settings);
     return status;
+}
+
+static void notice_typo(const char *variable)
+{
+    static const char *const others[] = {"PPAMLTRACER_CONFIG", "PPAMLTRACER_TRACE_BASE"};
+    const char *nearest = others[0];
+    for (size_t i = 1; i < PPAML_LENGTH(others) + PPAML_LENGTH(table); i++) {
+        const char *known =
+            i < PPAML_LENGTH(others) ? others[i] : table[i - PPAML_LENGTH(others)].variable;
+        if (ppaml_text_distance(variable, known) < ppaml_text_distance(variable, nearest))
+            nearest = known;
+    }
+    /* Cluster modules set variables such as PPAMLTRACER_ROOT, which are far from any of ours. */
+    if (strcmp(variable, nearest) != 0 && ppaml_text_distance(variable, nearest) <= 2)
+        ppaml_notice("%s is ignored; did you mean %s?", variable, nearest);
+}
+
+void ppaml_settings_notice_typos(void)
+{
+    for (char **entry = environ; entry && *entry; entry++) {
+        char variable[64];
+        if (strncasecmp(*entry, "PPAML", 5) == 0 && sscanf(*entry, "%63[^=]", variable) == 1)
+            notice_typo(variable);
+    }
 }
 
 /* Patterns are separated by commas; a backslash keeps a comma in one. */

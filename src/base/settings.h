@@ -25,6 +25,9 @@ int ppaml_settings_load(struct ppaml_settings *settings, const char *text);
 int ppaml_settings_parse(struct ppaml_settings *settings, const char *text, size_t size,
                          const char *source);
 
+/* Tells of each variable that looks like a setting and is none. */
+void ppaml_settings_notice_typos(void);
+
 /* Whether `include` and `exclude` let a phase of this name be recorded. */
 bool ppaml_settings_select(const struct ppaml_settings *settings, const char *phase);
 

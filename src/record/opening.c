@@ -52,6 +52,7 @@ static void explain(const struct ppaml_tracer *tracer, const struct ppaml_claim 
     /* One process speaks for a job. */
     if (launch->rank > 0)
         return;
+    ppaml_settings_notice_typos();
     if (*problem)
         ppaml_notice("%s", problem);
     if (launch->ranks > 1 && !has_run_id)

@@ -3,7 +3,7 @@
 include %D%/recording/module.mk
 include %D%/counters/module.mk
 include %D%/analysis/module.mk
-include %D%/html/module.mk
+include %D%/page/module.mk
 include %D%/bindings/module.mk
 include %D%/mpi/module.mk
 

@@ -80,8 +80,7 @@ static void sized(void)
 {
     static const uint64_t sizes[] = {0, 31, 32, 1ull << 32, 1ull << 61, UINT64_MAX};
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
-        MUST(ppaml_phase_start_sized(&inner, sizes[i]));
-        MUST(ppaml_phase_stop(&inner));
+        PPAML_SCOPE_SIZED(&inner, sizes[i]);
     }
 }
 

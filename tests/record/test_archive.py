@@ -167,3 +167,8 @@ def test_timing_goes_on_without_an_event(tmp_path, quiet, lines):
     assert len(archive.run.stderr.splitlines()) == lines
     assert ("page-faults" in archive.run.stderr) == bool(lines)
     assert "page-fautls" in archive.properties["ppaml::events_problem"]
+
+
+def test_a_mistyped_variable_is_pointed_out(tmp_path):
+    assert Archive(tmp_path, "nothing", maxdepth=3, root="/opt").run.stderr == (
+        "ppamltracer: PPAMLTRACER_MAXDEPTH is ignored; did you mean PPAMLTRACER_MAX_DEPTH?\n")
