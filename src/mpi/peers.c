@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <time.h>
 
 struct ppaml_peers ppaml_peers_split(MPI_Comm comm, int rank, int colour)
@@ -29,15 +30,19 @@ static void doze_until_complete(MPI_Request request)
 {
     enum {
         EAGER_TESTS = 200,
-        NAP_NS = 100000
+        NAP_NS_MIN = 20000,
+        NAP_NS_MAX = 1000000
     };
     int complete, eager = EAGER_TESTS;
+    struct timespec nap = {.tv_nsec = NAP_NS_MIN};
     while (MPI_Request_get_status(request, &complete, MPI_STATUS_IGNORE) == MPI_SUCCESS &&
            !complete) {
-        if (eager)
+        if (eager) {
             eager--;
-        else
-            nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
+        } else {
+            nanosleep(&nap, NULL);
+            nap.tv_nsec = MIN(nap.tv_nsec + nap.tv_nsec / 8, NAP_NS_MAX);
+        }
     }
 }
 
