@@ -39,6 +39,7 @@ static pthread_t threads[THREADS_MAX];
 static size_t thread_count;
 static atomic_long arrivals;
 static __thread volatile uint64_t *tally;
+static __thread uint64_t call_size;
 static __thread jmp_buf catcher;
 
 static void run(struct step *step)
@@ -58,8 +59,8 @@ static void acknowledge(int status)
 
 static void start(struct step *step)
 {
-    acknowledge(step->number ? ppaml_phase_start_sized(&step->phase, (uint64_t)step->number)
-                             : ppaml_phase_start(&step->phase));
+    acknowledge(call_size ? ppaml_phase_start_sized(&step->phase, call_size)
+                          : ppaml_phase_start(&step->phase));
 }
 
 static void stop(struct step *step)
@@ -101,10 +102,10 @@ static void name_thread(struct step *step)
     tell_failure("name_thread", ppaml_tracer_name_thread(&tracer, step->text));
 }
 
-/* The start that follows has this size. */
-static void size_next(struct step *step)
+/* Of this thread's calls from here on. */
+static void set_size(struct step *step)
 {
-    step->next->number = step->number;
+    call_size = (uint64_t)step->number;
 }
 
 /* From here on, the file holds the number of this thread's starts and stops that have returned. */
@@ -320,7 +321,7 @@ static const struct verb {
     {"pause", pause_tracer, false},
     {"resume", resume_tracer, false},
     {"name", name_thread, false},
-    {"size", size_next, false},
+    {"size", set_size, false},
     {"tally", keep_tally, false},
     {"repeat", repeat, true},
     {"try", try_block, true},

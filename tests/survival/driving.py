@@ -26,7 +26,9 @@ def drive(script, *words, under=(), status=0, **settings):
 @contextlib.contextmanager
 def running(script, under=(), **settings):
     """The script as a process group of its own, once it has said `ready`."""
-    with subprocess.Popen([*under, *command(script)], env=product.environment(**settings),
+    # In the background or under nohup, we have inherited ignored signals.
+    words = ["env", "--default-signal", *under, *command(script)]
+    with subprocess.Popen(words, env=product.environment(**settings),
                           stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
                           text=True, start_new_session=True) as process:
         try:

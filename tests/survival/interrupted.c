@@ -76,7 +76,7 @@ int main(int argc, char **argv)
     EXPECT(argc == 3 && ppaml_tracer_init(&tracer, argv[2]) == 0);
     EXPECT(ppaml_phase_init(&tracer, &work, "work") == 0);
     EXPECT(ppaml_phase_init(&tracer, &handler, "handler") == 0);
-    signal(SIGALRM, on_signal);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_RESTART}, NULL);
     long calls = strcmp(argv[1], "storm") == 0 ? storm() : first_calls();
     printf("%ld %ld\n", calls, (long)handled);
     return ppaml_tracer_done(&tracer);

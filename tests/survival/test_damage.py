@@ -105,7 +105,7 @@ def test_lost_label_loses_nothing(blocks, harm):
     (lambda path: flip(path, 1), "corrupt"), (lambda path: flip(path, 120), "corrupt")])
 def test_harm_to_one_process_spares_the_others(harm, words):
     with running("init=trace +a -a fork +b -b _exit=0 end reap say=ready listen kill") as parent:
-        parent.communicate()
+        parent.communicate(timeout=120)
     harm(spool_file(f"{parent.pid}-0-*.process"))
     assert_recovers({"b": 2}, words)
 

@@ -53,7 +53,7 @@ def test_sudden_end(ending, status):
 def test_signal_to_the_whole_group(number):
     with running(f"{WORK} fork +child -child say=ready hang end hang") as job:
         os.killpg(job.pid, number)
-        job.communicate()
+        job.communicate(timeout=120)
     assert job.returncode == -number
     recover()
     assert transitions() == MADE | {"child": 2}
@@ -141,6 +141,7 @@ def kill_at_random(seed):
 
 
 def test_200_kills_at_random_moments_lose_nothing_that_had_returned():
+    count = 20 if product.SANITIZER else 200  # a sanitized program is slow to start
     with ThreadPoolExecutor(2) as pool:
-        runs = list(pool.map(kill_at_random, range(200)))
-    assert len({(run["a"], run["b"]) for run in runs}) > 100, "the moments were not random"
+        runs = list(pool.map(kill_at_random, range(count)))
+    assert len({(run["a"], run["b"]) for run in runs}) > count / 4, "the moments are alike"

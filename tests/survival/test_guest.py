@@ -51,7 +51,7 @@ def test_closing_descriptors_does_not_make_the_run_look_dead():
 def test_folder_removed_while_recording():
     with running(f"init=trace +a -a say=ready listen {BLOCKS} done say=alive") as program:
         shutil.rmtree("trace")
-        out, errors = program.communicate()
+        out, errors = program.communicate(timeout=120)
     assert program.returncode == 0 and out.startswith("done gave 1: ") and out.endswith("alive\n")
     assert len(errors.splitlines()) == 1 and "removed" in errors
 

@@ -52,7 +52,7 @@ def test_finishes_the_trace_and_ends_as_the_command_did(ending, status):
 def test_signal_ends_the_command_and_the_trace_is_finished(send, number):
     with running("init=own +a say=ready hang", under=record()) as job:
         send(job.pid, number)
-        job.communicate()
+        job.communicate(timeout=120)
     assert job.returncode == -number
     assert is_finished() and transitions() == {"a": 1}
 
@@ -60,7 +60,7 @@ def test_signal_ends_the_command_and_the_trace_is_finished(send, number):
 def test_signal_to_a_group_of_several_processes():
     with running("init=own +a fork +b say=ready hang end hang", under=record()) as job:
         os.killpg(job.pid, signal.SIGTERM)
-        job.communicate()
+        job.communicate(timeout=120)
     assert is_finished() and transitions() == {"a": 1, "b": 1}
 
 
@@ -68,7 +68,7 @@ def test_command_finishes_the_trace_if_record_is_killed():
     with running("init=own +a say=ready listen -a", under=record()) as job:
         job.kill()
         job.wait()
-        job.communicate()
+        job.communicate(timeout=120)
     assert Trace().scripts() == ["+a -a"]
 
 

@@ -1,5 +1,6 @@
 """Threads and forked children all reach the trace, once each."""
 
+import product
 import pytest
 from driving import drive, is_finished, recover, release, running
 from reading import Trace, calls_by_thread, transitions
@@ -9,10 +10,11 @@ COUNTERS = "task-clock,page-faults"
 
 
 def test_10000_short_threads():
-    result = drive("init=trace repeat=2500 repeat=4 thread +a -a end end join end open=200 done",
-                   under=FEW_DESCRIPTORS)
+    count = 400 if product.SANITIZER else 10000  # a sanitizer takes milliseconds over each
+    result = drive(f"init=trace repeat={count // 4} repeat=4 thread +a -a end end join end "
+                   "open=200 done", under=FEW_DESCRIPTORS)
     assert result.stdout + result.stderr == ""
-    assert calls_by_thread() == [[1, 1]] * 10000
+    assert calls_by_thread() == [[1, 1]] * count
 
 
 def test_500_live_threads_leave_the_program_its_descriptors():
@@ -98,7 +100,7 @@ def test_child_finishes_the_trace_of_a_parent_that_was_killed():
     with running("init=trace +a fork say=ready listen +child -child end hang") as parent:
         parent.kill()
         parent.wait()
-        parent.communicate()
+        parent.communicate(timeout=120)
     assert Trace().scripts() == ["+a -a:unfinished", "+child -child"]
 
 
