@@ -92,12 +92,16 @@ static bool resolve_breakpoint(struct ppaml_event *event)
         return false;
     char *rest;
     errno = 0;
-    uint64_t address = strtoull(event->name + 4, &rest, 0);
+    const char *digits = event->name + 4;
+    uint64_t address = strtoull(digits, &rest, 0);
+    /* nm prints hexadecimal with leading zeros, which would be taken for octal. */
+    bool is_number = isdigit((unsigned char)digits[0]) &&
+                     !(digits[0] == '0' && isdigit((unsigned char)digits[1]));
     bool has_length = *rest == '/';
     uint64_t length = has_length ? strtoull(rest + 1, &rest, 10) : 4;
     const char *access = *rest == ':' ? rest + 1 : *rest ? "" : "rw";
     bool executes = strcasecmp(access, "x") == 0;
-    if (errno || !isdigit((unsigned char)event->name[4]) || length < 1 || length > 8 ||
+    if (errno || !is_number || length < 1 || length > 8 ||
         !(executes || consists_of(access, "rwRW"))) {
         ppaml_event_refuse(event, EINVAL,
                            "not a breakpoint; write mem:0xADDRESS[/LENGTH][:ACCESS], with a length "

@@ -161,6 +161,7 @@ START_TEST(a_bad_name_gets_its_cause)
         {"task-clock:k", "cannot tell"},
         {"mem:0x10:wx", "not a breakpoint"},
         {"mem:7ffe10:w", "not a breakpoint"},
+        {"mem:0000000000404020:w", "not a breakpoint"}, /* as nm prints it */
         {"mem:0x10/9", "not a breakpoint"},
         {"r12345678901234567", "no such event"},
         {":u", "no such event"},
