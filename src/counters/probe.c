@@ -104,7 +104,7 @@ static bool reserve_descriptors(size_t wanted)
     return true;
 }
 
-static void watch_nothing(struct ppaml_watch *watch)
+void ppaml_watch_nothing(struct ppaml_watch *watch)
 {
     static const uint64_t no_faults;
     static const uint32_t no_switches;
@@ -138,7 +138,7 @@ int ppaml_probe_open(struct ppaml_probe *probe, const struct ppaml_selection *se
 {
     const struct ppaml_plan *plan = &selection->choice.plan;
     *probe = (struct ppaml_probe){.watch = watch};
-    watch_nothing(watch);
+    ppaml_watch_nothing(watch);
     if (!reserve_descriptors(plan->sources.count))
         return -EMFILE;
     int status = ppaml_meter_open(&probe->meter, plan);
@@ -176,7 +176,7 @@ int64_t ppaml_probe_read(struct ppaml_probe *probe, uint64_t *totals)
 
 void ppaml_probe_close(struct ppaml_probe *probe, bool in_child)
 {
-    watch_nothing(probe->watch);
+    ppaml_watch_nothing(probe->watch);
     probe->faults = probe->switches = NULL;
     ppaml_meter_close(&probe->meter, in_child);
     descriptors_held -= probe->descriptors;

@@ -41,6 +41,9 @@ struct ppaml_watch {
     bool suffices; /* false: some counter must be read at every transition */
 };
 
+/* Makes it the watch of a thread without counters, which is always still. Async-signal-safe. */
+void ppaml_watch_nothing(struct ppaml_watch *watch);
+
 static inline bool ppaml_watch_is_still(const struct ppaml_watch *watch)
 {
     return ((*watch->faults ^ watch->faults_seen) | (*watch->switches ^ watch->switches_seen)) == 0;
