@@ -4,11 +4,6 @@
 
 #include <string.h>
 
-enum {
-    /* Less time than a thread can spend on another kind of core. */
-    UNCOUNTED_SLACK_NS = 10000
-};
-
 static size_t source_count(const struct ppaml_group *group)
 {
     return (size_t)group->plan.kinds * group->plan.members;
@@ -78,7 +73,7 @@ static int read_descriptors(struct ppaml_group *group)
             group->enabled_ns = reading.enabled_ns;
         group->running_ns += reading.running_ns;
     }
-    bool has_gap = group->enabled_ns > group->running_ns + UNCOUNTED_SLACK_NS;
+    bool has_gap = group->enabled_ns > group->running_ns + PPAML_UNCOUNTED_SLACK_NS;
     return has_gap && (group->plan.open_flags & PPAML_OPEN_PINNED) ? -EXDEV : 0;
 }
 

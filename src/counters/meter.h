@@ -5,6 +5,11 @@
 
 #include "counters/plan.h"
 
+enum {
+    /* Less time than a thread can spend on another kind of core. */
+    PPAML_UNCOUNTED_SLACK_NS = 10000
+};
+
 struct ppaml_source {
     struct ppaml_handle handle;
     uint64_t count; /* as last read */

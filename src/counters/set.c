@@ -266,6 +266,13 @@ const char *ppaml_counters_name(const ppaml_counters_t *counters, size_t index)
     return NULL;
 }
 
+/* The kinds of core are read one after another, so the times of a running set are a little off. */
+PPAML_INLINE bool missed_time(const struct ppaml_group *group, const struct reading *sum)
+{
+    uint64_t slack = group->plan.kinds > 1 && sum->running_ns ? PPAML_UNCOUNTED_SLACK_NS : 0;
+    return sum->running_ns + slack < sum->enabled_ns;
+}
+
 /* Gives NULL, or why the count is absent. */
 PPAML_INLINE const char *measure(ppaml_counters_t *set, size_t index, uint64_t *value,
                                  double *coverage)
@@ -280,7 +287,7 @@ PPAML_INLINE const char *measure(ppaml_counters_t *set, size_t index, uint64_t *
     if (PPAML_UNLIKELY(group->status))
         return ppaml_advice_on_loss(-group->status);
     *coverage = 1;
-    if (PPAML_UNLIKELY(sum.running_ns < sum.enabled_ns)) {
+    if (PPAML_UNLIKELY(missed_time(group, &sum))) {
         if (!group->plan.scalable)
             return ppaml_advice_on_loss(EXDEV);
         if (!sum.running_ns)

@@ -157,6 +157,7 @@ int ppaml_kernel_read(const struct ppaml_handle *leader, size_t members,
     for (int i = leader->fd; reading->members < members; i++)
         if (events[i].open && events[i].leader == leader->fd)
             reading->counts[reading->members++] = events[i].count;
+    pass_time(script.lag_ns);
     return group->failed ? -EBUSY : 0;
 }
 

@@ -12,6 +12,7 @@ extern struct script {
     int open_error, paranoid, nmi_watchdog;
     bool user_reads;  /* pages offer rdpmc */
     uint64_t read_ns; /* real time that each read() takes */
+    uint64_t lag_ns;  /* the model's time that passes after each read() */
     size_t kind;      /* of the core that the thread is on */
     size_t reads, raw_opens;
 } script;

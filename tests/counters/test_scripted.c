@@ -99,6 +99,21 @@ START_TEST(kinds_of_core_are_summed)
 }
 END_TEST
 
+START_TEST(the_lag_between_reading_two_kinds_makes_no_estimate)
+{
+    script.machine = hybrid;
+    ppaml_counters_t *set = open_set("instructions");
+    script_switch_to(1);
+    ppaml_counters_start(set);
+    script.lag_ns = 2000;
+    ppaml_counters_clear(set);
+    script_work(INSTRUCTIONS, 1000000);
+    ppaml_counters_stop(set);
+    ck_assert_uint_eq(exact_count(set, 0), 1000000);
+    ppaml_counters_close(set);
+}
+END_TEST
+
 START_TEST(an_event_of_one_kind_of_core_is_absent_after_a_move)
 {
     script.machine = hybrid;
@@ -196,7 +211,8 @@ Suite *unit_suite(void)
                     auto_says_why_it_falls_back_and_is_never_strict,
                     a_pinned_group_that_loses_the_pmu_is_absent,
                     a_set_scales_by_coverage_and_never_guesses_from_nothing,
-                    kinds_of_core_are_summed, an_event_of_one_kind_of_core_is_absent_after_a_move,
+                    kinds_of_core_are_summed, the_lag_between_reading_two_kinds_makes_no_estimate,
+                    an_event_of_one_kind_of_core_is_absent_after_a_move,
                     flops_are_a_weighted_sum_since_the_previous_call, the_tracer_gets_the_formula,
                     no_raw_code_is_opened_on_an_unknown_cpu,
                     rates_follow_from_readings_and_are_always_finite);
