@@ -181,8 +181,9 @@ static void note_omissions(struct ppaml_notes *notes, const struct ppaml_trace *
                         COUNTED(trace->found.pauses));
     if (sum.deep_calls)
         ppaml_notes_add(notes, PPAML_NOTE_REMARK,
-                        "max_depth = %" PRIu64 " left out %" PRIu64 " call%s.", sum.max_depth,
-                        COUNTED(sum.deep_calls));
+                        "max_depth = %" PRIu64 " left out %" PRIu64
+                        " call%s. Skipping them took time too, which the tracer's share omits.",
+                        sum.max_depth, COUNTED(sum.deep_calls));
     for (size_t i = 0; i < trace->processes.count; i++)
         add_once(notes, PPAML_NOTE_REMARK,
                  "include or exclude left out these phases: ", trace->processes.items[i].excluded);

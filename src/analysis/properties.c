@@ -100,8 +100,6 @@ OTF2_CallbackCode ppaml_on_thread_property(void *data, OTF2_LocationRef location
     const struct property property = {ppaml_resolve_string(trace, name), type, value};
     const struct field fields[] = {
         {PPAML_THREAD_COUNTERS_ABSENT, .text = &thread->counters_absent},
-        {PPAML_THREAD_ID, .number = &thread->tid},
-        {PPAML_THREAD_OWN_NS, .number = &thread->own_ns},
     };
     store(trace, &property, fields, PPAML_LENGTH(fields));
 

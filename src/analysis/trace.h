@@ -50,7 +50,7 @@ struct ppaml_thread_info {
     const char *name, *counters_absent;
     uint32_t process;
     uint64_t location; /* its ID in the archive */
-    uint64_t tid, own_ns, declared_events, event_bytes;
+    uint64_t declared_events, event_bytes;
 };
 
 /* Kinds of event that the analysis passes over. */

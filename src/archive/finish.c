@@ -91,6 +91,11 @@ int ppaml_finish_publish(const char *folder, const struct ppaml_outcome *outcome
     /* Until the spool goes, in one step, the folder is a run and is finished anew. A damaged spool
      * is kept, since it holds records that the archive lacks. */
     int status = ppaml_folder_remove_archive(folder);
+    if (status == -EEXIST)
+        return ppaml_fail(EEXIST,
+                          "something else wrote " PPAML_TRACE_NAME " or " PPAML_TRACE_ANCHOR
+                          " in %s; move that away",
+                          folder);
     if (status || (status = UNSTAGE(folder, PPAML_TRACE_NAME)) ||
         (status = UNSTAGE(folder, PPAML_TRACE_NAME ".def")) ||
         (status = UNSTAGE(folder, PPAML_TRACE_ANCHOR)) ||
@@ -115,4 +120,16 @@ int ppaml_finish_run(struct ppaml_finish *finish, const char *folder)
 int ppaml_finish_snapshot(struct ppaml_finish *finish, const char *folder, const char *copy)
 {
     return convert(finish, folder, copy, true);
+}
+
+int ppaml_finish_explain(int status, const struct ppaml_outcome *outcome, const char *folder)
+{
+    if (status)
+        return ppaml_fail(-status,
+                          "%s. What was recorded is kept: then run `ppaml-trace recover %s`",
+                          ppaml_last_error(), folder);
+    if (outcome->damage[0])
+        return ppaml_fail(EBADMSG, "%s lacks some calls, as %s; check the disk", folder,
+                          outcome->damage);
+    return 0;
 }

@@ -24,6 +24,9 @@ int ppaml_finish_snapshot(struct ppaml_finish *finish, const char *folder, const
 int ppaml_finish_stage(char staging[PATH_MAX], const char *folder);
 int ppaml_finish_publish(const char *folder, const struct ppaml_outcome *outcome);
 
+/* How a finish that gave `status` went, as ppaml_tracer_done tells it. */
+int ppaml_finish_explain(int status, const struct ppaml_outcome *outcome, const char *folder);
+
 /* Removes the spent spool, and what a finish that failed has left. */
 void ppaml_finish_tidy(const char *folder);
 

@@ -71,7 +71,15 @@ const char *ppaml_file_advice(int errnum)
         return "the file system has no locks; mount it with flock, or use another disk";
     case EIO:
         return "input/output error; check the disk";
+    case ESTALE:
+        return "the file server no longer knows the file; leave the folder in place, and retry";
+    case ELOOP:
+        return "symbolic links form a loop; check the path";
     default:
+#if __GLIBC__ > 2 || __GLIBC_MINOR__ >= 32 /* unlike strerror, it is async-signal-safe */
+        return strerrordesc_np(errnum) ?: "unknown error";
+#else
         return strerror(errnum);
+#endif
     }
 }

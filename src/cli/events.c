@@ -217,8 +217,7 @@ static int write_listing(struct listing *listing, bool self_test, enum ppaml_for
     };
     if (format == PPAML_FORMAT_TABLE)
         return write_for_people(&table, &listing->notes);
-    return format == PPAML_FORMAT_JSON ? write_json(&table)
-                                       : ppaml_table_write(&table, format, stdout);
+    return format == PPAML_FORMAT_JSON ? write_json(&table) : ppaml_table_write_csv(&table, stdout);
 }
 
 static int run(int argc, char **argv)

@@ -75,13 +75,17 @@ static int finish_locked(const struct job *job, struct ppaml_claim *claim, bool 
 static int end_run(const struct job *job, struct ppaml_claim *claim,
                    struct ppaml_presence *presence)
 {
+    /* Without the lock, which a straggler needs in order to leave. */
+    if (job->ending.wait_status) {
+        ppaml_presence_end(presence, claim->folder);
+        for (int naps = STRAGGLER_NAPS; naps && ppaml_run_liveness(claim->folder) == PPAML_ALIVE;
+             naps--)
+            usleep(STRAGGLER_NAP_US);
+    }
     claim->lock = ppaml_folder_lock(claim->folder);
     ppaml_presence_end(presence, claim->folder);
     if (claim->lock < 0)
         return ppaml_fail_path(-claim->lock, "finish the trace in", claim->folder);
-    for (int naps = job->ending.wait_status ? STRAGGLER_NAPS : 0;
-         naps && ppaml_run_liveness(claim->folder) == PPAML_ALIVE; naps--)
-        usleep(STRAGGLER_NAP_US);
 
     bool wrote = false;
     int status = finish_locked(job, claim, &wrote);

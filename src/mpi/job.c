@@ -1,5 +1,6 @@
 #include "mpi/job.h"
 
+#include "archive/finish.h"
 #include "base/error.h"
 #include "base/notice.h"
 #include "base/shield.h"
@@ -45,14 +46,9 @@ static int finish_if_last(struct ppaml_job *job, const char *folder, int lock)
     int status = ppaml_peers_agree(peers, lock < 0 ? ppaml_fail_path(-lock, "lock", folder) : 0);
     if (!status && are_last(job, folder))
         status = ppaml_finish_together(peers, folder, job->identity.member, &outcome);
-    if (status)
-        return ppaml_fail(-status,
-                          "%s. What was recorded is kept: then run `ppaml-trace recover %s`",
-                          ppaml_last_error(), folder);
-    if (outcome.damage[0])
-        status = ppaml_fail(EBADMSG, "%s lacks some calls, as %s; check the disk", folder,
-                            outcome.damage);
-    return ppaml_peers_agree(peers, status);
+    bool failed_together = status != 0;
+    status = ppaml_finish_explain(status, &outcome, folder);
+    return failed_together ? status : ppaml_peers_agree(peers, status);
 }
 
 /* A rank that lost calls still has the others to convert, so its failure waits until the end. */

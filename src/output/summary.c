@@ -187,5 +187,5 @@ int ppaml_document_write(const struct ppaml_document *document, enum ppaml_forma
         return write_for_people(document, out);
     struct ppaml_terminal terminal = ppaml_terminal_of(aside);
     ppaml_notes_print(&terminal, document->notes);
-    return ppaml_table_write(document->table, format, out);
+    return ppaml_table_write_csv(document->table, out);
 }

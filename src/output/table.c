@@ -69,7 +69,7 @@ static int write_csv_line(const struct ppaml_table *table, const struct ppaml_ce
     return status;
 }
 
-static int write_csv(const struct ppaml_table *table, FILE *out)
+int ppaml_table_write_csv(const struct ppaml_table *table, FILE *out)
 {
     struct ppaml_cell *cells = calloc(table->column_count, sizeof *cells);
     if (!cells)
@@ -147,21 +147,4 @@ int ppaml_table_write_json(const struct ppaml_table *table, struct ppaml_json *j
     ppaml_json_close_array(json);
     free(cells);
     return 0;
-}
-
-int ppaml_table_write(const struct ppaml_table *table, enum ppaml_format format, FILE *out)
-{
-    if (format == PPAML_FORMAT_CSV)
-        return write_csv(table, out);
-    if (format == PPAML_FORMAT_TABLE) {
-        struct ppaml_terminal terminal = ppaml_terminal_of(out);
-        return ppaml_table_write_aligned(table, &terminal);
-    }
-    struct ppaml_json json = {.out = out};
-    ppaml_json_open_object(&json, NULL);
-    ppaml_json_integer(&json, "schema", PPAML_JSON_SCHEMA);
-    int status = ppaml_table_write_json(table, &json, "rows");
-    ppaml_json_close_object(&json);
-    putc('\n', out);
-    return status;
 }

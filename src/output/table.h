@@ -58,8 +58,7 @@ struct ppaml_table {
 
 /* Each gives 0, or -ENOMEM with a message. Write errors stay in the stream. */
 
-/* The JSON is {"schema": 1, "rows": [...]}. */
-int ppaml_table_write(const struct ppaml_table *table, enum ppaml_format format, FILE *out);
+int ppaml_table_write_csv(const struct ppaml_table *table, FILE *out);
 
 /* The array of rows alone, inside a document of the caller's. */
 int ppaml_table_write_json(const struct ppaml_table *table, struct ppaml_json *json,

@@ -27,34 +27,27 @@ static int seal(struct ppaml_tracer *tracer)
     return 0;
 }
 
-static int finish_if_last(const struct ppaml_tracer *tracer, bool expected_to_be_last)
+/* Nothing is said where others are expected to finish, as under `ppaml-trace record`. */
+static void explain_no_archive(const struct ppaml_tracer *tracer, bool forked)
 {
-    if (ppaml_run_liveness(tracer->folder) != PPAML_OVER) {
-        if (expected_to_be_last && !tracer->recording->settings.quiet)
-            ppaml_notice(
-                "a forked child is still running, and finishes %s when it exits; should it "
-                "exec or be killed, any ppaml-trace command does",
-                tracer->folder);
-        return 0;
-    }
-    struct ppaml_finish finish = {0};
-    int status = ppaml_finish_run(&finish, tracer->folder);
-    if (status)
-        return ppaml_fail(-status,
-                          "%s. What was recorded is kept: then run `ppaml-trace recover %s`",
-                          ppaml_last_error(), tracer->folder);
-    if (finish.outcome.damage[0])
-        return ppaml_fail(EBADMSG, "%s lacks some calls, as %s; check the disk", tracer->folder,
-                          finish.outcome.damage);
-    return 0;
+    const struct ppaml_recording *recording = tracer->recording;
+    if (forked || recording->settings.quiet || recording->settings.run_id)
+        return;
+    if (!recording->launch.job[0])
+        ppaml_notice("a forked child is still running, and finishes %s when it exits; should it "
+                     "exec or be killed, any ppaml-trace command does",
+                     tracer->folder);
+    else if (recording->founded_run && ppaml_members_liveness(tracer->folder) == PPAML_OVER)
+        ppaml_notice("%s waits for ranks that have not opened it; if they never do, run "
+                     "`ppaml-trace recover` on it, and give all ranks one base",
+                     tracer->folder);
 }
 
 /* Leaving and looking who is left are one step under the lock, so exactly one process is last. */
 static int leave_run(struct ppaml_tracer *tracer, bool may_finish)
 {
     struct ppaml_recording *recording = tracer->recording;
-    bool alone = !recording->member.header->forked && !recording->settings.run_id &&
-                 !recording->launch.job[0];
+    bool forked = recording->member.header->forked;
     int lock = may_finish ? ppaml_folder_lock(tracer->folder) : -1;
     ppaml_member_close(&recording->member, tracer->folder);
     if (!may_finish)
@@ -62,9 +55,14 @@ static int leave_run(struct ppaml_tracer *tracer, bool may_finish)
     if (lock < 0)
         return ppaml_fail(-lock, "cannot lock %s: %s; then run `ppaml-trace recover` on it",
                           tracer->folder, ppaml_file_advice(-lock));
-    int status = finish_if_last(tracer, alone);
+    struct ppaml_finish finish = {0};
+    int status = 0;
+    if (ppaml_run_liveness(tracer->folder) == PPAML_OVER)
+        status = ppaml_finish_run(&finish, tracer->folder);
+    else
+        explain_no_archive(tracer, forked);
     ppaml_folder_unlock(tracer->folder, lock);
-    return status;
+    return ppaml_finish_explain(status, &finish.outcome, tracer->folder);
 }
 
 static int wind_up(struct ppaml_tracer *tracer, bool may_finish)
@@ -102,6 +100,15 @@ int ppaml_tracer_close(struct ppaml_tracer *tracer, bool may_finish)
 /* Later than atexit handlers and static destructors, which may still trace. */
 __attribute__((destructor(101))) static void close_at_exit(void)
 {
-    for (struct ppaml_tracer *tracer; (tracer = ppaml_process_any_open());)
+    for (struct ppaml_tracer *tracer; (tracer = ppaml_process_any_open());) {
+        const struct ppaml_recording *recording = ppaml_tracer_visit(tracer);
+        if (!recording)
+            continue;
+        if (tracer->team && recording->founded_run && !recording->settings.quiet)
+            ppaml_notice("ppaml_tracer_done was not called, so %s is not finished; run "
+                         "`ppaml-trace recover` on it",
+                         tracer->folder);
+        ppaml_tracer_leave(tracer);
         ppaml_tracer_close(tracer, !tracer->team);
+    }
 }

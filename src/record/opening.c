@@ -90,6 +90,7 @@ static int join_run(struct ppaml_tracer *tracer, const char *base)
         status = ppaml_fail_memory();
     else if ((status = make_files(tracer)))
         (void)ppaml_fail_path(-status, "write a trace to", claim.folder);
+    recording->founded_run = claim.founded;
     ppaml_claim_release(&claim, status == 0);
     if (!status && !recording->settings.quiet)
         explain(tracer, &claim, base, run_id != NULL);

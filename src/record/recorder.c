@@ -273,3 +273,9 @@ void ppaml_recorder_end(struct ppaml_recorder *recorder)
     ppaml_filter_clear(&recorder->filter);
     recorder->gate = 0;
 }
+
+void ppaml_recorder_retire(struct ppaml_recorder *recorder)
+{
+    ppaml_lane_retire(&recorder->lane, &recorder->tracer->recording->budget, event_bytes(recorder));
+    ppaml_recorder_destroy(recorder);
+}

@@ -45,6 +45,9 @@ void ppaml_recorder_stop_counting(struct ppaml_recorder *recorder, bool in_child
 int ppaml_recorder_begin(struct ppaml_recorder *recorder, uint64_t ticks);
 void ppaml_recorder_end(struct ppaml_recorder *recorder);
 
+/* For the closer, once no thread owns the recorder. */
+void ppaml_recorder_retire(struct ppaml_recorder *recorder);
+
 /* Opens or shuts the fast path, to suit the recorder's state. */
 void ppaml_recorder_set_gate(struct ppaml_recorder *recorder);
 

@@ -160,7 +160,7 @@ int ppaml_threads_release(struct ppaml_tracer *tracer)
         next = recorder->next_of_tracer;
         failure = ppaml_lane_save(&recorder->lane, for_other_hosts) ?: failure;
         if (atomic_exchange(&recorder->ownership, PPAML_ORPHANED) == PPAML_VACANT)
-            ppaml_recorder_destroy(recorder);
+            ppaml_recorder_retire(recorder);
     }
     return failure;
 }

@@ -37,6 +37,7 @@ struct ppaml_recording {
     struct ppaml_selection *selection;
     struct ppaml_budget budget;
     struct ppaml_member member;
+    bool founded_run;
     _Atomic(struct ppaml_recorder *) recorders; /* only grows */
     _Atomic bool told_of_drops, told_of_counters;
 

@@ -70,9 +70,9 @@ int ppaml_budget_promise(struct ppaml_budget *budget, struct ppaml_share *share,
     uint64_t more = wanted - share->promised; /* may wrap, which gives some back */
     uint64_t total = atomic_fetch_add_explicit(promised, more, memory_order_relaxed) + more;
     int cause = 0;
-    if (budget->max_size && total + DEFINITIONS_BYTES > budget->max_size)
+    if (bytes && budget->max_size && total + DEFINITIONS_BYTES > budget->max_size)
         cause = PPAML_DROPPED_AT_MAX_SIZE;
-    else if (!disk_can_hold(budget, total))
+    else if (bytes && !disk_can_hold(budget, total))
         cause = ENOSPC;
     if (cause)
         atomic_fetch_sub_explicit(promised, more, memory_order_relaxed);

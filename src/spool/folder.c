@@ -93,23 +93,31 @@ enum ppaml_folder_kind ppaml_folder_kind(const char *folder)
                                                                             : PPAML_FOLDER_FOREIGN;
 }
 
-bool ppaml_folder_is_only_archive(const char *folder)
+/* Whether what bears the archive's names, if anything, is ours. */
+static bool may_replace_archive(const char *folder)
 {
     struct stat file;
     char locations[PATH_MAX];
+    return (!ppaml_folder_has(folder, PPAML_TRACE_ANCHOR) || has_our_anchor(folder)) &&
+           ppaml_path_join(locations, folder, PPAML_TRACE_NAME) == 0 &&
+           (lstat(locations, &file) != 0 ||
+            (S_ISDIR(file.st_mode) && holds_only(locations, is_location_file)));
+}
+
+bool ppaml_folder_is_only_archive(const char *folder)
+{
+    struct stat file;
     if (lstat(folder, &file) != 0 || !S_ISDIR(file.st_mode))
         return false;
     if (!has_our_anchor(folder))
         return !holds_only(folder, is_lock) && holds_only(folder, is_finished_repeat);
-    return holds_only(folder, is_archive_part) &&
-           ppaml_path_join(locations, folder, PPAML_TRACE_NAME) == 0 &&
-           (access(locations, F_OK) != 0 || holds_only(locations, is_location_file));
+    return holds_only(folder, is_archive_part) && may_replace_archive(folder);
 }
 
 int ppaml_folder_remove_archive(const char *folder)
 {
     char path[PATH_MAX];
-    int status = 0;
+    int status = may_replace_archive(folder) ? 0 : -EEXIST;
     for (size_t i = 0; i < PPAML_LENGTH(archive_names) && !status; i++)
         if (!(status = ppaml_path_join(path, folder, archive_names[i])))
             status = ppaml_folder_remove(path);

@@ -17,7 +17,7 @@ bool ppaml_folder_has(const char *folder, const char *name);
 /* Whether it is a finished trace and holds nothing else. */
 bool ppaml_folder_is_only_archive(const char *folder);
 
-/* Removes the archive's files, the anchor last. */
+/* Removes the archive's files, the anchor last. Gives -EEXIST if others' files have their names. */
 int ppaml_folder_remove_archive(const char *folder);
 
 /* Joining, rotating and finishing happen under this lock. Waits for it; gives a descriptor or a

@@ -125,6 +125,12 @@ int ppaml_lane_admit_thread(struct ppaml_lane *lane, struct ppaml_budget *budget
     return cause;
 }
 
+void ppaml_lane_retire(struct ppaml_lane *lane, struct ppaml_budget *budget, uint32_t event_bytes)
+{
+    settle(lane, event_bytes);
+    ppaml_budget_promise(budget, &lane->share, 0);
+}
+
 int ppaml_lane_save(struct ppaml_lane *lane, bool for_other_hosts)
 {
     return -ppaml_mapping_save(&lane->mapping, path_of(lane, PPAML_BUFFER_SUFFIX), for_other_hosts);

@@ -35,6 +35,9 @@ int ppaml_lane_make_room(struct ppaml_lane *lane, struct ppaml_budget *budget, u
 int ppaml_lane_admit_thread(struct ppaml_lane *lane, struct ppaml_budget *budget,
                             uint32_t event_bytes);
 
+/* Gives back what was promised and not used, for the run's later processes. */
+void ppaml_lane_retire(struct ppaml_lane *lane, struct ppaml_budget *budget, uint32_t event_bytes);
+
 int ppaml_lane_save(struct ppaml_lane *lane, bool for_other_hosts);
 void ppaml_lane_close(struct ppaml_lane *lane);
 

@@ -170,3 +170,21 @@ def test_one_run_id_is_one_trace():
         trace_once("c", run_id="other")
         release(first)
     assert phases_by_folder() == {"trace": "a b", "trace.1": "c"}
+
+
+def test_a_folder_that_takes_the_archives_name_during_the_run_is_kept():
+    with running("init=trace +a -a say=ready listen") as process:
+        Path("trace/traces").mkdir()
+        Path("trace/traces/results.csv").write_text("mine")
+        assert "move that away" in release(process)
+    os.rename("trace/traces", "mine")
+    assert Path("mine/results.csv").read_text() == "mine"
+    recover()
+    assert transitions() == {"a": 2}
+
+
+def test_a_rank_that_is_alone_in_its_trace_says_what_to_do():
+    rank = ["env", "PMI_RANK=0", "PMI_SIZE=4", "PMIX_NAMESPACE=job"]
+    assert "ppaml-trace recover" in drive("init=trace +a -a done", under=rank).stderr
+    recover()
+    assert transitions() == {"a": 2}

@@ -89,3 +89,8 @@ def test_max_size_counts_the_names_of_phases():
 def test_disabled_tracer_writes_nothing():
     result = drive("init=trace +a pause resume -a done", enable="off")
     assert (result.stdout, result.stderr, listing()) == ("", "", [])
+
+
+def test_short_processes_give_back_the_room_that_they_did_not_use():
+    drive("init=trace repeat=40 fork +a -a exit end reap end done", max_size="1M")
+    assert transitions() == {"a": 80}
