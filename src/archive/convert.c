@@ -78,7 +78,7 @@ static int list_jobs(struct crew *crew, const struct ppaml_spooled_process *proc
 static int write_empty_locations(struct ppaml_writer *writer,
                                  const struct ppaml_spooled_process *process,
                                  const struct ppaml_assignment *assignment,
-                                 const _Atomic bool *written, struct ppaml_findings *findings)
+                                 const _Atomic bool *written, struct ppaml_finding_list *findings)
 {
     static const char lost[] = "a thread's records are missing";
     int status = 0;
@@ -97,7 +97,7 @@ static int write_empty_locations(struct ppaml_writer *writer,
 int ppaml_convert_processes(struct ppaml_replay_context *context,
                             const struct ppaml_spooled_process *processes,
                             const struct ppaml_assignment *assignments, size_t count,
-                            struct ppaml_findings *findings)
+                            struct ppaml_finding_list *findings)
 {
     uint64_t first = assignments[0].first_location;
     const struct ppaml_assignment *last = &assignments[count - 1];
@@ -113,7 +113,7 @@ int ppaml_convert_processes(struct ppaml_replay_context *context,
         status = run_jobs(&crew);
 
     for (size_t i = 0; i < crew.jobs.count; i++) {
-        struct ppaml_findings *its = &crew.jobs.items[i].findings;
+        struct ppaml_finding_list *its = &crew.jobs.items[i].findings;
         ppaml_findings_append(findings, its->bytes.items, its->bytes.count);
         free(its->bytes.items);
     }

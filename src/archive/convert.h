@@ -9,6 +9,6 @@
 int ppaml_convert_processes(struct ppaml_replay_context *context,
                             const struct ppaml_spooled_process *processes,
                             const struct ppaml_assignment *assignments, size_t count,
-                            struct ppaml_findings *findings);
+                            struct ppaml_finding_list *findings);
 
 #endif

@@ -178,7 +178,8 @@ static void define_all(struct ppaml_tables *tables)
 }
 
 int ppaml_definitions_write(struct ppaml_writer *writer, const struct ppaml_layout *layout,
-                            const struct ppaml_findings *findings, struct ppaml_outcome *outcome)
+                            const struct ppaml_finding_list *findings,
+                            struct ppaml_outcome *outcome)
 {
     struct ppaml_tables tables = {.layout = layout,
                                   .findings = findings,

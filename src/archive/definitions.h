@@ -14,7 +14,8 @@ struct ppaml_outcome {
 
 /* Gives 0, or a negative errno with a message. */
 int ppaml_definitions_write(struct ppaml_writer *writer, const struct ppaml_layout *layout,
-                            const struct ppaml_findings *findings, struct ppaml_outcome *outcome);
+                            const struct ppaml_finding_list *findings,
+                            struct ppaml_outcome *outcome);
 
 /* Why recording stopped, with the cure, for a process header's drop_cause. Async-signal-safe. */
 const char *ppaml_drop_advice(int cause);

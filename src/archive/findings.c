@@ -10,7 +10,7 @@ static bool has_text(enum ppaml_finding_kind kind)
            kind == PPAML_FOUND_DAMAGE;
 }
 
-void ppaml_findings_append(struct ppaml_findings *findings, const void *bytes, size_t size)
+void ppaml_findings_append(struct ppaml_finding_list *findings, const void *bytes, size_t size)
 {
     if (!size)
         return;
@@ -22,14 +22,14 @@ void ppaml_findings_append(struct ppaml_findings *findings, const void *bytes, s
     findings->bytes.count += size;
 }
 
-void ppaml_findings_add(struct ppaml_findings *findings, enum ppaml_finding_kind kind,
+void ppaml_findings_add(struct ppaml_finding_list *findings, enum ppaml_finding_kind kind,
                         uint64_t location, uint32_t index, uint64_t value)
 {
     struct ppaml_finding finding = {kind, index, location, value, NULL};
     ppaml_findings_append(findings, &finding, stored_bytes);
 }
 
-void ppaml_findings_add_text(struct ppaml_findings *findings, enum ppaml_finding_kind kind,
+void ppaml_findings_add_text(struct ppaml_finding_list *findings, enum ppaml_finding_kind kind,
                              uint64_t location, const char *text, size_t length)
 {
     ppaml_findings_add(findings, kind, location, 0, length + 1);
@@ -37,7 +37,7 @@ void ppaml_findings_add_text(struct ppaml_findings *findings, enum ppaml_finding
     ppaml_findings_append(findings, "", 1);
 }
 
-bool ppaml_findings_next(const struct ppaml_findings *findings, size_t *offset,
+bool ppaml_findings_next(const struct ppaml_finding_list *findings, size_t *offset,
                          struct ppaml_finding *finding)
 {
     if (*offset >= findings->bytes.count)

@@ -30,19 +30,19 @@ struct ppaml_finding {
 };
 
 /* Zero-initialise; free(findings.bytes.items) releases it. */
-struct ppaml_findings {
+struct ppaml_finding_list {
     PPAML_ARRAY(char) bytes;
     bool out_of_memory;
 };
 
-void ppaml_findings_add(struct ppaml_findings *findings, enum ppaml_finding_kind kind,
+void ppaml_findings_add(struct ppaml_finding_list *findings, enum ppaml_finding_kind kind,
                         uint64_t location, uint32_t index, uint64_t value);
-void ppaml_findings_add_text(struct ppaml_findings *findings, enum ppaml_finding_kind kind,
+void ppaml_findings_add_text(struct ppaml_finding_list *findings, enum ppaml_finding_kind kind,
                              uint64_t location, const char *text, size_t length);
-void ppaml_findings_append(struct ppaml_findings *findings, const void *bytes, size_t size);
+void ppaml_findings_append(struct ppaml_finding_list *findings, const void *bytes, size_t size);
 
 /* Takes the finding at *offset, which starts at 0. False at the end. */
-bool ppaml_findings_next(const struct ppaml_findings *findings, size_t *offset,
+bool ppaml_findings_next(const struct ppaml_finding_list *findings, size_t *offset,
                          struct ppaml_finding *finding);
 
 #endif

@@ -13,7 +13,7 @@ static int write_archive(struct ppaml_finish *finish, const struct ppaml_layout 
                          const char *destination)
 {
     struct ppaml_writer writer;
-    struct ppaml_findings findings = {0};
+    struct ppaml_finding_list findings = {0};
     struct ppaml_replay_context context = {.writer = &writer,
                                            .progress = finish->progress,
                                            .progress_context = finish->progress_context};

@@ -57,7 +57,7 @@ void ppaml_nesting_forget_odd_phases(struct ppaml_nesting *nesting)
 }
 
 /* libotf2 empties the list with each event that it writes. */
-static OTF2_AttributeList *mark(struct ppaml_nesting *nesting, enum ppaml_mark which)
+static OTF2_AttributeList *mark(struct ppaml_nesting *nesting, enum ppaml_attribute which)
 {
     OTF2_AttributeList_AddUint8(nesting->marks, which, 1);
     return nesting->marks;

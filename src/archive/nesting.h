@@ -8,7 +8,7 @@
 #include <otf2/otf2.h>
 
 /* The numbers of the OTF2 attributes. */
-enum ppaml_mark {
+enum ppaml_attribute {
     PPAML_UNFINISHED,
     PPAML_MISMATCH,
     PPAML_SUSPENDED,

@@ -23,7 +23,7 @@ struct ppaml_lane_job {
     const struct ppaml_assignment *assignment;
     const struct ppaml_lane_extent *extent;
     _Atomic bool *written; /* by thread index, shared by the process's lanes */
-    struct ppaml_findings findings;
+    struct ppaml_finding_list findings;
 };
 
 /* Gives 0, or a negative errno with a message. Damage is a finding, not a failure. */

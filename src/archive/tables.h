@@ -13,7 +13,7 @@ struct ppaml_location_facts {
 
 struct ppaml_tables {
     const struct ppaml_layout *layout;
-    const struct ppaml_findings *findings;
+    const struct ppaml_finding_list *findings;
     struct ppaml_location_facts *locations;
     uint64_t first_ns, last_ns;
     struct ppaml_intern strings, hosts;

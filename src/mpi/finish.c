@@ -17,14 +17,15 @@ static OTF2_ErrorCode join_archive(OTF2_Archive *archive, void *context)
 }
 
 static int convert_one(struct ppaml_writer *writer, const struct ppaml_spooled_process *process,
-                       const struct ppaml_assignment *assignment, struct ppaml_findings *findings)
+                       const struct ppaml_assignment *assignment,
+                       struct ppaml_finding_list *findings)
 {
     struct ppaml_replay_context context = {.writer = writer};
     return ppaml_convert_processes(&context, process, assignment, 1, findings);
 }
 
 static int convert(struct ppaml_writer *writer, const struct ppaml_handout *handout,
-                   struct ppaml_findings *findings)
+                   struct ppaml_finding_list *findings)
 {
     int status = convert_one(writer, &handout->process, &handout->part->assignment, findings);
     for (size_t i = 0; i < handout->catalog.processes.count && !status; i++)
@@ -35,14 +36,15 @@ static int convert(struct ppaml_writer *writer, const struct ppaml_handout *hand
 }
 
 static int define(struct ppaml_peers *peers, struct ppaml_writer *writer,
-                  const struct ppaml_handout *handout, const struct ppaml_findings *mine,
+                  const struct ppaml_handout *handout, const struct ppaml_finding_list *mine,
                   struct ppaml_outcome *outcome)
 {
     struct iovec all;
     int status =
         ppaml_peers_gather(peers, (struct iovec){mine->bytes.items, mine->bytes.count}, &all);
     if (!status) {
-        struct ppaml_findings findings = {.bytes = {.items = all.iov_base, .count = all.iov_len}};
+        struct ppaml_finding_list findings = {
+            .bytes = {.items = all.iov_base, .count = all.iov_len}};
         if (ppaml_peers_lead(peers))
             status = ppaml_definitions_write(writer, &handout->layout, &findings, outcome);
         status = ppaml_peers_agree(peers, status);
@@ -64,7 +66,7 @@ static int write_archive(struct ppaml_peers *peers, const struct ppaml_handout *
                          const char *staging, struct ppaml_outcome *outcome)
 {
     struct ppaml_writer writer;
-    struct ppaml_findings findings = {0};
+    struct ppaml_finding_list findings = {0};
     int status =
         ppaml_peers_agree(peers, ppaml_writer_open(&writer, staging, handout->part->all_locations));
     if (!status)

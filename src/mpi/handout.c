@@ -16,7 +16,7 @@ struct request {
 
 static size_t part_size(size_t phases)
 {
-    return sizeof(struct ppaml_part) + phases * sizeof(uint32_t);
+    return sizeof(struct ppaml_rank_part) + phases * sizeof(uint32_t);
 }
 
 int ppaml_handout_fail_apart(int rank)
@@ -48,7 +48,7 @@ static int pack_parts(struct ppaml_handout *handout, const struct request *reque
             process->header.threads != requests[i].threads)
             return ppaml_fail(ESTALE, "the file system shows an old copy of rank %d's files; wait",
                               requests[i].rank);
-        struct ppaml_part part = {handout->layout.locations, handout->layout.assignments[at]};
+        struct ppaml_rank_part part = {handout->layout.locations, handout->layout.assignments[at]};
         parts = mempcpy(parts, &part, sizeof part);
         parts = mempcpy(parts, part.assignment.regions, process->phases.count * sizeof(uint32_t));
         handout->handed_out[at] = true;

@@ -6,7 +6,7 @@
 #include "mpi/peers.h"
 
 /* A rank's part of the layout, as it is sent. */
-struct ppaml_part {
+struct ppaml_rank_part {
     uint64_t all_locations;
     struct ppaml_assignment assignment;
     uint32_t regions[];
@@ -14,7 +14,7 @@ struct ppaml_part {
 
 struct ppaml_handout {
     struct ppaml_spooled_process process;
-    struct ppaml_part *part;
+    struct ppaml_rank_part *part;
     /* On the leader: */
     struct ppaml_catalog catalog;
     struct ppaml_layout layout;

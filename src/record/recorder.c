@@ -42,14 +42,11 @@ void ppaml_recorder_destroy(struct ppaml_recorder *recorder)
 
 void ppaml_recorder_stop_counting(struct ppaml_recorder *recorder, bool in_child)
 {
-    static const uint64_t no_faults;
-    static const uint32_t no_switches;
     struct ppaml_probe *probe = recorder->probe;
     recorder->probe = NULL;
     if (probe)
         ppaml_probe_close(probe, in_child);
-    recorder->watch =
-        (struct ppaml_watch){.faults = &no_faults, .switches = &no_switches, .suffices = true};
+    ppaml_watch_nothing(&recorder->watch);
 }
 
 int ppaml_recorder_start_counting(struct ppaml_recorder *recorder)
@@ -242,7 +239,7 @@ bool ppaml_recorder_follow_pause(struct ppaml_recorder *recorder, bool paused)
 int ppaml_recorder_begin(struct ppaml_recorder *recorder, uint64_t ticks)
 {
     struct ppaml_recording *recording = recorder->tracer->recording;
-    struct ppaml_lane *lane = &recorder->lane;
+    struct ppaml_lane_writer *lane = &recorder->lane;
     int cause = ppaml_lane_admit_thread(lane, &recording->budget, event_bytes(recorder));
     if (cause)
         return cause;

@@ -17,7 +17,7 @@ struct ppaml_recorder {
     uintptr_t gate; /* the tracer's address while the fast path will do, else 0 */
     uint64_t last_ticks;
     struct ppaml_watch watch;
-    struct ppaml_lane lane;
+    struct ppaml_lane_writer lane;
 
     struct ppaml_tracer *tracer;
     const struct ppaml_clock *clock;

@@ -101,7 +101,7 @@ static PPAML_NOINLINE int record_in_full(const struct ppaml_phase *phase, unsign
 PPAML_INLINE int record_short(struct ppaml_recorder *recorder, uint64_t now, uint32_t record,
                               size_t bytes)
 {
-    struct ppaml_lane *lane = &recorder->lane;
+    struct ppaml_lane_writer *lane = &recorder->lane;
     uint64_t state = lane->state;
     struct ppaml_buffer_header *header = lane->header;
     recorder->last_ticks = now;

@@ -58,16 +58,17 @@ static bool disk_can_hold(struct ppaml_budget *budget, uint64_t total)
     return true;
 }
 
-int ppaml_budget_promise(struct ppaml_budget *budget, struct ppaml_share *share, uint64_t bytes)
+int ppaml_budget_promise(struct ppaml_budget *budget, struct ppaml_allowance *allowance,
+                         uint64_t bytes)
 {
-    uint64_t wanted = share->spent + bytes;
+    uint64_t wanted = allowance->spent + bytes;
     struct rlimit file_size;
     if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 &&
-        wanted - share->spent_by_earlier_threads > file_size.rlim_cur)
+        wanted - allowance->spent_by_earlier_threads > file_size.rlim_cur)
         return EFBIG;
 
     _Atomic uint64_t *promised = budget->promised.address;
-    uint64_t more = wanted - share->promised; /* may wrap, which gives some back */
+    uint64_t more = wanted - allowance->promised; /* may wrap, which gives some back */
     uint64_t total = atomic_fetch_add_explicit(promised, more, memory_order_relaxed) + more;
     int cause = 0;
     if (bytes && budget->max_size && total + DEFINITIONS_BYTES > budget->max_size)
@@ -77,6 +78,6 @@ int ppaml_budget_promise(struct ppaml_budget *budget, struct ppaml_share *share,
     if (cause)
         atomic_fetch_sub_explicit(promised, more, memory_order_relaxed);
     else
-        share->promised = wanted;
+        allowance->promised = wanted;
     return cause;
 }

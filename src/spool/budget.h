@@ -1,5 +1,5 @@
 /* Stops the recording while the finished trace still fits. The archive is several times the size of
- * the spool, so each lane has its share promised before it records. */
+ * the spool, so each lane has its allowance promised before it records. */
 #ifndef PPAML_SPOOL_BUDGET_H
 #define PPAML_SPOOL_BUDGET_H
 
@@ -15,8 +15,8 @@ struct ppaml_budget {
     const char *folder;
 };
 
-/* One lane's share, in bytes of archive. */
-struct ppaml_share {
+/* One lane's allowance, in bytes of archive. */
+struct ppaml_allowance {
     uint64_t promised, spent;
     uint64_t spent_by_earlier_threads;
 };
@@ -28,8 +28,9 @@ void ppaml_budget_close(struct ppaml_budget *budget);
 /* Accounts for a phase's definitions. It cannot be refused, but makes the next promise harder. */
 void ppaml_budget_charge_phase(struct ppaml_budget *budget, size_t name_length);
 
-/* Promises `bytes` beyond what the share has spent. Gives 0, or what forbids it: an errno or
+/* Promises `bytes` beyond what the allowance has spent. Gives 0, or what forbids it: an errno or
  * PPAML_DROPPED_AT_MAX_SIZE. Async-signal-safe. */
-int ppaml_budget_promise(struct ppaml_budget *budget, struct ppaml_share *share, uint64_t bytes);
+int ppaml_budget_promise(struct ppaml_budget *budget, struct ppaml_allowance *allowance,
+                         uint64_t bytes);
 
 #endif

@@ -16,7 +16,7 @@ enum {
     THREAD_FILES_BYTES = 2 * SMALLEST_PAGE + 512,
 };
 
-static const char *path_of(struct ppaml_lane *lane, const char *suffix)
+static const char *path_of(struct ppaml_lane_writer *lane, const char *suffix)
 {
     memcpy(lane->path + lane->stem_length, suffix, strlen(suffix) + 1);
     return lane->path;
@@ -30,7 +30,7 @@ static char *put_decimal(char *at, uint32_t number)
     return at + 1;
 }
 
-int ppaml_lane_open(struct ppaml_lane *lane, struct ppaml_member *member)
+int ppaml_lane_open(struct ppaml_lane_writer *lane, struct ppaml_member *member)
 {
     uint32_t number = atomic_fetch_add(&member->header->lanes, 1);
     char *end = mempcpy(lane->path, member->path, member->stem_length);
@@ -50,15 +50,15 @@ int ppaml_lane_open(struct ppaml_lane *lane, struct ppaml_member *member)
     return ppaml_lane_save(lane, false);
 }
 
-static void settle(struct ppaml_lane *lane, uint32_t event_bytes)
+static void settle(struct ppaml_lane_writer *lane, uint32_t event_bytes)
 {
     uint32_t events = ppaml_state_events(lane->state);
-    lane->share.spent += (uint64_t)(events - lane->events_settled) * event_bytes;
+    lane->allowance.spent += (uint64_t)(events - lane->events_settled) * event_bytes;
     lane->events_settled = events;
 }
 
 /* A kill before the state changes leaves a block that the reader ignores, so nothing is doubled. */
-static int write_block(struct ppaml_lane *lane)
+static int write_block(struct ppaml_lane_writer *lane)
 {
     struct ppaml_block_header block = {.number = ppaml_state_blocks(lane->state),
                                        .size = ppaml_state_used(lane->state),
@@ -79,15 +79,15 @@ static int write_block(struct ppaml_lane *lane)
 }
 
 /* Now, while the time is the tracer's own, and not later in the program's count of page faults. */
-static void touch_pages(struct ppaml_lane *lane)
+static void touch_pages(struct ppaml_lane_writer *lane)
 {
     for (; lane->touched < sizeof *lane->header + lane->limit + OVERSHOOT;
          lane->touched += SMALLEST_PAGE)
         ((volatile uint8_t *)lane->header)[lane->touched] = 0;
 }
 
-int ppaml_lane_make_room(struct ppaml_lane *lane, struct ppaml_budget *budget, uint32_t event_bytes,
-                         uint32_t extra)
+int ppaml_lane_make_room(struct ppaml_lane_writer *lane, struct ppaml_budget *budget,
+                         uint32_t event_bytes, uint32_t extra)
 {
     settle(lane, event_bytes);
     lane->header->latest = ppaml_clock_read_all(ppaml_clock_get());
@@ -100,7 +100,7 @@ int ppaml_lane_make_room(struct ppaml_lane *lane, struct ppaml_budget *budget, u
     uint32_t stride = MIN(lane->stride, LIMIT_MAX - start);
     for (;; stride /= 2) {
         uint64_t events = (stride + extra) / SHORTEST_RECORD + 4;
-        cause = ppaml_budget_promise(budget, &lane->share, events * event_bytes);
+        cause = ppaml_budget_promise(budget, &lane->allowance, events * event_bytes);
         if (!cause)
             break;
         if (stride <= STRIDE_MIN)
@@ -112,31 +112,32 @@ int ppaml_lane_make_room(struct ppaml_lane *lane, struct ppaml_budget *budget, u
     return 0;
 }
 
-int ppaml_lane_admit_thread(struct ppaml_lane *lane, struct ppaml_budget *budget,
+int ppaml_lane_admit_thread(struct ppaml_lane_writer *lane, struct ppaml_budget *budget,
                             uint32_t event_bytes)
 {
     settle(lane, event_bytes);
-    lane->share.spent += THREAD_FILES_BYTES;
-    lane->share.spent_by_earlier_threads = lane->share.spent;
+    lane->allowance.spent += THREAD_FILES_BYTES;
+    lane->allowance.spent_by_earlier_threads = lane->allowance.spent;
     lane->stride = STRIDE_FIRST;
     int cause = ppaml_lane_make_room(lane, budget, event_bytes, 3 * PPAML_STEP_BYTES_MAX);
     if (cause)
-        lane->share.spent_by_earlier_threads = lane->share.spent -= THREAD_FILES_BYTES;
+        lane->allowance.spent_by_earlier_threads = lane->allowance.spent -= THREAD_FILES_BYTES;
     return cause;
 }
 
-void ppaml_lane_retire(struct ppaml_lane *lane, struct ppaml_budget *budget, uint32_t event_bytes)
+void ppaml_lane_retire(struct ppaml_lane_writer *lane, struct ppaml_budget *budget,
+                       uint32_t event_bytes)
 {
     settle(lane, event_bytes);
-    ppaml_budget_promise(budget, &lane->share, 0);
+    ppaml_budget_promise(budget, &lane->allowance, 0);
 }
 
-int ppaml_lane_save(struct ppaml_lane *lane, bool for_other_hosts)
+int ppaml_lane_save(struct ppaml_lane_writer *lane, bool for_other_hosts)
 {
     return -ppaml_mapping_save(&lane->mapping, path_of(lane, PPAML_BUFFER_SUFFIX), for_other_hosts);
 }
 
-void ppaml_lane_close(struct ppaml_lane *lane)
+void ppaml_lane_close(struct ppaml_lane_writer *lane)
 {
     ppaml_mapping_close(&lane->mapping);
 }

@@ -8,7 +8,7 @@
 #include "spool/budget.h"
 #include "spool/member.h"
 
-struct ppaml_lane {
+struct ppaml_lane_writer {
     uint64_t state; /* our copy of header->state */
     struct ppaml_buffer_header *header;
     /* While no more than this is used, there is room for another step. */
@@ -16,44 +16,45 @@ struct ppaml_lane {
 
     uint32_t stride;         /* how far the limit moves next time */
     uint32_t touched;        /* bytes of the mapping that no longer fault */
-    uint32_t events_settled; /* of the state's, those that the share has paid for */
+    uint32_t events_settled; /* of the state's, those that the allowance has paid for */
     uint64_t blocks_bytes;
-    struct ppaml_share share;
+    struct ppaml_allowance allowance;
     struct ppaml_mapping mapping;
     size_t stem_length;
     char path[PATH_MAX]; /* here, since a signal handler's stack may be small */
 };
 
-int ppaml_lane_open(struct ppaml_lane *lane, struct ppaml_member *member);
+int ppaml_lane_open(struct ppaml_lane_writer *lane, struct ppaml_member *member);
 
 /* Moves the limit at least `extra` bytes past what is used, writing a block if need be.
  * `event_bytes` bounds the size of a transition in the archive. */
-int ppaml_lane_make_room(struct ppaml_lane *lane, struct ppaml_budget *budget, uint32_t event_bytes,
-                         uint32_t extra);
+int ppaml_lane_make_room(struct ppaml_lane_writer *lane, struct ppaml_budget *budget,
+                         uint32_t event_bytes, uint32_t extra);
 
 /* Makes room for a new thread's first records, and for its files in the archive. */
-int ppaml_lane_admit_thread(struct ppaml_lane *lane, struct ppaml_budget *budget,
+int ppaml_lane_admit_thread(struct ppaml_lane_writer *lane, struct ppaml_budget *budget,
                             uint32_t event_bytes);
 
 /* Gives back what was promised and not used, for the run's later processes. */
-void ppaml_lane_retire(struct ppaml_lane *lane, struct ppaml_budget *budget, uint32_t event_bytes);
+void ppaml_lane_retire(struct ppaml_lane_writer *lane, struct ppaml_budget *budget,
+                       uint32_t event_bytes);
 
-int ppaml_lane_save(struct ppaml_lane *lane, bool for_other_hosts);
-void ppaml_lane_close(struct ppaml_lane *lane);
+int ppaml_lane_save(struct ppaml_lane_writer *lane, bool for_other_hosts);
+void ppaml_lane_close(struct ppaml_lane_writer *lane);
 
-PPAML_INLINE uint8_t *ppaml_lane_cursor(const struct ppaml_lane *lane)
+PPAML_INLINE uint8_t *ppaml_lane_cursor(const struct ppaml_lane_writer *lane)
 {
     return lane->header->records + ppaml_state_used(lane->state);
 }
 
 /* Publishes `bytes` written at the cursor, which will become `events` in the archive. */
-PPAML_INLINE void ppaml_lane_publish(struct ppaml_lane *lane, size_t bytes, unsigned events)
+PPAML_INLINE void ppaml_lane_publish(struct ppaml_lane_writer *lane, size_t bytes, unsigned events)
 {
     lane->state += bytes + events * PPAML_STATE_EVENT;
     atomic_store_explicit(&lane->header->state, lane->state, memory_order_release);
 }
 
-PPAML_INLINE bool ppaml_lane_lacks_room(const struct ppaml_lane *lane, uint32_t extra)
+PPAML_INLINE bool ppaml_lane_lacks_room(const struct ppaml_lane_writer *lane, uint32_t extra)
 {
     return ppaml_state_used(lane->state) + extra > lane->limit;
 }

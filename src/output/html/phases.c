@@ -96,10 +96,10 @@ static void write_figures(const struct ppaml_page *page, struct ppaml_json *json
     ppaml_page_write_costs(page, json, row, "inclusive", "exclusive");
     ppaml_json_real(json, "overhead", row->overhead_ns);
     ppaml_json_real(json, "overheadShare", ppaml_row_overhead_share(row, false));
-    ppaml_json_real(json, "min", rint(row->durations.min));
-    ppaml_json_real(json, "p50", rint(ppaml_distribution_quantile(&row->durations, 0.5)));
-    ppaml_json_real(json, "p99", rint(ppaml_distribution_quantile(&row->durations, 0.99)));
-    ppaml_json_real(json, "max", rint(row->durations.max));
+    ppaml_json_real(json, "min", floor(row->durations.min));
+    ppaml_json_real(json, "p50", floor(ppaml_distribution_quantile(&row->durations, 0.5)));
+    ppaml_json_real(json, "p99", floor(ppaml_distribution_quantile(&row->durations, 0.99)));
+    ppaml_json_real(json, "max", floor(row->durations.max));
 }
 
 /* IPC and the like, by their headings. */
