@@ -111,13 +111,13 @@ static OTF2_CallbackCode on_member(void *data, OTF2_MetricMemberRef self, OTF2_S
                                    int64_t exponent, OTF2_StringRef unit)
 {
     struct ppaml_trace *trace = data;
-    struct ppaml_member *member = PPAML_PUSH(&trace->definitions->members);
+    struct ppaml_metric_member *member = PPAML_PUSH(&trace->definitions->members);
     if (!member)
         return out_of_memory(trace);
     const char *unit_name = ppaml_resolve_string(trace, unit);
     bool in_seconds = strcmp(unit_name, "seconds") == 0 || strcmp(unit_name, "s") == 0;
     double power = (double)exponent, to_ns = in_seconds ? 9 : 0;
-    *member = (struct ppaml_member){
+    *member = (struct ppaml_metric_member){
         .name = ppaml_resolve_string(trace, name),
         .description = ppaml_resolve_string(trace, description),
         .is_total = mode == OTF2_METRIC_ACCUMULATED_START || mode == OTF2_METRIC_ACCUMULATED_POINT,
@@ -128,7 +128,7 @@ static OTF2_CallbackCode on_member(void *data, OTF2_MetricMemberRef self, OTF2_S
 }
 
 /* Members of one name are one counter. False if there is no memory. */
-static bool make_counter(struct ppaml_trace *trace, struct ppaml_member *member)
+static bool make_counter(struct ppaml_trace *trace, struct ppaml_metric_member *member)
 {
     size_t metric = PPAML_FIRST_COUNTER;
     while (metric < trace->metrics.count &&
@@ -310,7 +310,7 @@ static int read_layer(struct ppaml_trace *trace, const struct ppaml_part *part, 
 static int list_other_metrics(struct ppaml_trace *trace)
 {
     for (size_t i = 0; i < trace->definitions->members.count; i++) {
-        const struct ppaml_member *member = &trace->definitions->members.items[i];
+        const struct ppaml_metric_member *member = &trace->definitions->members.items[i];
         if (member->metric != PPAML_NONE)
             continue;
         const char **name = PPAML_PUSH(&trace->other_metrics);

@@ -28,7 +28,7 @@ enum ppaml_mark {
     PPAML_MARKED_CONTINUED = 8
 };
 
-struct ppaml_member {
+struct ppaml_metric_member {
     const char *name, *description;
     bool is_total, in_seconds;
     double scale;
@@ -37,7 +37,7 @@ struct ppaml_member {
 
 struct ppaml_metric_class {
     size_t count;
-    struct ppaml_member *members;
+    struct ppaml_metric_member *members;
 };
 
 struct ppaml_node {
@@ -50,7 +50,7 @@ struct ppaml_definitions {
     struct ppaml_keymap references;
     struct ppaml_intern phase_names;
     PPAML_ARRAY(char *) strings;
-    PPAML_ARRAY(struct ppaml_member) members;
+    PPAML_ARRAY(struct ppaml_metric_member) members;
     PPAML_ARRAY(struct ppaml_metric_class) classes;
     PPAML_ARRAY(struct ppaml_node) nodes;
     uint64_t ticks_per_second, first_tick;

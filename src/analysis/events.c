@@ -173,7 +173,7 @@ static OTF2_CallbackCode on_metric(EVENT_HEAD, OTF2_MetricRef reference, uint8_t
     events->understood++;
     expire_readings(events, tick, events->stack.metric_count);
     for (size_t i = 0; i < count; i++) {
-        const struct ppaml_member *member = &classes[class].members[i];
+        const struct ppaml_metric_member *member = &classes[class].members[i];
         if (PPAML_LIKELY(member->metric != PPAML_NONE))
             events->stack.readings[member->metric] =
                 member->scale * since_origin(&events->origins[member->metric], types[i], values[i]);

@@ -9,7 +9,7 @@ FUZZ_COMPILE = $(MKDIR_P) $(@D) && $(FUZZ_CC) -std=gnu11 -O1 -g -fno-sanitize-re
 %D%/settings: %D%/settings.c $(libbase_la_SOURCES)
 	$(AM_V_CCLD)$(FUZZ_COMPILE)
 
-%D%/spool: %D%/spool.c %D%/read_back.c $(libbase_la_SOURCES) $(libspool_la_SOURCES) \
+%D%/spool: %D%/spool.c $(libbase_la_SOURCES) $(libspool_la_SOURCES) \
 		$(libarchive_la_SOURCES) $(libanalysis_la_SOURCES)
 	$(AM_V_CCLD)$(FUZZ_COMPILE)
 
@@ -22,4 +22,4 @@ fuzz-settings fuzz-spool: fuzz-%: %D%/%
 		-print_final_stats=1 -artifact_prefix=$<. $<.corpus
 
 CLEANFILES += %D%/settings %D%/spool
-EXTRA_DIST += %D%/settings.c %D%/settings.dict %D%/spool.c %D%/read_back.c %D%/read_back.h
+EXTRA_DIST += %D%/settings.c %D%/settings.dict %D%/spool.c

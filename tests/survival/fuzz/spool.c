@@ -2,10 +2,10 @@
  *
  * Random bytes would never get past a checksum, so the input is a list of pieces (a kind, a length
  * and that many bytes) that add to a small sound spool, or harm the file written last. */
+#include "analysis/pass.h"
 #include "archive/finish.h"
 #include "base/error.h"
 #include "base/file.h"
-#include "read_back.h"
 #include "spool/journal.h"
 #include "spool/mapping.h"
 
@@ -162,6 +162,17 @@ static void forge_spool(const uint8_t *data, size_t size)
         add_piece(&forge, data[at - 2] % PIECE_KINDS, data + at, length);
     }
     free(forge.journal.bytes.items);
+}
+
+static int read_back(const char *archive)
+{
+    struct ppaml_trace trace;
+    int status = ppaml_trace_open(&trace, archive);
+    if (status)
+        return status;
+    status = ppaml_pass_run(&(struct ppaml_pass){.in_order = true}, &trace);
+    ppaml_trace_close(&trace);
+    return status;
 }
 
 static void must_succeed(int status)
