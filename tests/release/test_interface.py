@@ -17,7 +17,7 @@ COMPILERS = {"c99": (os.environ["CC"], "c"), "c++11": (os.environ.get("CXX") or 
 MACROS = """
     ppaml_phase_t phase = {0, 0};
     PPAML_STATS_DECLARE(sizes, 4, 1);
-    PPAML_SCOPE(&phase);
+    PPAML_SCOPE_SIZED(&phase, 2);
     PPAML_SCOPE(&phase);
     if (PPAML_STATS_COUNT(sizes, 1) || PPAML_STATS_PRINT(sizes, stdout))
         return 1;
