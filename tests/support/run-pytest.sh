@@ -7,7 +7,11 @@ fi
 work=$(mktemp -d) || exit 99
 trap 'chmod -R u+w "$work"; rm -rf "$work"' EXIT
 "$TEST_PYTHON" -m pytest -q -rs -p no:cacheprovider --basetemp="$work/tmp" \
-    --junitxml="$work/results.xml" "$@" || exit 1
+    --junitxml="$work/results.xml" "$@"
+status=$?
+# pytest gives 5 if no test ran, as when a file is skipped as a whole.
+[ "$status" -eq 0 ] || [ "$status" -eq 5 ] || exit 1
 if grep -q '<skipped' "$work/results.xml"; then
     exit 77
 fi
+exit "$status"
