@@ -94,8 +94,12 @@ int ppaml_profile_sort(struct ppaml_profile *profile, struct ppaml_order order)
         ranking.phase_totals = calloc(profile->trace->phases.count, sizeof(double));
         if (!ranking.phase_totals)
             return ppaml_fail_memory();
-        for (size_t i = 0; i < rows->count; i++)
-            ranking.phase_totals[rows->items[i]->phase] += value_of(rows->items[i], order);
+        for (size_t i = 0; i < rows->count; i++) {
+            const struct ppaml_row *row = rows->items[i];
+            /* The first depth's inclusive cost already holds the deeper ones'. */
+            if (profile->by != PPAML_BY_DEPTH || row->key == 1)
+                ranking.phase_totals[row->phase] += value_of(row, order);
+        }
     }
     qsort_r(rows->items, rows->count, sizeof *rows->items, compare, &ranking);
     free(ranking.phase_totals);

@@ -29,6 +29,25 @@ static bool has_signature(const char *path)
     return strcmp(start + 2, "OTF2") == 0;
 }
 
+/* Such as the folder that `record --repeat` fills, or the one that the program ran in. */
+static int refuse_folder(const char *path)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, NULL, versionsort);
+    bool found = false;
+    char inner[PATH_MAX], anchor[PATH_MAX];
+    for (int i = 0; i < count; i++) {
+        found = found ||
+                (entries[i]->d_name[0] != '.' &&
+                 ppaml_path_join(inner, path, entries[i]->d_name) == 0 &&
+                 ppaml_path_join(anchor, inner, "traces.otf2") == 0 && access(anchor, F_OK) == 0);
+        free(entries[i]);
+    }
+    free(entries);
+    return ppaml_fail(ENOMSG, "%s holds no .otf2 file; name the folder of one trace%s%s", path,
+                      found ? ", such as " : "", found ? inner : "");
+}
+
 static int find_in_folder(const char *path, char anchor[PATH_MAX])
 {
     DIR *folder = opendir(path);
@@ -43,7 +62,7 @@ static int find_in_folder(const char *path, char anchor[PATH_MAX])
     }
     closedir(folder);
     if (found == 0)
-        return ppaml_fail(ENOMSG, "%s holds no .otf2 file; name the folder of one trace", path);
+        return refuse_folder(path);
     return found == 1 ? 0 : ppaml_fail(EINVAL, "%s holds several .otf2 files; name one", path);
 }
 
@@ -152,6 +171,20 @@ void ppaml_trace_close(struct ppaml_trace *trace)
     *trace = (struct ppaml_trace){0};
 }
 
+bool ppaml_trace_owns_file(const struct ppaml_trace *trace, const char *path)
+{
+    char anchor[PATH_MAX], file[PATH_MAX];
+    if (!realpath(trace->anchor, anchor) || !realpath(path, file))
+        return false;
+    if (strcmp(anchor, file) == 0)
+        return true;
+    /* Beside NAME.otf2 are NAME.def and the folder NAME, with each thread's files. */
+    size_t stem = strlen(anchor) - strlen(".otf2");
+    if (!is_anchor_name(anchor) || strncmp(anchor, file, stem) != 0)
+        return false;
+    return file[stem] == '/' || strcmp(file + stem, ".def") == 0;
+}
+
 int ppaml_trace_find_metric(const struct ppaml_trace *trace, const char *name, size_t *metric)
 {
     char copy[1024], list[1024] = "";
@@ -164,7 +197,8 @@ int ppaml_trace_find_metric(const struct ppaml_trace *trace, const char *name, s
         size_t used = strlen(list);
         snprintf(list + used, sizeof list - used, "%s%s", used ? ", " : "", known);
     }
-    return ppaml_fail(ENOENT, "%s did not record '%s'; choose from %s", trace->anchor, word, list);
+    return ppaml_fail(ENOENT, "%s did not record '%s'; choose from %s%s", trace->anchor, word, list,
+                      trace->ours ? ", or record it with PPAMLTRACER_EVENTS" : "");
 }
 
 double ppaml_trace_transition_cost(const struct ppaml_trace *trace, size_t metric)

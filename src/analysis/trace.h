@@ -89,6 +89,9 @@ struct ppaml_trace {
 int ppaml_trace_open(struct ppaml_trace *trace, const char *path);
 void ppaml_trace_close(struct ppaml_trace *trace);
 
+/* Whether `path` exists and is one of the archive's files, under any name. */
+bool ppaml_trace_owns_file(const struct ppaml_trace *trace, const char *path);
+
 /* Finds "time" or a counter, in any letter case; else fails with a message that lists them. */
 int ppaml_trace_find_metric(const struct ppaml_trace *trace, const char *name, size_t *metric);
 

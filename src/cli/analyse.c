@@ -37,6 +37,14 @@ int ppaml_analysis_run(struct ppaml_analysis *analysis, struct ppaml_pass pass)
     return ppaml_notes_on_trace(&analysis->notes, &analysis->trace);
 }
 
+int ppaml_analysis_open_output(const struct ppaml_analysis *analysis,
+                               struct ppaml_output_file *file, const char *name)
+{
+    if (ppaml_trace_owns_file(&analysis->trace, name))
+        return ppaml_fail(EINVAL, "%s is a part of the trace; give -o another file", name);
+    return ppaml_output_file_open(file, name);
+}
+
 void ppaml_analysis_close(struct ppaml_analysis *analysis)
 {
     ppaml_notes_free(&analysis->notes);
@@ -52,7 +60,9 @@ static int refuse_pattern(const struct ppaml_trace *trace, const char *pattern)
             strcasestr(name, pattern))
             return ppaml_fail(ENOENT, "no phase matches '%s'; did you mean '%s'?", pattern, name);
     }
-    return ppaml_fail(ENOENT, "no phase matches '%s'; give a whole name, or a pattern such as 'a*'",
+    return ppaml_fail(ENOENT,
+                      "no phase matches '%s'; give a name that `ppaml-trace report` lists, or a "
+                      "pattern such as 'a*' or '@(a|b)'",
                       pattern);
 }
 
@@ -65,7 +75,7 @@ int ppaml_choose_phases(const struct ppaml_trace *trace, const char *pattern, bo
     for (size_t i = 0; i < trace->phases.count; i++) {
         const char *name = trace->phases.items[i].name;
         /* A name such as operator[] finds itself, though as a pattern it would not. */
-        (*chosen)[i] = strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0;
+        (*chosen)[i] = strcmp(pattern, name) == 0 || fnmatch(pattern, name, FNM_EXTMATCH) == 0;
         any |= (*chosen)[i];
     }
     return any ? 0 : refuse_pattern(trace, pattern);

@@ -5,6 +5,7 @@
 #include "analysis/notes.h"
 #include "analysis/pass.h"
 #include "cli/trace_input.h"
+#include "output/file.h"
 
 /* Each function gives 0 or a negative errno with a message. */
 struct ppaml_analysis {
@@ -19,6 +20,10 @@ int ppaml_analysis_open(struct ppaml_analysis *analysis, const char *argument);
 
 /* Runs the pass with a progress line, and takes the notes on the trace. */
 int ppaml_analysis_run(struct ppaml_analysis *analysis, struct ppaml_pass pass);
+
+/* For -o: as ppaml_output_file_open, but it refuses a file of the trace itself. */
+int ppaml_analysis_open_output(const struct ppaml_analysis *analysis,
+                               struct ppaml_output_file *file, const char *name);
 
 void ppaml_analysis_close(struct ppaml_analysis *analysis);
 

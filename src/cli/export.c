@@ -87,7 +87,7 @@ static int write_stacks(struct ppaml_analysis *analysis, const char *metric_name
 static int write_file(const struct request *request, struct ppaml_analysis *analysis)
 {
     struct ppaml_output_file file;
-    int status = ppaml_output_file_open(&file, request->file);
+    int status = ppaml_analysis_open_output(analysis, &file, request->file);
     if (status)
         return status;
     status = request->target == FOLDED ? write_stacks(analysis, request->metric, file.stream)

@@ -32,14 +32,14 @@ static int run(int argc, char **argv)
     while (ppaml_option_next(argc, argv, "o:", options) != -1)
         output = optarg;
     const char *trace = *ppaml_option_arguments(argc, argv, 1, "TRACE");
-    if (!output)
+    if (!output || !*output)
         ppaml_usage_error("say where to write the page with -o FILE");
 
     struct ppaml_analysis analysis;
     struct ppaml_output_file file;
     int status = ppaml_analysis_open(&analysis, trace);
     if (status == 0)
-        status = ppaml_output_file_open(&file, output);
+        status = ppaml_analysis_open_output(&analysis, &file, output);
     if (status == 0)
         status = ppaml_output_file_close(&file, write_page(&analysis, trace, file.stream));
     status = ppaml_cli_status(status);

@@ -27,6 +27,10 @@ static void print_help(FILE *out)
 
 static const struct ppaml_command *find_command(const char *name)
 {
+    if (name[0] == '-')
+        ppaml_usage_error("the command comes first, and options such as %s after it; only --help "
+                          "and --version stand alone",
+                          name);
     const char *names[PPAML_LENGTH(commands) + 1] = {NULL};
     for (size_t i = 0; i < PPAML_LENGTH(commands); i++)
         names[i] = commands[i]->name;

@@ -64,17 +64,29 @@ void ppaml_cli_exit(int exit_status)
     exit(exit_status);
 }
 
+static _Noreturn void refuse_option(const char *dashes, const char *name,
+                                    const struct option *options)
+{
+    char list[256] = "";
+    for (; options->name; options++) {
+        size_t used = strlen(list);
+        snprintf(list + used, sizeof list - used, "%s--%s", used ? ", " : "", options->name);
+    }
+    ppaml_usage_error("unknown option %s%s; %s takes %s", dashes, name, running->name,
+                      *list ? list : "no options");
+}
+
 static _Noreturn void refuse_long_option(const char *typed, const struct option *options)
 {
     char name[64];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(typed + 2, "="), typed + 2);
-    for (; options->name; options++) {
-        if (strcmp(name, options->name) == 0)
+    for (const struct option *known = options; known->name; known++) {
+        if (strcmp(name, known->name) == 0)
             ppaml_usage_error("--%s takes no value", name);
-        if (ppaml_text_distance(name, options->name) <= MOST_TYPING_SLIPS)
-            ppaml_usage_error("unknown option --%s; did you mean --%s?", name, options->name);
+        if (ppaml_text_distance(name, known->name) <= MOST_TYPING_SLIPS)
+            ppaml_usage_error("unknown option --%s; did you mean --%s?", name, known->name);
     }
-    ppaml_usage_error("unknown option --%s", name);
+    refuse_option("--", name, options);
 }
 
 int ppaml_option_next(int argc, char **argv, const char *letters, const struct option *options)
@@ -93,13 +105,13 @@ int ppaml_option_next(int argc, char **argv, const char *letters, const struct o
         return option;
 
     bool is_long = optind > before && strncmp(typed, "--", 2) == 0;
-    if (is_long ? strcmp(typed, "--help") == 0 : optopt == 'h') {
+    if (is_long ? strcasecmp(typed, "--help") == 0 : optopt == 'h') {
         fputs(running->help, stdout);
         ppaml_cli_exit(PPAML_EXIT_FINE);
     }
     if (is_long)
         refuse_long_option(typed, options);
-    ppaml_usage_error("unknown option -%c", optopt);
+    refuse_option("-", (char[]){(char)optopt, 0}, options);
 }
 
 size_t ppaml_option_choice(const char *what, const char *value, const char *const *choices)
@@ -130,6 +142,14 @@ enum ppaml_format ppaml_option_format(const char *value)
                                         [PPAML_FORMAT_JSON] = "json",
                                         NULL};
     return (enum ppaml_format)ppaml_option_choice("--format", value, names);
+}
+
+const char *ppaml_option_phase(const char *earlier, const char *value)
+{
+    if (earlier)
+        ppaml_usage_error("give --phase once; for several phases, write '@(%s|%s)'", earlier,
+                          value);
+    return value;
 }
 
 uint64_t ppaml_option_integer(const char *what, const char *value, uint64_t least, uint64_t most)

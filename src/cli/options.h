@@ -16,6 +16,9 @@ int ppaml_option_next(int argc, char **argv, const char *letters, const struct o
  * in the message, as in "--by". */
 size_t ppaml_option_choice(const char *what, const char *value, const char *const *choices);
 enum ppaml_format ppaml_option_format(const char *value);
+
+/* Refuses a second --phase, which would silently replace the `earlier` one. */
+const char *ppaml_option_phase(const char *earlier, const char *value);
 uint64_t ppaml_option_integer(const char *what, const char *value, uint64_t least, uint64_t most);
 
 /* After the options: exactly `count` arguments, which `names` describes, as in "TRACE". */

@@ -1,5 +1,6 @@
 #include "output/report.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "cli/analyse.h"
 #include "cli/options.h"
 #include "output/summary.h"
@@ -49,7 +50,7 @@ static struct request read_request(int argc, char **argv)
         if (option == 'b')
             request.by = (enum ppaml_grouping)ppaml_option_choice("--by", optarg, groupings);
         else if (option == 'p')
-            request.pattern = optarg;
+            request.pattern = ppaml_option_phase(request.pattern, optarg);
         else if (option == 's')
             request.sort = optarg;
         else if (option == 'f')
@@ -74,18 +75,26 @@ static int find_order(const struct ppaml_trace *trace, const char *word, struct 
                                        [PPAML_SORT_P99] = "p99",
                                        [PPAML_SORT_MAX] = "max",
                                        [PPAML_SORT_NAME] = "name"};
+    static const char *const headings[PPAML_LENGTH(keys)] = {[PPAML_SORT_EXCLUSIVE] = "share",
+                                                             [PPAML_SORT_OVERHEAD] = "tracer",
+                                                             [PPAML_SORT_NAME] = "phase"};
     *order = (struct ppaml_order){PPAML_SORT_INCLUSIVE, PPAML_TIME, true};
     for (size_t key = 0; key < PPAML_LENGTH(keys); key++) {
-        /* The name of the JSON field does as well. */
+        /* The name of the JSON field does as well, and so does the column's heading. */
         size_t length = strlen(keys[key]);
-        if (strncasecmp(word, keys[key], length) == 0 &&
-            (!word[length] || strcasecmp(word + length, "_ns") == 0)) {
+        bool is_field = strncasecmp(word, keys[key], length) == 0 &&
+                        (!word[length] || strcasecmp(word + length, "_ns") == 0);
+        if (is_field || (headings[key] && strcasecmp(word, headings[key]) == 0)) {
             order->key = (enum ppaml_sort_key)key;
             return 0;
         }
     }
     if (ppaml_trace_find_metric(trace, word, &order->metric) == 0)
         return 0;
+    for (size_t key = 0; key < PPAML_LENGTH(keys); key++) {
+        if (ppaml_text_distance(word, keys[key]) <= 1)
+            return ppaml_fail(EINVAL, "cannot sort by '%s'; did you mean '%s'?", word, keys[key]);
+    }
     return ppaml_fail(EINVAL,
                       "cannot sort by '%s': it is not inclusive, exclusive, calls, overhead, min, "
                       "p50, p99, max or name, and %s",

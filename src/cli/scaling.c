@@ -31,7 +31,7 @@ static struct request read_request(int argc, char **argv)
         if (option == 'm')
             request.metric = optarg;
         else if (option == 'p')
-            request.pattern = optarg;
+            request.pattern = ppaml_option_phase(request.pattern, optarg);
         else
             request.format = ppaml_option_format(optarg);
     }

@@ -193,8 +193,14 @@ static void describe(const struct ppaml_terminal *terminal, const struct ppaml_c
         ppaml_terminal_paragraph(terminal, line, 0);
     }
     if (is_fitted(curve)) {
+        bool any_left_out = false;
+        for (size_t i = 0; i < curve->points.count; i++) {
+            const struct ppaml_point *point = &curve->points.items[i];
+            any_left_out |= point->left_out && point->size > 0 && point->cost > 0;
+        }
         snprintf(line, sizeof line,
-                 "Median %s of a call (o) and the fit of %s (.), log-log:", metric, law);
+                 "Median %s of a call (o%s) and the fit of %s (.), log-log:", metric,
+                 any_left_out ? ", or x if left out" : "", law);
         ppaml_terminal_paragraph(terminal, line, 0);
     }
 }

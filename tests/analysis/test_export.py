@@ -127,3 +127,17 @@ def test_a_link_stays_a_link_and_a_folder_is_refused(modelled, tmp_path):
     assert (tmp_path / "link").is_symlink() and (tmp_path / "real").stat().st_size > 0
     assert "is a folder" in ppaml_trace("export", modelled[0], "--to", "csv", "-o", tmp_path,
                                         status=2).stderr
+
+
+@pytest.mark.parametrize("command", [["export", "--to", "csv"], ["html"]])
+def test_the_trace_is_never_the_output(tmp_path, command):
+    trace = tmp_path / "trace"
+    with Archive(trace) as archive:
+        archive.thread().call(0, 10, "work")
+    (tmp_path / "link").symlink_to(trace / "traces.otf2")
+    for name in "traces.otf2", "traces.def", "traces/0.evt", "../link":
+        refusal = ppaml_trace(*command, trace, "-o", trace / name, status=2)
+        assert "a part of the trace" in refusal.stderr
+    (trace / "traces.out").touch()
+    ppaml_trace(*command, trace, "-o", trace / "traces.out")
+    ppaml_trace("check", trace)

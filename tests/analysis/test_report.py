@@ -283,14 +283,66 @@ def test_the_table_fits_the_terminal(trace, columns, by):
     (["report", "a", "--format", "yaml"], "choose from table, csv, json"),
     (["report", "a", "--histgram"], "did you mean --histogram"),
     (["report", "a", "--by"], "--by needs a value"),
-    (["check", "-x"], "unknown option -x"),
+    (["check", "-x"], "unknown option -x; check takes no options"),
+    (["export", "a", "--format", "csv"], "export takes --to, --output, --metric"),
+    (["report", "a", "-by", "path"], "report takes --by, --phase"),
+    (["--by", "path", "report", "a"], "the command comes first"),
+    (["report", "a", "--phase", "x", "--phase", "y"], "write '@(x|y)'"),
+    (["scaling", "a", "--phase", "x", "--phase", "y"], "write '@(x|y)'"),
+    (["html", "a", "-o", ""], "with -o FILE"),
     (["diff", "a", "b", "--fail-above", "5,5"], "takes a percentage"),
     (["export", "a", "-o", "b"], "needs --to")])
 def test_bad_usage(arguments, words):
     assert words in ppaml_trace(*arguments, status=2).stderr
 
 
+@pytest.fixture
+def recursive(trace):
+    """'inner' takes 80 ns at each of three depths, inside 100 ns of 'outer'."""
+    with Archive(trace) as archive:
+        thread = archive.thread()
+        thread.enter(0, "outer")
+        for _ in range(3):
+            thread.enter(10, "inner")
+        for _ in range(3):
+            thread.leave(90, "inner")
+        thread.leave(100, "outer")
+        thread.call(100, 130, "last")
+    return trace
+
+
+def phases(trace, *arguments):
+    return [row["phase"] for row in report(trace, *arguments)["rows"]]
+
+
+def test_recursion_counts_once_in_the_order_of_depths(recursive):
+    assert phases(recursive, "--by", "depth") == ["outer", "inner", "inner", "inner", "last"]
+
+
+def test_headings_are_sort_keys(recursive):
+    assert phases(recursive, "--sort", "Share") == ["inner", "last", "outer"]
+    assert phases(recursive, "--sort", "phase") == ["inner", "last", "outer"]
+    assert phases(recursive, "--sort", "tracer") == phases(recursive, "--sort", "overhead")
+
+
+def test_several_phases_can_be_chosen(recursive):
+    assert phases(recursive, "--phase", "@(last|outer)") == ["outer", "last"]
+
+
+@pytest.mark.parametrize("arguments, words", [
+    (["report", "--sort", "exclusiv"], "did you mean 'exclusive'"),
+    (["report", "--phase", "last,outer"], "'@(a|b)'"),
+    (["scaling", "--metric", "cycles"], "record it with PPAMLTRACER_EVENTS")])
+def test_a_name_that_the_trace_lacks(recursive, arguments, words):
+    assert words in ppaml_trace(*arguments, recursive, status=2).stderr
+
+
+def test_a_folder_of_traces_suggests_one(recursive):
+    assert f"such as {recursive}\n" in ppaml_trace("report", recursive.parent, status=2).stderr
+
+
 def test_help_and_version():
+    assert ppaml_trace("report", "--HELP").stdout.startswith("Usage: ")
     assert re.match(r"ppaml-trace \(ppamltracer\) \d", ppaml_trace("--version").stdout)
     for command in "report", "scaling", "diff", "export", "check":
         assert command in ppaml_trace("--help").stdout

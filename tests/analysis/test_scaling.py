@@ -67,6 +67,7 @@ def test_one_disturbed_size_is_left_out(tmp_path):
     row = scaling(tmp_path)["work"]
     assert row["model"] == "n"
     assert [point["size"] for point in row["points"] if point["left_out"]] == [512]
+    assert "x if left out" in ppaml_trace("scaling", tmp_path).stdout
 
 
 def test_a_lower_order_term_does_not_hide_the_model(tmp_path):
