@@ -18,13 +18,14 @@ enum ppaml_attribute {
 
 struct ppaml_open_call {
     uint32_t phase;
+    /* Only for calls that are counted: */
     bool continued;
     uint64_t hidden_below;
 };
 
+/* Of the calls that are counted. */
 struct ppaml_phase_calls {
     uint64_t open;
-    uint32_t region;
     bool listed;     /* in `odd_phases` */
     uint64_t hidden; /* open calls that were left out, and began after the latest of `open` */
     uint64_t stray_stops;
@@ -40,7 +41,10 @@ struct ppaml_nesting {
 
     OTF2_Type types[PPAML_SPOOL_COUNTERS_MAX];
     OTF2_AttributeList *marks;
-    PPAML_ARRAY(struct ppaml_open_call) stack;
+    const uint32_t *regions; /* by phase */
+    /* Calls that nest properly need only the stack, so they are counted in `phases` when something
+     * else happens: those from `uncounted` up to `top` are not yet. */
+    struct ppaml_open_call *bottom, *uncounted, *top, *ceiling;
     struct ppaml_phase_calls *phases;
     PPAML_ARRAY(uint32_t) odd_phases; /* with hidden calls or stray stops */
     bool out_of_memory;
@@ -59,7 +63,8 @@ size_t ppaml_nesting_abandon(struct ppaml_nesting *nesting, bool ended);
 /* Readies the nesting for another thread. */
 void ppaml_nesting_forget_odd_phases(struct ppaml_nesting *nesting);
 
-void ppaml_nesting_stop_out_of_order(struct ppaml_nesting *nesting, uint32_t phase);
+bool ppaml_nesting_grow(struct ppaml_nesting *nesting);
+void ppaml_nesting_stop_with_care(struct ppaml_nesting *nesting, uint32_t phase);
 
 PPAML_INLINE void ppaml_nesting_write_totals(struct ppaml_nesting *nesting)
 {
@@ -70,38 +75,22 @@ PPAML_INLINE void ppaml_nesting_write_totals(struct ppaml_nesting *nesting)
 
 PPAML_INLINE void ppaml_nesting_start(struct ppaml_nesting *nesting, uint32_t phase)
 {
-    struct ppaml_phase_calls *calls = &nesting->phases[phase];
-    struct ppaml_open_call *call = PPAML_PUSH(&nesting->stack);
-    if (PPAML_UNLIKELY(!call)) {
-        nesting->out_of_memory = true;
+    if (PPAML_UNLIKELY(nesting->top == nesting->ceiling) && !ppaml_nesting_grow(nesting))
         return;
-    }
-    *call = (struct ppaml_open_call){.phase = phase, .hidden_below = calls->hidden};
-    calls->hidden = 0;
-    calls->open++;
+    (nesting->top++)->phase = phase;
     ppaml_nesting_write_totals(nesting);
-    OTF2_EvtWriter_Enter(nesting->events, NULL, nesting->now, calls->region);
-}
-
-/* Ends the innermost call. */
-PPAML_INLINE void ppaml_nesting_pop(struct ppaml_nesting *nesting, OTF2_AttributeList *marks)
-{
-    const struct ppaml_open_call *call = &nesting->stack.items[--nesting->stack.count];
-    struct ppaml_phase_calls *calls = &nesting->phases[call->phase];
-    calls->hidden += call->hidden_below;
-    calls->open--;
-    ppaml_nesting_write_totals(nesting);
-    OTF2_EvtWriter_Leave(nesting->events, marks, nesting->now, calls->region);
+    OTF2_EvtWriter_Enter(nesting->events, NULL, nesting->now, nesting->regions[phase]);
 }
 
 PPAML_INLINE void ppaml_nesting_stop(struct ppaml_nesting *nesting, uint32_t phase)
 {
-    size_t depth = nesting->stack.count;
-    if (PPAML_LIKELY(depth && nesting->stack.items[depth - 1].phase == phase &&
-                     !nesting->phases[phase].hidden))
-        ppaml_nesting_pop(nesting, NULL);
-    else
-        ppaml_nesting_stop_out_of_order(nesting, phase);
+    if (PPAML_UNLIKELY(nesting->top == nesting->uncounted || nesting->top[-1].phase != phase)) {
+        ppaml_nesting_stop_with_care(nesting, phase);
+        return;
+    }
+    nesting->top--;
+    ppaml_nesting_write_totals(nesting);
+    OTF2_EvtWriter_Leave(nesting->events, NULL, nesting->now, nesting->regions[phase]);
 }
 
 #endif

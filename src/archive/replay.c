@@ -104,8 +104,9 @@ static void note_summary(struct replay *replay)
     for (uint32_t i = 0; i < replay->job->process->counters.count; i++)
         found(replay, PPAML_FOUND_OWN_COUNT, i, thread->counters[i].own);
     for (size_t i = 0; i < nesting->odd_phases.count && !thread->inherited_calls; i++) {
-        const struct ppaml_phase_calls *calls = &nesting->phases[nesting->odd_phases.items[i]];
-        found(replay, PPAML_FOUND_STRAY_STOPS, calls->region, calls->stray_stops);
+        uint32_t phase = nesting->odd_phases.items[i];
+        found(replay, PPAML_FOUND_STRAY_STOPS, nesting->regions[phase],
+              nesting->phases[phase].stray_stops);
     }
 }
 
@@ -247,13 +248,13 @@ static int take_long_record(struct replay *replay, const uint8_t **at, const uin
 
 /* Most of a finish is spent here. Gives the first record that it did not take. Over a short span,
  * one integer multiplication converts ticks to within a nanosecond, in a third of the time. */
-static const uint8_t *take_short_records(struct replay *replay, const uint8_t *at,
-                                         const uint8_t *end)
+static PPAML_NOINLINE const uint8_t *take_short_records(struct replay *replay, const uint8_t *at,
+                                                        const uint8_t *end)
 {
     enum {
         FRACTION_BITS = 28,
         SPAN_TICKS = 1 << 26,
-        NS_PER_TICK_MAX = 512 /* or the product would overflow */
+        NS_PER_TICK_MAX = 256 /* or the product would overflow */
     };
     struct ppaml_nesting *nesting = &replay->nesting;
     uint32_t phases = (uint32_t)MIN(replay->job->process->phases.count, PPAML_SHORT_PHASES);
@@ -261,19 +262,22 @@ static const uint8_t *take_short_records(struct replay *replay, const uint8_t *a
     uint64_t scale = (uint64_t)(ns_per_tick * (1 << FRACTION_BITS)), ticks = 0;
     advance(replay, 0);
     uint64_t began = nesting->now;
-    while (at < end && ticks < SPAN_TICKS) {
-        uint32_t word;
-        memcpy(&word, at, sizeof word);
-        word = le32toh(word);
-        uint32_t phase = (word & 0xff) >> PPAML_SHORT_PHASE_SHIFT, wide = word & PPAML_SHORT_WIDE;
-        const uint8_t *next = at + 2 + 2 * wide;
-        if (phase >= phases || next > end)
+    while (at + 1 < end) {
+        uint32_t tag = at[0], phase = tag >> PPAML_SHORT_PHASE_SHIFT;
+        if (PPAML_UNLIKELY(phase >= phases))
             break;
-        at = next;
-        ticks += wide ? word >> 8 : word >> 8 & 0xff;
+        if (PPAML_UNLIKELY(tag & PPAML_SHORT_WIDE)) {
+            if (at + 3 >= end || ticks >= SPAN_TICKS)
+                break;
+            ticks += at[1] | at[2] << 8 | at[3] << 16;
+            at += 4;
+        } else {
+            ticks += at[1];
+            at += 2;
+        }
         nesting->now = began + (ticks * scale >> FRACTION_BITS);
         update_totals(replay, replay->thread.clock_followers);
-        if (word & PPAML_SHORT_STOP)
+        if (tag & PPAML_SHORT_STOP)
             ppaml_nesting_stop(nesting, phase);
         else
             ppaml_nesting_start(nesting, phase);
@@ -324,8 +328,7 @@ static int take_blocks(struct replay *replay)
         note_damage(replay, process->stem, "has a corrupt record");
     else if (reader.damage)
         note_damage(replay, reader.path, reader.damage);
-    else if (replay->nesting.stack
-                 .count) /* those calls lasted as long as the process is known to */
+    else if (replay->nesting.top > replay->nesting.bottom) /* they last as the process does */
         replay->nesting.now = MAX(replay->nesting.now, ppaml_assignment_ns(replay->job->assignment,
                                                                            process->latest.ticks));
     ppaml_lane_reader_close(&reader);
