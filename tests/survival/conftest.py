@@ -1,4 +1,5 @@
 import resource
+import signal
 import subprocess
 from pathlib import Path
 
@@ -9,6 +10,8 @@ import pytest
 @pytest.fixture(autouse=True)
 def empty_folder(tmp_path, monkeypatch):
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    # A shell's background job inherits it ignored, and so would the programs under test.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     monkeypatch.chdir(tmp_path)
     # Scripts leave threads unjoined on purpose, and each would cost a second's sleep at exit.
     monkeypatch.setenv("TSAN_OPTIONS", "report_thread_leaks=0:atexit_sleep_ms=0")
