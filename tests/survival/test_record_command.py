@@ -80,10 +80,13 @@ def test_process_that_outlives_the_command_finishes_the_trace():
 
 
 def test_command_inherits_nothing_of_ours():
-    show = ["sh", "-c", "cat; ls /proc/$$/fd"], ["grep", "^Sig[BI]", "/proc/self/status"]
-    for words in show:
-        assert (product.run(*record(), *words, input="typed").stdout
-                == product.run(*words, input="typed").stdout)
+    def inherited(*under):
+        files = product.run(*under, "sh", "-c", "cat; ls /proc/$$/fd", input="typed").stdout
+        masks = product.run(*under, "grep", "^Sig[BI]", "/proc/self/status").stdout.split()[1::2]
+        # Signals 32 and 33 are glibc's: it takes them over once a sanitizer starts a thread.
+        return files, [int(mask, 16) & ~(0b11 << 31) for mask in masks]
+
+    assert inherited(*record()) == inherited()
 
 
 def test_closed_stderr_does_not_change_the_status():
