@@ -1,5 +1,6 @@
 """The examples, built as the manual says against an installed copy, outside the checkout."""
 
+import importlib.util
 import os
 import shutil
 import sys
@@ -62,6 +63,9 @@ def environment(root):
 
 @pytest.mark.parametrize("recipe", [name for name in RECIPES if name.split()[0] in BUILT])
 def test_the_same_program_gives_the_same_calls(root, tmp_path, recipe):
+    if recipe == "Python pip":
+        product.skip_unless(all(map(importlib.util.find_spec, ["pip", "setuptools", "wheel"])),
+                            "needs pip (Debian: python3-pip python3-setuptools python3-wheel)")
     shutil.copytree(next(root.rglob("recursion.c")).parent, tmp_path, dirs_exist_ok=True)
     shutil.copytree(product.SOURCE / "bindings/python", tmp_path / "python")
     product.run("chmod", "-R", "u+w", tmp_path)
