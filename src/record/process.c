@@ -111,7 +111,7 @@ static bool become_member(struct ppaml_tracer *tracer)
     if (recording->child_status)
         return false;
     recording->member = recording->child;
-    recording->member.header->drop_cause = ppaml_tracer_modes(tracer) & PPAML_STOPPED ? cause : 0;
+    recording->member.header->drop_cause = ppaml_tracer_is_full(tracer) ? cause : 0;
     ppaml_member_adopt(&recording->member, true);
     return true;
 }

@@ -187,7 +187,7 @@ bool ppaml_recorder_drop(struct ppaml_recorder *recorder)
 {
     if (!recorder->dropping)
         begin_dropping(recorder);
-    bool may_retry = !(ppaml_tracer_modes(recorder->tracer) & PPAML_STOPPED);
+    bool may_retry = !ppaml_tracer_is_full(recorder->tracer);
     if (may_retry && !--recorder->drops_before_retry && make_room(recorder, 0)) {
         recorder->dropping = false;
         ppaml_recorder_set_gate(recorder);

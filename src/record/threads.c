@@ -99,8 +99,7 @@ static struct ppaml_recorder *attach_visitor(struct ppaml_tracer *tracer, uint64
         atomic_store(&recorder->ownership, PPAML_VACANT);
     if (cause) {
         ppaml_tracer_refuse(tracer, cause);
-        ppaml_self.calls_before_retry =
-            ppaml_tracer_modes(tracer) & PPAML_STOPPED ? 0 : CALLS_BETWEEN_RETRIES;
+        ppaml_self.calls_before_retry = ppaml_tracer_is_full(tracer) ? 0 : CALLS_BETWEEN_RETRIES;
         return NULL;
     }
     recorder->next_of_thread = ppaml_self.recorders;
@@ -134,12 +133,12 @@ struct ppaml_recorder *ppaml_thread_recorder(struct ppaml_tracer *tracer)
     struct ppaml_recorder *recorder = ppaml_self.recorders;
     while (recorder && recorder->tracer != tracer)
         recorder = recorder->next_of_thread;
-    unsigned modes = ppaml_tracer_modes(tracer);
-    if (modes & PPAML_CLOSED)
+    if (ppaml_tracer_modes(tracer) & PPAML_CLOSED)
         return recorder ? attach(tracer) : NULL;
     if (recorder)
         return ppaml_self.current = recorder;
-    if (modes & PPAML_STOPPED || (ppaml_self.calls_before_retry && ppaml_self.calls_before_retry--))
+    if (ppaml_tracer_is_full(tracer) ||
+        (ppaml_self.calls_before_retry && ppaml_self.calls_before_retry--))
         return NULL;
     return attach(tracer);
 }

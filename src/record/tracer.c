@@ -41,7 +41,9 @@ void ppaml_tracer_refuse(struct ppaml_tracer *tracer, int cause)
     if (ppaml_tracer_modes(tracer) & PPAML_STOPPED)
         return;
     atomic_store(&recording->member.header->drop_cause, cause);
-    if (!may_pass)
+    if (cause == PPAML_DROPPED_AT_MAX_SIZE)
+        atomic_store(&tracer->at_max_size, true);
+    else if (!may_pass)
         atomic_fetch_or(&tracer->gate, PPAML_STOPPED);
     if (!atomic_exchange(&recording->told_of_drops, true) && !recording->settings.quiet)
         ppaml_notice_pieces(may_pass ? "calls are being dropped: " : "recording stopped: ",

@@ -54,6 +54,8 @@ struct ppaml_tracer {
      * address, so one comparison checks the tracer and every mode. */
     _Alignas(8) _Atomic uintptr_t gate;
     _Atomic unsigned visitors;
+    _Atomic bool
+        at_max_size; /* some thread was refused; the others use up what they were promised */
     struct ppaml_recording *recording; /* for visitors, and under the process lock while open */
     uint64_t max_depth;
     char *folder;
@@ -69,6 +71,13 @@ PPAML_INLINE unsigned ppaml_tracer_modes(const struct ppaml_tracer *tracer)
     return atomic_load_explicit(&tracer->gate, memory_order_relaxed) & PPAML_MODES;
 }
 
+/* Whether a thread that is not recording has no hope of room. */
+PPAML_INLINE bool ppaml_tracer_is_full(const struct ppaml_tracer *tracer)
+{
+    return ppaml_tracer_modes(tracer) & PPAML_STOPPED ||
+           atomic_load_explicit(&tracer->at_max_size, memory_order_relaxed);
+}
+
 /* The recording, which stays until the visitor leaves; NULL once the tracer is closed.
  * Async-signal-safe, like the rest of this file. */
 struct ppaml_recording *ppaml_tracer_visit(struct ppaml_tracer *tracer);
@@ -77,7 +86,7 @@ void ppaml_tracer_leave(struct ppaml_tracer *tracer);
 /* After closing: waits for the visitors to leave. False if one never does. */
 bool ppaml_tracer_await_visitors(struct ppaml_tracer *tracer);
 
-/* For a visitor that cannot record. Stops the tracer unless the `cause` may pass. */
+/* For a visitor that cannot record. A `cause` that will not pass makes the tracer full. */
 void ppaml_tracer_refuse(struct ppaml_tracer *tracer, int cause);
 
 /* The same for a phase or a child whose calls cannot even be counted. They count as one. */

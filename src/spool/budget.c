@@ -67,17 +67,16 @@ int ppaml_budget_promise(struct ppaml_budget *budget, struct ppaml_allowance *al
         wanted - allowance->spent_by_earlier_threads > file_size.rlim_cur)
         return EFBIG;
 
+    /* A wish that is refused is never added, or it could get another lane refused meanwhile. */
     _Atomic uint64_t *promised = budget->promised.address;
     uint64_t more = wanted - allowance->promised; /* may wrap, which gives some back */
-    uint64_t total = atomic_fetch_add_explicit(promised, more, memory_order_relaxed) + more;
-    int cause = 0;
-    if (bytes && budget->max_size && total + DEFINITIONS_BYTES > budget->max_size)
-        cause = PPAML_DROPPED_AT_MAX_SIZE;
-    else if (bytes && !disk_can_hold(budget, total))
-        cause = ENOSPC;
-    if (cause)
-        atomic_fetch_sub_explicit(promised, more, memory_order_relaxed);
-    else
-        allowance->promised = wanted;
-    return cause;
+    uint64_t total = atomic_load_explicit(promised, memory_order_relaxed);
+    do {
+        if (bytes && budget->max_size && total + more + DEFINITIONS_BYTES > budget->max_size)
+            return PPAML_DROPPED_AT_MAX_SIZE;
+        if (bytes && !disk_can_hold(budget, total + more))
+            return ENOSPC;
+    } while (!atomic_compare_exchange_weak(promised, &total, total + more));
+    allowance->promised = wanted;
+    return 0;
 }

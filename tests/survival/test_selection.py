@@ -73,14 +73,19 @@ def test_max_depth():
 def test_max_size_bounds_the_finished_archive(script, made, events, limit):
     result = drive(f"init=trace {script} done", max_size=limit, events=events)
     assert result.stdout == "" and "max_size" in result.stderr
-    # One writer's first promise is most of the smallest limit, and another's refusal can stop it
-    # before it has used any.
-    least = 0 if limit == 65536 and script.startswith("repeat=4") else limit / 10
-    assert least < archive_bytes() <= limit
+    assert limit / 10 < archive_bytes() <= limit
     trace = Trace(events=False)
     assert sum(transitions().values()) + trace.total("dropped") == made
     assert not trace.complete
     assert "max_size" in product.ppaml_trace("check", "trace", status=1).stdout
+
+
+def test_a_thread_uses_up_its_room_after_another_is_refused():
+    drive("""init=trace +early -early thread repeat=25000 +greedy -greedy end end join
+             repeat=100 +late -late end done""", max_size=200_000, events="none")
+    calls = transitions()
+    assert (calls["early"], calls["late"]) == (2, 200)
+    assert calls["greedy"] + Trace(events=False).total("dropped") == 50000 > calls["greedy"]
 
 
 def test_max_size_counts_the_names_of_phases():
