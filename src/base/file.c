@@ -53,18 +53,26 @@ int ppaml_file_read(const char *path, size_t limit, char **bytes, size_t *size)
     return 0;
 }
 
-int ppaml_file_first_line(const char *path, char *line, size_t size)
+ssize_t ppaml_file_start(const char *path, char *text, size_t size)
 {
-    line[0] = '\0';
+    text[0] = '\0';
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return -errno;
-    ssize_t got = TEMP_FAILURE_RETRY(read(fd, line, size - 1));
-    int status = got < 0 ? -errno : 0;
+    ssize_t got = TEMP_FAILURE_RETRY(read(fd, text, size - 1));
+    if (got < 0)
+        got = -errno;
+    else
+        text[got] = '\0';
     close(fd);
-    line[got < 0 ? 0 : got] = '\0';
+    return got;
+}
+
+int ppaml_file_first_line(const char *path, char *line, size_t size)
+{
+    ssize_t got = ppaml_file_start(path, line, size);
     line[strcspn(line, "\n")] = '\0';
-    return status;
+    return got < 0 ? (int)got : 0;
 }
 
 int ppaml_folder_make(const char *path)

@@ -3,7 +3,7 @@
 #define PPAML_BASE_FILE_H
 
 #include <limits.h>
-#include <stddef.h>
+#include <sys/types.h>
 
 /* path = folder/name. Async-signal-safe. */
 int ppaml_path_join(char path[PATH_MAX], const char *folder, const char *name);
@@ -11,7 +11,9 @@ int ppaml_path_join(char path[PATH_MAX], const char *folder, const char *name);
 /* The file's bytes and a NUL, to be freed; -EFBIG past `limit` bytes. `size` may be NULL. */
 int ppaml_file_read(const char *path, size_t limit, char **bytes, size_t *size);
 
-/* A short file's first line, as in /proc and /sys; "" on failure. Async-signal-safe. */
+/* What one read gives of a file in /proc or /sys, or only its first line; "" on failure. The former
+ * gives the length for 0. Async-signal-safe. */
+ssize_t ppaml_file_start(const char *path, char *text, size_t size);
 int ppaml_file_first_line(const char *path, char *line, size_t size);
 
 /* Like `mkdir -p` and `rm -rf`. */

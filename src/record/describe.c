@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -11,23 +10,11 @@ enum {
     TEXT_MAX = 4096
 };
 
-/* The start of a file in /proc, which is all that is wanted: the whole of cpuinfo is slow. */
-static size_t read_start(const char *path, char text[TEXT_MAX])
-{
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t got = fd < 0 ? 0 : read(fd, text, TEXT_MAX - 1);
-    if (fd >= 0)
-        close(fd);
-    size_t size = got < 0 ? 0 : (size_t)got;
-    text[size] = '\0';
-    return size;
-}
-
 static void describe_command(struct ppaml_journal *journal)
 {
     char text[TEXT_MAX];
-    size_t size = read_start("/proc/self/cmdline", text);
-    for (size_t i = 0; i + 1 < size; i++)
+    ssize_t size = ppaml_file_start("/proc/self/cmdline", text, sizeof text);
+    for (ssize_t i = 0; i + 1 < size; i++)
         text[i] = text[i] ?: ' ';
     ppaml_journal_add_text(journal, PPAML_ENTRY_COMMAND, text);
 }
@@ -45,7 +32,7 @@ static void append_field(char *cpu, size_t size, const char *info, const char *k
 static void describe_cpu(struct ppaml_journal *journal, const struct utsname *host)
 {
     char info[TEXT_MAX], cpu[256] = "";
-    read_start("/proc/cpuinfo", info);
+    ppaml_file_start("/proc/cpuinfo", info, sizeof info); /* the whole of it is slow */
     append_field(cpu, sizeof cpu, info, "\nmodel name", "");
     if (!*cpu) {
         snprintf(cpu, sizeof cpu, "%s", host->machine);
