@@ -73,23 +73,26 @@ PPAML_INLINE void ppaml_nesting_write_totals(struct ppaml_nesting *nesting)
                               nesting->counters, nesting->types, nesting->totals);
 }
 
-PPAML_INLINE void ppaml_nesting_start(struct ppaml_nesting *nesting, uint32_t phase)
+/* In these two, a constant false for `may_count` spares a loop the look at `counters`. */
+PPAML_INLINE void ppaml_nesting_start(struct ppaml_nesting *nesting, uint32_t phase, bool may_count)
 {
     if (PPAML_UNLIKELY(nesting->top == nesting->ceiling) && !ppaml_nesting_grow(nesting))
         return;
     (nesting->top++)->phase = phase;
-    ppaml_nesting_write_totals(nesting);
+    if (may_count)
+        ppaml_nesting_write_totals(nesting);
     OTF2_EvtWriter_Enter(nesting->events, NULL, nesting->now, nesting->regions[phase]);
 }
 
-PPAML_INLINE void ppaml_nesting_stop(struct ppaml_nesting *nesting, uint32_t phase)
+PPAML_INLINE void ppaml_nesting_stop(struct ppaml_nesting *nesting, uint32_t phase, bool may_count)
 {
     if (PPAML_UNLIKELY(nesting->top == nesting->uncounted || nesting->top[-1].phase != phase)) {
         ppaml_nesting_stop_with_care(nesting, phase);
         return;
     }
     nesting->top--;
-    ppaml_nesting_write_totals(nesting);
+    if (may_count)
+        ppaml_nesting_write_totals(nesting);
     OTF2_EvtWriter_Leave(nesting->events, NULL, nesting->now, nesting->regions[phase]);
 }
 

@@ -190,9 +190,9 @@ static int take_transition(struct replay *replay, unsigned code, const uint8_t *
         return CORRUPT;
     advance(replay, ticks);
     if (code == PPAML_RECORD_STOP)
-        ppaml_nesting_stop(nesting, (uint32_t)phase);
+        ppaml_nesting_stop(nesting, (uint32_t)phase, true);
     else
-        ppaml_nesting_start(nesting, (uint32_t)phase);
+        ppaml_nesting_start(nesting, (uint32_t)phase, true);
     if (code == PPAML_RECORD_SIZED_START)
         OTF2_EvtWriter_ParameterUnsignedInt(nesting->events, NULL, nesting->now, SIZE_PARAMETER,
                                             size);
@@ -248,8 +248,8 @@ static int take_long_record(struct replay *replay, const uint8_t **at, const uin
 
 /* Most of a finish is spent here. Gives the first record that it did not take. Over a short span,
  * one integer multiplication converts ticks to within a nanosecond, in a third of the time. */
-static PPAML_NOINLINE const uint8_t *take_short_records(struct replay *replay, const uint8_t *at,
-                                                        const uint8_t *end)
+PPAML_INLINE const uint8_t *take_short_span(struct replay *replay, const uint8_t *at,
+                                            const uint8_t *end, bool may_count)
 {
     enum {
         FRACTION_BITS = 28,
@@ -262,12 +262,12 @@ static PPAML_NOINLINE const uint8_t *take_short_records(struct replay *replay, c
     uint64_t scale = (uint64_t)(ns_per_tick * (1 << FRACTION_BITS)), ticks = 0;
     advance(replay, 0);
     uint64_t began = nesting->now;
-    while (at + 1 < end) {
+    for (const uint8_t *last = end - 1; at < last;) {
         uint32_t tag = at[0], phase = tag >> PPAML_SHORT_PHASE_SHIFT;
         if (PPAML_UNLIKELY(phase >= phases))
             break;
         if (PPAML_UNLIKELY(tag & PPAML_SHORT_WIDE)) {
-            if (at + 3 >= end || ticks >= SPAN_TICKS)
+            if (at + 2 >= last || ticks >= SPAN_TICKS)
                 break;
             ticks += at[1] | at[2] << 8 | at[3] << 16;
             at += 4;
@@ -276,14 +276,22 @@ static PPAML_NOINLINE const uint8_t *take_short_records(struct replay *replay, c
             at += 2;
         }
         nesting->now = began + (ticks * scale >> FRACTION_BITS);
-        update_totals(replay, replay->thread.clock_followers);
+        if (may_count)
+            update_totals(replay, replay->thread.clock_followers);
         if (tag & PPAML_SHORT_STOP)
-            ppaml_nesting_stop(nesting, phase);
+            ppaml_nesting_stop(nesting, phase, may_count);
         else
-            ppaml_nesting_start(nesting, phase);
+            ppaml_nesting_start(nesting, phase, may_count);
     }
     replay->thread.ticks += ticks;
     return at;
+}
+
+static PPAML_NOINLINE const uint8_t *take_short_records(struct replay *replay, const uint8_t *at,
+                                                        const uint8_t *end)
+{
+    return replay->nesting.counters ? take_short_span(replay, at, end, true)
+                                    : take_short_span(replay, at, end, false);
 }
 
 static int take_block(struct replay *replay, const uint8_t *at, size_t size)

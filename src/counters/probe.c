@@ -108,7 +108,8 @@ void ppaml_watch_nothing(struct ppaml_watch *watch)
 {
     static const uint64_t no_faults;
     static const uint32_t no_switches;
-    *watch = (struct ppaml_watch){&no_faults, &no_switches, 0, 0, true};
+    *watch = (struct ppaml_watch){
+        .faults = &no_faults, .switches = &no_switches, .suffices = true, .idle = true};
 }
 
 /* One lock word serves every group that waits for a context switch. It must be the first one's,
@@ -116,6 +117,7 @@ void ppaml_watch_nothing(struct ppaml_watch *watch)
 static void set_up_watch(struct ppaml_probe *probe)
 {
     struct ppaml_watch *watch = probe->watch;
+    watch->idle = false;
     for (size_t i = 0; i < probe->meter.group_count; i++) {
         const struct ppaml_group *group = &probe->meter.groups[i];
         const volatile struct perf_event_mmap_page *page = group->sources->handle.page;

@@ -2,6 +2,8 @@
 #ifndef PPAML_COUNTERS_PROBE_H
 #define PPAML_COUNTERS_PROBE_H
 
+#include "base/compiler.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -39,6 +41,7 @@ struct ppaml_watch {
     uint64_t faults_seen;
     uint32_t switches_seen;
     bool suffices; /* false: some counter must be read at every transition */
+    bool idle;     /* there are no counters, so the loads can be spared too */
 };
 
 /* Makes it the watch of a thread without counters, which is always still. Async-signal-safe. */
@@ -46,7 +49,8 @@ void ppaml_watch_nothing(struct ppaml_watch *watch);
 
 static inline bool ppaml_watch_is_still(const struct ppaml_watch *watch)
 {
-    return ((*watch->faults ^ watch->faults_seen) | (*watch->switches ^ watch->switches_seen)) == 0;
+    return watch->idle || (PPAML_LIKELY(*watch->faults == watch->faults_seen) &&
+                           PPAML_LIKELY(*watch->switches == watch->switches_seen));
 }
 
 /* One thread's open counters. Everything below is async-signal-safe, allocates nothing and sets

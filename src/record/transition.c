@@ -97,19 +97,11 @@ static PPAML_NOINLINE int record_in_full(const struct ppaml_phase *phase, unsign
     return finish(recorder, ppaml_lane_lacks_room(&recorder->lane, 0));
 }
 
-/* The state is kept in a local, since the compiler must assume that a record could overwrite it. */
 PPAML_INLINE int record_short(struct ppaml_recorder *recorder, uint64_t now, uint32_t record,
                               size_t bytes)
 {
-    struct ppaml_lane_writer *lane = &recorder->lane;
-    uint64_t state = lane->state;
-    struct ppaml_buffer_header *header = lane->header;
     recorder->last_ticks = now;
-    record = htole32(record);
-    memcpy(header->records + ppaml_state_used(state), &record, sizeof record);
-    lane->state = state + bytes + PPAML_STATE_EVENT;
-    atomic_store_explicit(&header->state, lane->state, memory_order_release);
-    return finish(recorder, ppaml_state_used(state) >= lane->limit);
+    return finish(recorder, ppaml_lane_put_short(&recorder->lane, record, bytes));
 }
 
 /* The handle is loaded with acquire, which pairs with ppaml_phase_init. */

@@ -42,9 +42,11 @@ void ppaml_lane_retire(struct ppaml_lane_writer *lane, struct ppaml_budget *budg
 int ppaml_lane_save(struct ppaml_lane_writer *lane, bool for_other_hosts);
 void ppaml_lane_close(struct ppaml_lane_writer *lane);
 
+_Static_assert(PPAML_BUFFER_BYTES <= UINT16_MAX + 1, "a cast takes the bytes used from the state");
+
 PPAML_INLINE uint8_t *ppaml_lane_cursor(const struct ppaml_lane_writer *lane)
 {
-    return lane->header->records + ppaml_state_used(lane->state);
+    return lane->header->records + (uint16_t)lane->state;
 }
 
 /* Publishes `bytes` written at the cursor, which will become `events` in the archive. */
@@ -52,6 +54,21 @@ PPAML_INLINE void ppaml_lane_publish(struct ppaml_lane_writer *lane, size_t byte
 {
     lane->state += bytes + events * PPAML_STATE_EVENT;
     atomic_store_explicit(&lane->header->state, lane->state, memory_order_release);
+}
+
+/* Writes and publishes the low `bytes` of `record`, which is one event, and tells whether that used
+ * the room up. The lane is read first, as the compiler must assume that a record overwrites it. */
+PPAML_INLINE bool ppaml_lane_put_short(struct ppaml_lane_writer *lane, uint32_t record,
+                                       size_t bytes)
+{
+    uint64_t state = lane->state;
+    size_t used = (uint16_t)state;
+    struct ppaml_buffer_header *header = lane->header;
+    record = htole32(record);
+    memcpy(header->records + used, &record, sizeof record);
+    lane->state = state + bytes + PPAML_STATE_EVENT;
+    atomic_store_explicit(&header->state, lane->state, memory_order_release);
+    return (uint32_t)used >= lane->limit;
 }
 
 PPAML_INLINE bool ppaml_lane_lacks_room(const struct ppaml_lane_writer *lane, uint32_t extra)
