@@ -1,6 +1,7 @@
 """What the benchmark's sections share: interleaved rounds, medians, tables and targets."""
 
 import contextlib
+import mmap
 import os
 import statistics
 import tempfile
@@ -23,6 +24,12 @@ def scratch():
     """A folder on the build's disk, or in BENCH_DIR, that is removed afterwards."""
     with tempfile.TemporaryDirectory(dir=os.environ.get("BENCH_DIR", product.BUILD)) as folder:
         yield Path(folder)
+
+
+def warm_memory(size):
+    """A virtual machine may return idle memory to its host, and is then slow to use it again. So
+    a case that fills the page cache would pay, or not, by what the case before it had freed."""
+    mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE | mmap.MAP_POPULATE).close()
 
 
 def measure(*command, **options):

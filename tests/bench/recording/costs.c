@@ -1,6 +1,6 @@
 /* Costs that an average over a long run hides.
  *
- * usage: costs FOLDER */
+ * usage: costs FOLDER [empty] */
 #include "base/clock.h"
 #include "empty.h"
 
@@ -108,13 +108,15 @@ static void time_new_threads(void)
 
 int main(int argc, char **argv)
 {
-    if (argc != 2)
+    if (argc < 2)
         return 2;
-    uint64_t began = now();
-    open_tracer(argv[1], "empty", NULL);
-    ppaml_tracer_done(&tracer);
-    printf("empty_trace_ms=%f\n", (double)(now() - began) / 1e6);
-
+    if (argc > 2) {
+        uint64_t began = now();
+        open_tracer(argv[1], "empty", NULL);
+        ppaml_tracer_done(&tracer);
+        printf("empty_trace_ms=%f\n", (double)(now() - began) / 1e6);
+        return 0;
+    }
     open_tracer(argv[1], "timed", NULL);
     time_each_transition();
     time_new_threads();

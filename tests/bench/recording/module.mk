@@ -1,10 +1,10 @@
 EXTRA_DIST += %D%/section.py %D%/workload.h tests/bench/long/section.py
 
-RECORDING_BENCHES = %D%/clock %D%/ours %D%/libotf2 %D%/instrumented %D%/costs
+RECORDING_BENCHES = %D%/clock %D%/ours %D%/libotf2 %D%/instrumented %D%/costs %D%/first_open
 if HAVE_PAPI
 RECORDING_BENCHES += %D%/papi
 endif
-EXTRA_PROGRAMS += %D%/clock %D%/ours %D%/libotf2 %D%/instrumented %D%/costs %D%/papi
+EXTRA_PROGRAMS += %D%/clock %D%/ours %D%/libotf2 %D%/instrumented %D%/costs %D%/first_open %D%/papi
 BENCH_NEEDS += $(RECORDING_BENCHES)
 
 %C%_ours_LDADD = libppamltracer.la

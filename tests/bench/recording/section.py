@@ -1,12 +1,16 @@
 """What recording costs, beside the bare clock, libotf2, uftrace and PAPI."""
 
 import shutil
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import harness
 import product
 from harness import at_least, at_most
 
 NUMBERS = 28  # 3.3 million transitions
+BYTES_A_REPEAT = 100 * 2**20  # more than any case writes
+PERF_IDLE_SECONDS = 1.5
 SOFTWARE = "task-clock,page-faults"
 
 CLOCK = "Bare clock read"
@@ -14,6 +18,8 @@ PLAIN = "ppamltracer, events=none"
 COUNTED = "ppamltracer, " + SOFTWARE
 OTF2 = "libotf2 directly"
 OTF2_METRIC = "libotf2 directly, with a Metric"
+OTF2_ALONE = "libotf2 with no clock"
+OTF2_METRIC_ALONE = "libotf2 with a Metric and no clock"
 UFTRACE = "uftrace"
 PAPI = "PAPI_read (a shorter run)"
 
@@ -21,6 +27,7 @@ PAPI = "PAPI_read (a shorter run)"
 def workload(name, repeats, *, numbers=NUMBERS, threads=1, env=None, uftrace=False):
     """A case: one run of a program, into a fresh folder."""
     def run():
+        harness.warm_memory(BYTES_A_REPEAT * repeats)
         with harness.scratch() as scratch:
             trace = scratch / "trace"
             prefix = ["uftrace", "record", "--no-libcall", "--no-event", "-d", trace] * uftrace
@@ -35,12 +42,15 @@ def workload(name, repeats, *, numbers=NUMBERS, threads=1, env=None, uftrace=Fal
 
 def cases(repeats):
     plain, counted = product.environment(events="none"), product.environment(events=SOFTWARE)
+    metric, no_clock = {"BENCH_METRIC": "1"}, {"BENCH_NO_CLOCK": "1"}
     found = {
         CLOCK: workload("clock", repeats),
         PLAIN: workload("ours", repeats, env=plain),
         COUNTED: workload("ours", repeats, env=counted),
         OTF2: workload("libotf2", repeats),
-        OTF2_METRIC: workload("libotf2", repeats, env=plain | {"BENCH_METRIC": "1"}),
+        OTF2_METRIC: workload("libotf2", repeats, env=plain | metric),
+        OTF2_ALONE: workload("libotf2", repeats, env=plain | no_clock),
+        OTF2_METRIC_ALONE: workload("libotf2", repeats, env=plain | metric | no_clock),
     }
     if shutil.which("uftrace"):
         found[UFTRACE] = workload("instrumented", repeats, uftrace=True)
@@ -77,11 +87,43 @@ def compare(repeats):
                 " MiB"),
     ])
 
+    def floor_row(name, ours, peer, alone):
+        floor = results[CLOCK]["loop_ns"] + results[alone]["whole_ns"]
+        return [name, f"{floor / results[peer]['whole_ns']:.2f}x",
+                f"{results[ours]['whole_ns'] / floor:.2f}x"]
+
+    harness.table("The floor: the bare clock, then libotf2 with no clock",
+                  ["Whole command", "Floor / libotf2", "Ours / floor"],
+                  [floor_row("No counters", PLAIN, OTF2, OTF2_ALONE),
+                   floor_row("Two counters", COUNTED, OTF2_METRIC, OTF2_METRIC_ALONE)])
+
 
 def measure_costs():
     with harness.scratch() as scratch:
         return harness.measure(harness.program("recording/costs"), scratch,
                                env=product.environment(events=SOFTWARE))
+
+
+def measure_empty_traces():
+    """The kernel makes a perf_event_open wait if none was open in the last second."""
+    def empty(events):
+        with harness.scratch() as scratch:
+            return harness.measure(harness.program("recording/costs"), scratch, "empty",
+                                   env=product.environment(events=events))["empty_trace_ms"]
+
+    time.sleep(PERF_IDLE_SECONDS)
+    figures = {"plain": empty("none"), "idle": empty(SOFTWARE), "busy": empty(SOFTWARE)}
+    time.sleep(PERF_IDLE_SECONDS)
+    return figures | harness.measure(harness.program("recording/first_open"))
+
+
+def two_processes(case):
+    """Both cores busy with nothing shared, which is the best that two threads could do."""
+    def run():
+        with ThreadPoolExecutor() as pool:
+            runs = [pool.submit(case), pool.submit(case)]
+        return {"loop_ns": max(each.result()["loop_ns"] for each in runs) / 2}
+    return run
 
 
 def main():
@@ -90,15 +132,23 @@ def main():
     counted = product.environment(events=SOFTWARE)
     results = harness.interleave(
         {(name, threads): workload(name, 3, threads=threads, env=counted)
-         for name in ("clock", "ours") for threads in (1, 2)} | {"costs": measure_costs})
+         for name in ("clock", "ours") for threads in (1, 2)} |
+        {"processes": two_processes(workload("ours", 3, env=counted)), "costs": measure_costs,
+         "empty": measure_empty_traces})
     speed_up = {name: results[name, 1]["loop_ns"] / results[name, 2]["loop_ns"]
                 for name in ("clock", "ours")}
-    costs = results["costs"]
+    costs, empty = results["costs"], results["empty"]
     harness.targets("Threads, tails and idle calls, with two counters", [
         at_least(f"Speed-up on two threads / the clock's ({speed_up['clock']:.2f}x)",
                  speed_up["ours"] / speed_up["clock"], 0.9),
+        ["Two threads / two processes at once",
+         f"{results['ours', 2]['loop_ns'] / results['processes']['loop_ns']:.3g}x", None, None],
         at_most("99.99th percentile of a transition", costs["tail_ns"], 500, " ns"),
-        at_most("Init and done of an empty trace", costs["empty_trace_ms"], 10, " ms"),
+        at_most("Init and done of an empty trace, no counters", empty["plain"], 10, " ms"),
+        at_most("The same with counters, just after another run", empty["busy"], 10, " ms"),
+        at_most("The same with counters, on an idle machine", empty["idle"], 10, " ms"),
+        ["One bare perf_event_open, on an idle machine", f"{empty['first_open_ms']:.3g} ms", None,
+         None],
         at_most("A new thread's first call", costs["first_call_us"], 300, " us"),
         at_most(f"Disabled phase / empty library call ({costs['empty_call_ns']:.2f} ns)",
                 costs["disabled_ns"] / costs["empty_call_ns"], 1.5),
