@@ -112,7 +112,7 @@ def measure_empty_traces():
                                    env=product.environment(events=events))["empty_trace_ms"]
 
     time.sleep(PERF_IDLE_SECONDS)
-    figures = {"plain": empty("none"), "idle": empty(SOFTWARE), "busy": empty(SOFTWARE)}
+    figures = {"idle": empty(SOFTWARE), "busy": empty(SOFTWARE), "plain": empty("none")}
     time.sleep(PERF_IDLE_SECONDS)
     return figures | harness.measure(harness.program("recording/first_open"))
 
