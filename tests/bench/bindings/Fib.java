@@ -17,13 +17,12 @@ final class Fib {
     public static void main(String[] args) {
         try (Tracer tracer = new EnvironmentConfiguredTracer()) {
             Phase phase = tracer.createPhase("fib");
-            double best = 1e9;
             for (int round = 0; round < 60; round++) {
                 long began = System.nanoTime();
                 long calls = fib(phase, 22);
-                best = Math.min(best, (System.nanoTime() - began) / (2.0 * calls));
+                double each = (System.nanoTime() - began) / (2.0 * calls);
+                System.out.println("fib:" + round + "=" + each);
             }
-            System.out.println("ns=" + best);
         }
     }
 }

@@ -1,6 +1,5 @@
-/* Prints the cost of one transition in fib(22), as do its twins in the other languages. It is the
- * best of 60 rounds, each short enough to escape the scheduler. So it may lack the cost of
- * emptying a buffer, which is the same in every language. */
+/* Prints the cost of one transition in each of 60 repeats of fib(22), as do its twins in the other
+ * languages. */
 #include <ppaml/tracer.h>
 #include <stdio.h>
 #include <time.h>
@@ -28,13 +27,10 @@ int main(void)
     ppaml_tracer_t tracer;
     if (ppaml_tracer_init_from_env(&tracer) || ppaml_phase_init(&tracer, &phase, "fib"))
         return 1;
-    double best = 1e9;
     for (int round = 0; round < 60; round++) {
         double began = now_ns();
         long calls = fib(22);
-        double each = (now_ns() - began) / (2.0 * calls);
-        best = each < best ? each : best;
+        printf("fib:%d=%f\n", round, (now_ns() - began) / (2.0 * calls));
     }
-    printf("ns=%f\n", best);
     return ppaml_tracer_done(&tracer);
 }

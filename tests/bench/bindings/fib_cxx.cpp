@@ -1,7 +1,6 @@
 // fib.c, with scope guards.
 #include <ppaml/tracer.hpp>
 
-#include <algorithm>
 #include <chrono>
 #include <cstdio>
 
@@ -18,14 +17,12 @@ int main()
     try {
         auto tracer = ppaml::tracer::from_env();
         phase = ppaml::phase(tracer, "fib");
-        double best = 1e9;
         for (int round = 0; round < 60; round++) {
             auto began = std::chrono::steady_clock::now();
             long calls = fib(22);
             std::chrono::duration<double, std::nano> ns = std::chrono::steady_clock::now() - began;
-            best = std::min(best, ns.count() / (2.0 * calls));
+            std::printf("fib:%d=%f\n", round, ns.count() / (2.0 * calls));
         }
-        std::printf("ns=%f\n", best);
         tracer.close();
     } catch (const ppaml::error &) {
         return 1;

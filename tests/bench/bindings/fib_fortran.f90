@@ -1,24 +1,22 @@
 ! fib.c, in Fortran.
 program fib_fortran
-  use, intrinsic :: iso_fortran_env, only: int64, real64
+  use, intrinsic :: iso_fortran_env, only: int64
   use ppamltracer
   implicit none
   type(ppaml_tracer_t) :: tracer
   type(ppaml_phase_t), save :: phase
   integer(int64) :: began, ended, rate, calls
-  real(real64) :: best = 1d9
   integer :: round, stat
 
   call ppaml_tracer_init_from_env(tracer, stat)
   if (stat /= 0) stop 1
   call ppaml_phase_init(tracer, phase, 'fib')
-  do round = 1, 60
+  do round = 0, 59
     call system_clock(began, rate)
     calls = fib(22)
     call system_clock(ended)
-    best = min(best, 1d9*(ended - began)/rate/(2*calls))
+    print '(a, i0, a, f0.3)', 'fib:', round, '=', 1d9*(ended - began)/rate/(2*calls)
   end do
-  print '(a, f0.3)', 'ns=', best
   call ppaml_tracer_done(tracer, stat)
   if (stat /= 0) stop 1
 

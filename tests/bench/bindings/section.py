@@ -2,6 +2,7 @@
 
 import functools
 import os
+import statistics
 import sys
 from pathlib import Path
 
@@ -12,13 +13,20 @@ HERE = Path(__file__).parent
 LIMITS = {"C++": 1.05, "Fortran": 1.2, "Java": 2.5}
 BLOCKS = {"running": "with phase.running():", "named": "with tracer.phase(name):",
           "sized": "with tracer.phase(name, size=n):"}
+REPEATS, WARM_UP = 60, 20
+# The best repeat escapes the scheduler, but may lack a collection or the emptying of a buffer.
+SUMMARIES = {"best": min, "mean": lambda times: statistics.mean(times[WARM_UP:])}
 
 
 def measure(*command):
+    """Gives each summary of each case, for which the program prints `case:repeat=ns`."""
     with harness.scratch() as folder:
         env = product.environment(trace_base=folder / "trace", events="none")
         env |= {"PYTHONPATH": str(product.BUILD / "bindings/python/site")}
-        return harness.measure(*command, env=env)
+        figures = harness.measure(*command, env=env)
+    return {(case, name): summary([figures[f"{case}:{repeat}"] for repeat in range(REPEATS)])
+            for case in {key.partition(":")[0] for key in figures if ":" in key}
+            for name, summary in SUMMARIES.items()}
 
 
 def commands():
@@ -38,14 +46,25 @@ def main():
     results = harness.interleave({name: functools.partial(measure, *command)
                                   for name, command in commands().items()})
     python = results.pop("Python", None)
-    harness.table("Bindings: recursive fib, no counters", ["Language", "ns a transition"],
-                  [[name, figures["ns"]] for name, figures in results.items()])
+    harness.table("Bindings: recursive fib, no counters, ns a transition", ["Language", *SUMMARIES],
+                  [[name, *(figures["fib", summary] for summary in SUMMARIES)]
+                   for name, figures in results.items()])
+
+    def block(case, summary):
+        return python[case, summary] - python["loop", summary]
+
     if python:
-        harness.table("Python: one block, which is two transitions", ["Block", "ns"],
-                      [["with on an empty Python class", python["empty"]],
-                       *([f"`{block}`", python[case]] for case, block in BLOCKS.items())])
-    harness.targets("Bindings: targets", [
-        *(harness.at_most(f"{name} / C", results[name]["ns"] / results["C"]["ns"]
-                          if name in results else None, limit) for name, limit in LIMITS.items()),
-        *(harness.at_most(f"`{block}` / empty with", python and python[case] / python["empty"], 1.5)
-          for case, block in BLOCKS.items())])
+        labels = {"empty": "with on an empty Python class"} | {
+            case: f"`{text}`" for case, text in BLOCKS.items()}
+        harness.table("Python: ns for one block, which is two transitions", ["Block", *SUMMARIES],
+                      [[label, *(block(case, summary) for summary in SUMMARIES)]
+                       for case, label in labels.items()])
+    for summary in SUMMARIES:
+        c_ns = results["C"]["fib", summary]
+        harness.targets(f"Bindings: targets, by the {summary} repeat", [
+            *(harness.at_most(f"{name} / C", results[name]["fib", summary] / c_ns
+                              if name in results else None, limit)
+              for name, limit in LIMITS.items()),
+            *(harness.at_most(f"`{text}` / empty with",
+                              python and block(case, summary) / block("empty", summary), 1.5)
+              for case, text in BLOCKS.items())])

@@ -1,4 +1,4 @@
-"""Prints the nanoseconds of each kind of `with` block, best of 60, with the bare loop taken off."""
+"""Prints the nanoseconds of each kind of `with` block, and of the bare loop, 60 times over."""
 
 import timeit
 
@@ -24,7 +24,7 @@ class Empty:
 
 with ppamltracer.Tracer() as tracer:
     names = {"empty": Empty(), "tracer": tracer, "phase": tracer.create_phase("step")}
-    rounds = [{case: timeit.timeit(statement, number=BLOCKS, globals=names) * 1e9 / BLOCKS
-               for case, statement in STATEMENTS.items()} for _ in range(60)]
-best = {case: min(times[case] for times in rounds) for case in STATEMENTS}
-print(*(f"{case}={ns - best['loop']}" for case, ns in best.items()))
+    for repeat in range(60):
+        for case, statement in STATEMENTS.items():
+            seconds = timeit.timeit(statement, number=BLOCKS, globals=names)
+            print(f"{case}:{repeat}={seconds * 1e9 / BLOCKS}")
