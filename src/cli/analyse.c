@@ -11,15 +11,7 @@ int ppaml_analysis_open(struct ppaml_analysis *analysis, const char *argument)
 {
     *analysis = (struct ppaml_analysis){0};
     int status = ppaml_trace_input_open(&analysis->input, argument);
-    analysis->input_is_open = status == 0;
     return status ? status : ppaml_trace_open(&analysis->trace, analysis->input.path);
-}
-
-static void close_input(struct ppaml_analysis *analysis)
-{
-    if (analysis->input_is_open)
-        ppaml_trace_input_close(&analysis->input);
-    analysis->input_is_open = false;
 }
 
 int ppaml_analysis_run(struct ppaml_analysis *analysis, struct ppaml_pass pass)
@@ -32,24 +24,28 @@ int ppaml_analysis_run(struct ppaml_analysis *analysis, struct ppaml_pass pass)
     ppaml_progress_end(&progress);
     if (status)
         return status;
-    /* Now, so that no snapshot is left behind when a closed pipe ends the output. */
-    close_input(analysis);
+    /* Now, so that a snapshot does not take up room while the output waits in a pager. */
+    ppaml_trace_input_close(&analysis->input);
     return ppaml_notes_on_trace(&analysis->notes, &analysis->trace);
 }
 
-int ppaml_analysis_open_output(const struct ppaml_analysis *analysis,
-                               struct ppaml_output_file *file, const char *name)
+int ppaml_analysis_open_output(struct ppaml_analysis *analysis, struct ppaml_output_file *file,
+                               const char *name)
 {
     if (ppaml_trace_owns_file(&analysis->trace, name))
         return ppaml_fail(EINVAL, "%s is a part of the trace; give -o another file", name);
-    return ppaml_output_file_open(file, name);
+    int status = ppaml_output_file_open(file, name);
+    if (status == 0 && file->draft[0])
+        analysis->draft_sweeper = ppaml_sweeper_start(file->draft);
+    return status;
 }
 
 void ppaml_analysis_close(struct ppaml_analysis *analysis)
 {
+    ppaml_sweeper_dismiss(&analysis->draft_sweeper);
     ppaml_notes_free(&analysis->notes);
     ppaml_trace_close(&analysis->trace);
-    close_input(analysis);
+    ppaml_trace_input_close(&analysis->input);
 }
 
 static int refuse_pattern(const struct ppaml_trace *trace, const char *pattern)

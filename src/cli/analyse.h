@@ -10,7 +10,7 @@
 /* Each function gives 0 or a negative errno with a message. */
 struct ppaml_analysis {
     struct ppaml_trace_input input;
-    bool input_is_open;
+    struct ppaml_sweeper draft_sweeper;
     struct ppaml_trace trace;
     struct ppaml_notes notes; /* after the pass */
 };
@@ -22,8 +22,8 @@ int ppaml_analysis_open(struct ppaml_analysis *analysis, const char *argument);
 int ppaml_analysis_run(struct ppaml_analysis *analysis, struct ppaml_pass pass);
 
 /* For -o: as ppaml_output_file_open, but it refuses a file of the trace itself. */
-int ppaml_analysis_open_output(const struct ppaml_analysis *analysis,
-                               struct ppaml_output_file *file, const char *name);
+int ppaml_analysis_open_output(struct ppaml_analysis *analysis, struct ppaml_output_file *file,
+                               const char *name);
 
 void ppaml_analysis_close(struct ppaml_analysis *analysis);
 

@@ -6,6 +6,7 @@ ppaml_trace_SOURCES = \
 	%D%/options.c %D%/options.h \
 	%D%/progress.c %D%/progress.h \
 	%D%/supervise.c %D%/supervise.h \
+	%D%/sweeper.c %D%/sweeper.h \
 	%D%/trace_input.c %D%/trace_input.h \
 	%D%/check.c %D%/diff.c %D%/events.c %D%/export.c %D%/html.c \
 	%D%/record.c %D%/recover.c %D%/report.c %D%/scaling.c

@@ -20,6 +20,7 @@ static int take_snapshot(struct ppaml_trace_input *input, const char *folder)
         return ppaml_fail_path(status ? -status : errno, "make a snapshot under TMPDIR,",
                                temporary);
     }
+    input->sweeper = ppaml_sweeper_start(input->snapshot);
     return ppaml_cli_finish(folder, input->snapshot);
 }
 
@@ -49,8 +50,8 @@ static const char *finish_if_dead(const char *folder)
 int ppaml_trace_input_open(struct ppaml_trace_input *input, const char *argument)
 {
     char folder[PATH_MAX];
+    *input = (struct ppaml_trace_input){0};
     snprintf(input->path, sizeof input->path, "%s", argument);
-    input->snapshot[0] = '\0';
     ppaml_cli_trace_folder(folder, argument);
     const char *obstacle =
         ppaml_folder_kind(folder) == PPAML_FOLDER_RUN ? finish_if_dead(folder) : NULL;
@@ -72,5 +73,6 @@ void ppaml_trace_input_close(struct ppaml_trace_input *input)
 {
     if (input->snapshot[0])
         ppaml_folder_remove(input->snapshot);
+    ppaml_sweeper_dismiss(&input->sweeper);
     input->snapshot[0] = '\0';
 }

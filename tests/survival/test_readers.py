@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import re
+import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -114,6 +115,54 @@ def test_snapshots_of_a_busy_run_are_sound_until_it_has_finished():
             seen = now
         release(program)
     assert transitions() == {"a": 300000}
+
+
+def start_reader(*words):
+    """As a process group of its own. Its stderr ends only once its children have ended too."""
+    os.mkdir("scratch")
+    return subprocess.Popen(["env", "--default-signal", *words], start_new_session=True,
+                            env=product.environment() | {"TMPDIR": os.path.abspath("scratch")},
+                            stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+
+
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL", "SIGPIPE"])
+def test_reader_that_is_ended_leaves_no_snapshot(ending):
+    with running("init=trace repeat=20000 +a -a end say=ready listen", events="none") as program:
+        # It has more rows than a pipe holds, so it cannot end by itself.
+        with start_reader(product.PPAML_TRACE, "export", "trace", "--to=csv", "-o-") as reader:
+            reader.stdout.read(1)
+            assert len(listing("scratch")) == 1
+            if ending == "SIGPIPE":
+                reader.stdout.close()
+            else:
+                os.killpg(reader.pid, signal.Signals[ending])
+            reader.stderr.read()
+        assert reader.returncode == -signal.Signals[ending]
+        assert listing("scratch") == []
+        release(program)
+    assert transitions() == {"a": 40000}
+
+
+def test_reader_that_is_ended_while_it_takes_the_snapshot_leaves_none():
+    with running("init=trace +a -a say=ready listen") as program:
+        # The first folder is the snapshot, and the second is libotf2's inside it.
+        with start_reader(*tampering("/^mkdir", "signal=INT:when=2"),
+                          product.PPAML_TRACE, "report", "trace") as reader:
+            assert reader.communicate() == (b"", b"")
+        assert reader.returncode == -signal.SIGINT
+        assert listing("scratch") == []
+        release(program)
+
+
+@pytest.mark.parametrize("command", ["export --to csv", "html"])
+def test_reader_that_is_ended_leaves_no_draft_and_keeps_the_earlier_file(command):
+    drive("init=trace +a -a")
+    Path("out").write_text("earlier")
+    with start_reader(*tampering("/^rename", "error=EINTR:signal=INT"),
+                      product.PPAML_TRACE, *command.split(), "trace", "-o", "out") as reader:
+        reader.communicate()
+    assert reader.returncode == -signal.SIGINT
+    assert listing() == ["out", "scratch", "trace"] and Path("out").read_text() == "earlier"
 
 
 def test_snapshot_of_a_dead_run_on_a_read_only_disk(disk):
