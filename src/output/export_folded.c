@@ -5,8 +5,17 @@
 #include "output/json.h"
 #include "output/terminal.h"
 
-#include <math.h>
+#include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
+
+/* flamegraph.pl would take the 2 of "step 2 COST" for the first cost of a differential graph. */
+static void join_final_number(char *frame)
+{
+    char *space = strrchr(frame, ' ');
+    if (space && isdigit((unsigned char)space[1]) && !space[1 + strspn(space + 1, "0123456789.")])
+        *space = '_';
+}
 
 /* The format has no quoting, so a name's own semicolons become colons. */
 static int write_frame(FILE *out, const char *name, char separator)
@@ -16,6 +25,7 @@ static int write_frame(FILE *out, const char *name, char separator)
         return ppaml_fail_memory();
     for (char *at = frame; (at = strchr(at, ';'));)
         *at = ':';
+    join_final_number(frame);
     ppaml_terminal_text(out, frame, SIZE_MAX);
     putc(separator, out);
     free(frame);

@@ -86,6 +86,17 @@ def test_folded_stacks_have_the_reports_sums(modelled, export):
             f"{row['path'].replace('/', ';')} {cost(row)}" for row in rows if cost(row)]
 
 
+def test_a_number_that_ends_a_name_is_not_a_folded_cost(tmp_path, export):
+    with Archive(tmp_path / "trace") as archive:
+        thread = archive.thread()
+        thread.enter(0, "step 2")
+        thread.call(0, 30, "cfl 0.5")
+        thread.call(30, 50, "level 2 of 3d")
+        thread.leave(90, "step 2")
+    assert export(tmp_path / "trace", "folded").splitlines() == [
+        "step_2 40", "step_2;cfl_0.5 30", "step_2;level 2 of 3d 20"]
+
+
 def test_names_stay_text(tmp_path, export):
     trace = tmp_path / "trace"
     with Archive(trace, ["=counter"]) as archive:
