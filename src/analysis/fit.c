@@ -12,6 +12,7 @@
 enum {
     FEWEST_TO_FIT = 3,
     FEWEST_TO_JUDGE = 5,
+    FEWEST_GROWN = 3, /* a jump at the end, as when a cache runs out, fits any steep model */
     POINTS_AN_OUTLIER = 8,
     INDEPENDENT_POINTS = 16, /* more share their errors, and add no evidence */
     REFINEMENTS = 22
@@ -260,6 +261,12 @@ static bool follows_another_power(const struct problem *problem, const struct ca
            (best->law.model == PPAML_MODEL_EXPONENTIAL || fabs(exponent - slope) > exponent_slack);
 }
 
+static double growth_to(const struct problem *problem, const struct ppaml_law *law, size_t sample)
+{
+    return ppaml_law_cost(law, problem->samples[sample].size) /
+           ppaml_law_cost(law, problem->samples[0].size);
+}
+
 static void judge(struct problem *problem, struct ppaml_fit *fit)
 {
     struct candidate best, rival;
@@ -269,7 +276,7 @@ static void judge(struct problem *problem, struct ppaml_fit *fit)
     while (droppable-- > 0 && drop_outlier(problem, &best.law));
 
     double first = problem->samples[0].size, last = problem->samples[problem->count - 1].size;
-    double growth = ppaml_law_cost(&best.law, last) / ppaml_law_cost(&best.law, first);
+    double growth = growth_to(problem, &best.law, problem->count - 1);
     bool flat = growth < flat_growth;
     if (flat)
         best = fit_model(problem, PPAML_MODEL_CONSTANT);
@@ -286,7 +293,7 @@ static void judge(struct problem *problem, struct ppaml_fit *fit)
         snprintf(fit->doubt, room, "no model fits well");
     else if (flat)
         return;
-    else if (growth < telling_growth)
+    else if (growth_to(problem, &best.law, problem->count - FEWEST_GROWN) < telling_growth)
         snprintf(fit->doubt, room, "the cost grows too little; add larger sizes");
     else if (!clearly_worse(problem, rival.squares, best.squares))
         snprintf(fit->doubt, room, "%s and %s fit alike; add sizes or calls",

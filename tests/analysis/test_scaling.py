@@ -55,7 +55,8 @@ def test_each_model_is_named_through_noise_and_fixed_cost(tmp_path):
     (POWERS[4:10], lambda n: 10 * n**2.5, "fit"),
     (range(10, 26), lambda n: n**8, "fit"),
     (POWERS, lambda n: 10**8 / n, "no model fits"),
-    (POWERS, lambda n: 10**5 + n, "grows too little")])
+    (POWERS, lambda n: 10**5 + n, "grows too little"),
+    (POWERS, lambda n: {16384: 900, 32768: 1800, 65536: 5000}.get(n, 620), "grows too little")])
 def test_unclear(tmp_path, sizes, cost, words):
     row = scaling(write(tmp_path, {"work": (sizes, cost)}))["work"]
     assert row["model"] == "unclear" and words in row["reason"]
