@@ -22,6 +22,10 @@ static const char help[] =
     "  -h, --help            Show this\n\n"
     "Exit status with --fail-above: 0 no phase is, 1 one is, 2 it cannot be judged.\n";
 
+enum {
+    LARGE_CHANGE_PERCENT = 10
+};
+
 struct diff {
     char **sides;
     const char *metric;
@@ -130,6 +134,21 @@ static int add_side(struct diff *diff, enum ppaml_side side)
     return status;
 }
 
+/* `same` beside a large change reads as a contradiction. One note, for the costliest phase. */
+static void explain_noise(struct diff *diff)
+{
+    for (size_t i = 0; i < diff->comparison.changes.count; i++) {
+        const struct ppaml_change *change = &diff->comparison.changes.items[i];
+        if (change->verdict == PPAML_SAME && fabs(change->percent) > LARGE_CHANGE_PERCENT) {
+            ppaml_notes_add(&diff->notes, PPAML_NOTE_REMARK,
+                            "'%s' is `same` only in that its %+.0f%% cannot be told from the noise "
+                            "between runs. Record more runs, or on a quieter machine.",
+                            change->phase, change->percent);
+            return;
+        }
+    }
+}
+
 static int show(struct diff *diff)
 {
     size_t before = diff->runs[PPAML_BEFORE], after = diff->runs[PPAML_AFTER];
@@ -137,6 +156,7 @@ static int show(struct diff *diff)
         ppaml_notes_add(&diff->notes, PPAML_NOTE_WARNING,
                         "One run says nothing of the noise. Record each side several times, with "
                         "`ppaml-trace record --repeat 10`.");
+    explain_noise(diff);
     ppaml_notes_add(&diff->notes, PPAML_NOTE_REMARK,
                     "Inclusive %s a run, over %zu run%s before and %zu after.", diff->metric_name,
                     before, ppaml_plural(before), after);

@@ -45,12 +45,12 @@ static struct request read_request(int argc, char **argv)
         else
             request.metric = optarg;
     }
-    request.trace = *ppaml_option_arguments(argc, argv, 1, "TRACE");
     if (!target)
         ppaml_usage_error("export needs --to csv, --to perfetto or --to folded");
     request.target = (enum target)ppaml_option_choice("--to", target, targets);
     if (!request.file || !*request.file)
         ppaml_usage_error("export needs -o FILE");
+    request.trace = *ppaml_option_arguments(argc, argv, 1, "TRACE");
     if (request.metric && request.target != FOLDED)
         ppaml_usage_error("--metric is for --to folded; the other formats hold every counter");
     /* A file keeps names exactly, control characters included. */

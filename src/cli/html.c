@@ -31,9 +31,9 @@ static int run(int argc, char **argv)
     const char *output = NULL;
     while (ppaml_option_next(argc, argv, "o:", options) != -1)
         output = optarg;
-    const char *trace = *ppaml_option_arguments(argc, argv, 1, "TRACE");
     if (!output || !*output)
         ppaml_usage_error("say where to write the page with -o FILE");
+    const char *trace = *ppaml_option_arguments(argc, argv, 1, "TRACE");
 
     struct ppaml_analysis analysis;
     struct ppaml_output_file file;
