@@ -14,6 +14,19 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+static const char help[] =
+    "Usage: ppaml-trace record [OPTIONS] -- COMMAND...\n\n"
+    "Run COMMAND. Every tracer that it or its children open joins one trace, which is\n"
+    "finished however COMMAND ends.\n\n"
+    "Options:\n"
+    "  -o, --output BASE    The trace's folder (default: the output setting, else\n"
+    "                       PPAMLTRACER_TRACE_BASE, else ./trace)\n"
+    "  -e, --events EVENTS  What to count, such as cycles,instructions, or none\n"
+    "  --repeat N           Run N times, into BASE/run-1, ..., for `diff`;\n"
+    "                       stop at the first run that fails\n"
+    "  -h, --help           Show this\n\n"
+    "Exit status: that of COMMAND.\n";
+
 enum {
     /* A signal to the whole job reaches its processes one by one. */
     STRAGGLER_NAPS = 100,
@@ -190,15 +203,4 @@ static int run(int argc, char **argv)
 }
 
 const struct ppaml_command ppaml_command_record = {
-    "record", "Run a program, and gather all its processes into one trace",
-    "usage: ppaml-trace record [-o BASE] [-e EVENTS] [--repeat N] -- COMMAND...\n"
-    "\n"
-    "Runs COMMAND. Every tracer that it or its children open joins one trace, which is\n"
-    "finished however COMMAND ends. Exits as COMMAND did.\n"
-    "\n"
-    "  -o, --output BASE    the trace's folder (default: the output setting, else\n"
-    "                       PPAMLTRACER_TRACE_BASE, else ./trace)\n"
-    "  -e, --events EVENTS  what to count, such as cycles,instructions, or none\n"
-    "      --repeat N       run N times, into BASE/run-1, ..., for `ppaml-trace diff`;\n"
-    "                       stops at the first run that fails\n",
-    run};
+    "record", "Run a program, and gather all its processes into one trace", help, run};

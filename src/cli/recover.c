@@ -7,6 +7,16 @@
 
 #include <unistd.h>
 
+static const char help[] =
+    "Usage: ppaml-trace recover TRACE\n\n"
+    "Write the OTF2 archive of a run that crashed, was killed or found its disk full.\n"
+    "Calls that were still open are closed and marked unfinished. It is safe to\n"
+    "repeat, also after being killed itself.\n\n"
+    "It refuses a run that holds its locks. Where locks do not reach between hosts,\n"
+    "make sure yourself that the job is over.\n\n"
+    "Options:\n"
+    "  -h, --help  Show this\n";
+
 static int recover_locked(const char *folder)
 {
     if (ppaml_folder_kind(folder) != PPAML_FOLDER_RUN) {
@@ -55,13 +65,4 @@ static int run(int argc, char **argv)
 }
 
 const struct ppaml_command ppaml_command_recover = {
-    "recover", "Finish the trace of a run that died",
-    "usage: ppaml-trace recover TRACE\n"
-    "\n"
-    "Writes the OTF2 archive of a run that crashed, was killed or found its disk full.\n"
-    "Calls that were still open are closed and marked unfinished. It is safe to repeat,\n"
-    "also after being killed itself.\n"
-    "\n"
-    "It refuses a run that holds its locks. Where locks do not reach between hosts, make\n"
-    "sure yourself that the job is over.\n",
-    run};
+    "recover", "Finish the trace of a run that died", help, run};

@@ -55,6 +55,12 @@ static int obstacle_in_path(const char *program)
 int ppaml_supervise_look_for(const char *program)
 {
     int obstacle = strchr(program, '/') ? obstacle_to_running(program) : obstacle_in_path(program);
+    if (obstacle == ENOENT && strpbrk(program, " =")) {
+        ppaml_cli_say("cannot run '%s': no such program; no shell reads the command, so give each "
+                      "argument by itself, and set variables with `env NAME=VALUE PROGRAM`",
+                      program);
+        return EXIT_NOT_FOUND;
+    }
     if (obstacle == ENOENT && !strchr(program, '/')) {
         ppaml_cli_say("cannot run %s: it is not on PATH; for a program in this folder, write ./%s",
                       program, program);

@@ -120,6 +120,11 @@ def test_command_that_cannot_be_run_costs_no_earlier_trace(name, status, options
     assert contents(".") == before
 
 
+@pytest.mark.parametrize("words", [["THREADS=2", "true"], ["/bin/true --fast"]])
+def test_command_that_was_written_for_a_shell(words):
+    assert "no shell reads the command" in product.run(*record(), *words, status=127).stderr
+
+
 @pytest.mark.parametrize("options", [[], ["--repeat", "2"]])
 def test_command_that_does_not_trace_leaves_nothing(options):
     assert "ppaml_tracer_init" in product.run(*record(*options), "true").stderr
