@@ -22,7 +22,10 @@ _ppaml_trace_values() {
     --by) printf '%s\n' phase path depth size thread process ;;
     --format) printf '%s\n' table csv json ;;
     --to) printf '%s\n' csv perfetto folded ;;
-    --sort) printf '%s\n' inclusive exclusive calls overhead min p50 p99 max name ;;
+    --sort)
+        printf '%s\n' inclusive exclusive calls overhead min p50 p99 max name
+        _ppaml_trace_events "$1"
+        ;;
     --metric) echo time && _ppaml_trace_events "$1" ;;
     -e | --events) printf '%s\n' auto none && _ppaml_trace_events "$1" ;;
     --phase | --repeat | --fail-above) ;;
@@ -30,21 +33,37 @@ _ppaml_trace_values() {
     esac
 }
 
+# The index of the first word of record's command, if the cursor has reached it.
+_ppaml_trace_recorded() {
+    local i
+    [[ ${COMP_WORDS[1]} == record ]] || return 1
+    for ((i = 2; i <= COMP_CWORD; i++)); do
+        # Bash also splits a value at = and :, as in cycles:u.
+        case ${COMP_WORDS[i - 1]} in
+        --) ;;
+        -o | --output | -e | --events | --repeat | [=:]) continue ;;
+        *) [[ ${COMP_WORDS[i]} != [-=:]* ]] || continue ;;
+        esac
+        echo "$i" && return
+    done
+    return 1
+}
+
 _ppaml_trace() {
-    local program=${1/#\~\//$HOME/} current=$2 option=$3 command=${COMP_WORDS[1]} values
+    local program=${1/#\~\//$HOME/} current=$2 option=$3 command=${COMP_WORDS[1]} values first
     COMPREPLY=()
     # Bash splits --option=value into three words.
     if [[ $option == = ]]; then
         option=${COMP_WORDS[COMP_CWORD - 2]}
     fi
 
-    if [[ " ${COMP_WORDS[*]:0:COMP_CWORD} " == *" -- "* ]]; then
-        # The rest is the recorded command.
+    if first=$(_ppaml_trace_recorded); then
+        # Paths are left to bash, which puts a slash after a folder.
         compopt -o default 2>/dev/null
-        if [[ $option == -- ]]; then
+        if ((first == COMP_CWORD)) && [[ $current != */* ]]; then
             _ppaml_trace_offer "$current" < <(compgen -c -- "$current")
         fi
-    elif ((COMP_CWORD == 1)); then
+    elif ((COMP_CWORD == 1)) || [[ $command == help ]]; then
         _ppaml_trace_offer "$current" < <(
             "$program" --help | sed -n 's/^  \([a-z]\{1,\}\) .*/\1/p'
             printf '%s\n' --help --version

@@ -75,6 +75,12 @@ def test_completion_in_context():
     assert complete("record", "--repeat", "") == set()
     assert "sleep" in complete("record", "--", "slee")
     assert complete("record", "--", "sleep", "--") == set()
+    assert complete("help", "sc") == {"scaling"}
+    assert "sleep" in complete("record", "--output", "=", "x", "-e", "cycles", ":", "u", "slee")
+    assert complete("record", "-o", "x", "--r") == {"--repeat"}
+    assert complete("record", "sleep", "--r") == set()
+    # No answer leaves a path to bash.
+    assert complete("record", "--", "/usr/bi") == complete("record", "-o", "slee") == set()
     assert complete("no-such-command", "--h") <= {"--help"}
 
 
