@@ -3,6 +3,7 @@
 import asyncio
 import ctypes
 import errno
+import functools
 import gc
 import inspect
 import mmap
@@ -167,6 +168,17 @@ def test_the_decorator_spans_generators_and_coroutines(tmp_path):
             with pytest.raises(TypeError, match="cannot trace"):
                 tracer.traced(unsuitable)
     assert outline.of(tmp_path) == "generator(sent())coroutine(resumed())"
+
+
+@pytest.mark.parametrize("name, function, size, words", [
+    (None, property(len), None, "directly on a function"),
+    ("named", property(len), None, "directly on a function"),
+    ("named", classmethod(len), None, "directly on a function"),
+    (None, functools.partial(len), None, "has no name; give one"),
+    ("named", len, 3, "size must be a function")])
+def test_a_misused_decorator_fails_at_once(name, function, size, words):
+    with pytest.raises(TypeError, match=words):
+        Tracer().traced(name, size=size)(function)
 
 
 def test_each_thread_has_its_own_calls(tmp_path):

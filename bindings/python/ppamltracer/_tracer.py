@@ -142,7 +142,8 @@ class Tracer(_native.Tracer):
         """A decorator, bare or with arguments, that makes each call of a function a call of a
         phase. `name` defaults to the function's; `size` gets the function's arguments."""
         def decorate(function: Function) -> Function:
-            chosen = name if isinstance(name, str) else function.__qualname__
+            _decorator.check(function, size)
+            chosen = name if isinstance(name, str) else _decorator.name_of(function)
             return _decorator.wrap(function, Phase(self, chosen), size)
 
         if name is None or isinstance(name, str):
