@@ -145,7 +145,8 @@ void ppaml_nesting_stop_with_care(struct ppaml_nesting *nesting, uint32_t phase)
         return;
     }
     if (!calls->open) {
-        list_as_odd(nesting, phase)->stray_stops++;
+        if (!nesting->lacks_starts)
+            list_as_odd(nesting, phase)->stray_stops++;
         return;
     }
     struct ppaml_open_call *stopped = nesting->top - 1;

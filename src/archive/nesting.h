@@ -38,6 +38,7 @@ struct ppaml_nesting {
     uint8_t counters; /* 0: no Metric */
     OTF2_MetricRef metric_class;
     OTF2_MetricValue totals[PPAML_SPOOL_COUNTERS_MAX];
+    bool lacks_starts; /* so a stop without one is not the program's slip */
 
     OTF2_Type types[PPAML_SPOOL_COUNTERS_MAX];
     OTF2_AttributeList *marks;

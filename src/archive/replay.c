@@ -17,8 +17,7 @@ struct counter {
 struct thread {
     uint64_t location, ticks, first_ns, own_ns, unfinished;
     uint32_t fresh_readings, clock_followers; /* masks of counters */
-    bool attached;        /* its first stretch of the tracer's own time is over */
-    bool inherited_calls; /* it forked, so it may stop calls that its parent started */
+    bool attached; /* its first stretch of the tracer's own time is over */
     struct counter counters[PPAML_SPOOL_COUNTERS_MAX];
 };
 
@@ -103,7 +102,7 @@ static void note_summary(struct replay *replay)
     found(replay, PPAML_FOUND_OWN_NS, 0, thread->own_ns);
     for (uint32_t i = 0; i < replay->job->process->counters.count; i++)
         found(replay, PPAML_FOUND_OWN_COUNT, i, thread->counters[i].own);
-    for (size_t i = 0; i < nesting->odd_phases.count && !thread->inherited_calls; i++) {
+    for (size_t i = 0; i < nesting->odd_phases.count; i++) {
         uint32_t phase = nesting->odd_phases.items[i];
         found(replay, PPAML_FOUND_STRAY_STOPS, nesting->regions[phase],
               nesting->phases[phase].stray_stops);
@@ -137,10 +136,8 @@ static int begin_thread(struct replay *replay, const uint8_t **at)
         return CORRUPT;
 
     struct thread *thread = &replay->thread;
-    *thread =
-        (struct thread){.location = job->assignment->first_location + index,
-                        .ticks = ppaml_take_halves(at),
-                        .inherited_calls = process->header.forked && tid == process->header.pid};
+    *thread = (struct thread){.location = job->assignment->first_location + index,
+                              .ticks = ppaml_take_halves(at)};
     for (size_t i = 0; i < process->counters.count; i++) {
         if (process->counters.items[i].facts.follows_clock) {
             thread->counters[i].time_mask = UINT64_MAX;
@@ -153,6 +150,8 @@ static int begin_thread(struct replay *replay, const uint8_t **at)
     nesting->now = thread->first_ns = ppaml_assignment_ns(job->assignment, thread->ticks);
     nesting->counters = (uint8_t)process->counters.count;
     memset(nesting->totals, 0, sizeof nesting->totals);
+    /* The thread that forked may stop calls that its parent started. */
+    nesting->lacks_starts = process->header.forked && tid == process->header.pid;
     nesting->events = ppaml_writer_open_location(replay->context->writer, thread->location);
     return ppaml_writer_status(replay->context->writer);
 }
@@ -240,6 +239,7 @@ static int take_long_record(struct replay *replay, const uint8_t **at, const uin
         return 0;
     case PPAML_RECORD_GAP:
         replay->thread.unfinished += ppaml_nesting_abandon(nesting, false);
+        nesting->lacks_starts = true;
         return 0;
     default:
         return CORRUPT;

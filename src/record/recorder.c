@@ -189,6 +189,8 @@ bool ppaml_recorder_drop(struct ppaml_recorder *recorder)
         begin_dropping(recorder);
     bool may_retry = !ppaml_tracer_is_full(recorder->tracer);
     if (may_retry && !--recorder->drops_before_retry && make_room(recorder, 0)) {
+        /* The gap ended the open calls, and their stops may have been dropped. */
+        ppaml_filter_clear(&recorder->filter);
         recorder->dropping = false;
         ppaml_recorder_set_gate(recorder);
         return false;

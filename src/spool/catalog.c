@@ -122,15 +122,20 @@ static int read_journal(struct ppaml_spooled_process *process, size_t file_size)
     return status;
 }
 
+/* Threads that could not make their lanes leave gaps in the numbers, of any length. */
 static int measure_lanes(struct ppaml_spooled_process *process)
 {
-    for (uint32_t number = 0, missing = 0;
-         number < process->header.lanes && missing < MISSING_LANES_MAX; number++) {
+    uint64_t end = UINT64_MAX;
+    for (uint32_t number = 0, missing = 0; number < process->header.lanes && number < end;
+         number++) {
         struct ppaml_lane_extent extent;
         int status = ppaml_lane_measure(&extent, process->stem, number);
-        missing = status == -ENOENT ? missing + 1 : 0;
-        if (!missing && (status || (status = APPEND(&process->lanes, extent))))
+        if (status == -ENOENT) {
+            if (++missing == MISSING_LANES_MAX)
+                end = ppaml_lanes_end(process->stem);
+        } else if (status || (status = APPEND(&process->lanes, extent))) {
             return status;
+        }
     }
     return 0;
 }

@@ -3,10 +3,12 @@
 #include "base/array.h"
 #include "base/error.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -81,6 +83,24 @@ int ppaml_lane_measure(struct ppaml_lane_extent *extent, const char *stem, uint3
     if (stat(path, &blocks) == 0)
         extent->bytes += (uint64_t)blocks.st_size;
     return view.blank && !extent->bytes ? -ENOENT : 0;
+}
+
+uint64_t ppaml_lanes_end(const char *stem)
+{
+    const char *name = basename(stem);
+    size_t length = strlen(name);
+    DIR *spool = opendir(strndupa(stem, (size_t)(name - stem)));
+    if (!spool)
+        return 0;
+    uint64_t end = 0;
+    for (struct dirent *entry; (entry = readdir(spool));) {
+        if (strncmp(entry->d_name, name, length) == 0 && entry->d_name[length] == '.') {
+            uint64_t number = strtoull(entry->d_name + length + 1, NULL, 10);
+            end = MAX(end, number + 1);
+        }
+    }
+    closedir(spool);
+    return end;
 }
 
 void ppaml_lane_reader_open(struct ppaml_lane_reader *reader, const char *stem,

@@ -20,6 +20,9 @@ struct ppaml_lane_extent {
  * used, or another negative errno with a message. */
 int ppaml_lane_measure(struct ppaml_lane_extent *extent, const char *stem, uint32_t number);
 
+/* No lane from this number on has a file. It lists the whole spool, and gives 0 if it cannot. */
+uint64_t ppaml_lanes_end(const char *stem);
+
 struct ppaml_lane_reader {
     /* The block that was read last. PPAML_STEP_BYTES_MAX more bytes may be read past its end. */
     uint8_t *records;

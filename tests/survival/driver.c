@@ -291,10 +291,15 @@ static void open_files(struct step *step)
         EXPECT(open("/dev/null", O_RDONLY) >= 0);
 }
 
+static void close_descriptors(struct step *step)
+{
+    closefrom(STDERR_FILENO + 1);
+}
+
 /* Closes every descriptor above stderr, and opens the file under the lowest numbers. */
 static void take_descriptors(struct step *step)
 {
-    closefrom(STDERR_FILENO + 1);
+    close_descriptors(step);
     for (int fd = STDERR_FILENO + 1; fd < DESCRIPTORS_TAKEN; fd++)
         EXPECT(open(step->text, O_RDWR) == fd);
 }
@@ -348,6 +353,7 @@ static const struct verb {
     {"chdir", change_directory, false},
     {"fill", fill_disk, false},
     {"open", open_files, false},
+    {"close_descriptors", close_descriptors, false},
     {"take_descriptors", take_descriptors, false},
     {"check_descriptors", check_descriptors, false},
     {"end", NULL, false},

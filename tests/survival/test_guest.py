@@ -40,6 +40,30 @@ def test_counter_whose_descriptor_was_closed_is_absent_from_then_on():
     assert "closed" in thread.properties["counters_absent"]
 
 
+def starved(script, **settings):
+    """In the script, `starve` leaves no descriptor free until `feed`."""
+    Path("own").touch()
+    script = script.replace("starve", "take_descriptors=own").replace("feed", "close_descriptors")
+    result = drive(f"init=trace {script} done", under=["prlimit", "--nofile=64"], events="none",
+                   **settings)
+    assert result.stdout.startswith("done gave 1: ") and "ulimit -n" in result.stdout
+    return Trace()
+
+
+def test_new_thread_is_kept_after_many_found_no_descriptor():
+    trace = starved("+a -a starve repeat=100 thread arrive await=100 +b -b end end join "
+                    "feed thread +c -c end join")
+    assert trace.scripts() == ["+a -a", "+c -c"] and trace.total("dropped") == 200
+
+
+def test_dropped_calls_leave_no_false_depth_and_no_false_stray_stops():
+    trace = starved(f"-stray +outer +inner starve repeat=20000 +a -a end -inner feed {BLOCKS} "
+                    "-outer +x +y +z +deep -deep -z -y -x", max_depth=3)
+    thread, = trace.threads
+    assert thread.events[-6:] == "+x +y +z -z -y -x".split()
+    assert trace.stray_stops(thread) == {"stray": 1}
+
+
 def test_closing_descriptors_does_not_make_the_run_look_dead():
     Path("own").touch()
     with running("init=trace +a take_descriptors=own say=ready listen -a") as program:
