@@ -112,11 +112,8 @@ int ppaml_convert_processes(struct ppaml_replay_context *context,
     if (!status)
         status = run_jobs(&crew);
 
-    for (size_t i = 0; i < crew.jobs.count; i++) {
-        struct ppaml_finding_list *its = &crew.jobs.items[i].findings;
-        ppaml_findings_append(findings, its->bytes.items, its->bytes.count);
-        free(its->bytes.items);
-    }
+    for (size_t i = 0; i < crew.jobs.count; i++)
+        ppaml_findings_move(findings, &crew.jobs.items[i].findings);
     for (size_t i = 0; i < count && !status; i++)
         status = write_empty_locations(context->writer, &processes[i], &assignments[i],
                                        written + (assignments[i].first_location - first), findings);

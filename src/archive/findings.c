@@ -1,5 +1,6 @@
 #include "archive/findings.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const size_t stored_bytes = offsetof(struct ppaml_finding, text);
@@ -10,7 +11,7 @@ static bool has_text(enum ppaml_finding_kind kind)
            kind == PPAML_FOUND_DAMAGE;
 }
 
-void ppaml_findings_append(struct ppaml_finding_list *findings, const void *bytes, size_t size)
+static void append(struct ppaml_finding_list *findings, const void *bytes, size_t size)
 {
     if (!size)
         return;
@@ -26,15 +27,23 @@ void ppaml_findings_add(struct ppaml_finding_list *findings, enum ppaml_finding_
                         uint64_t location, uint32_t index, uint64_t value)
 {
     struct ppaml_finding finding = {kind, index, location, value, NULL};
-    ppaml_findings_append(findings, &finding, stored_bytes);
+    append(findings, &finding, stored_bytes);
 }
 
 void ppaml_findings_add_text(struct ppaml_finding_list *findings, enum ppaml_finding_kind kind,
                              uint64_t location, const char *text, size_t length)
 {
     ppaml_findings_add(findings, kind, location, 0, length + 1);
-    ppaml_findings_append(findings, text, length);
-    ppaml_findings_append(findings, "", 1);
+    append(findings, text, length);
+    append(findings, "", 1);
+}
+
+void ppaml_findings_move(struct ppaml_finding_list *findings, struct ppaml_finding_list *from)
+{
+    append(findings, from->bytes.items, from->bytes.count);
+    findings->out_of_memory |= from->out_of_memory;
+    free(from->bytes.items);
+    *from = (struct ppaml_finding_list){0};
 }
 
 bool ppaml_findings_next(const struct ppaml_finding_list *findings, size_t *offset,

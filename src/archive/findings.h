@@ -39,7 +39,9 @@ void ppaml_findings_add(struct ppaml_finding_list *findings, enum ppaml_finding_
                         uint64_t location, uint32_t index, uint64_t value);
 void ppaml_findings_add_text(struct ppaml_finding_list *findings, enum ppaml_finding_kind kind,
                              uint64_t location, const char *text, size_t length);
-void ppaml_findings_append(struct ppaml_finding_list *findings, const void *bytes, size_t size);
+
+/* Adds all of `from`, and releases it. */
+void ppaml_findings_move(struct ppaml_finding_list *findings, struct ppaml_finding_list *from);
 
 /* Takes the finding at *offset, which starts at 0. False at the end. */
 bool ppaml_findings_next(const struct ppaml_finding_list *findings, size_t *offset,

@@ -26,6 +26,7 @@ struct replay {
     struct ppaml_lane_job *job;
     struct ppaml_nesting nesting; /* its `events` is NULL between threads */
     struct thread thread;
+    struct ppaml_finding_list name; /* only the thread's latest, as it may take one for each task */
 };
 
 enum {
@@ -98,6 +99,7 @@ static void note_summary(struct replay *replay)
               ppaml_assignment_corrected(assignment, thread->first_ns));
         found(replay, PPAML_FOUND_TIME, 0, ppaml_assignment_corrected(assignment, nesting->now));
     }
+    ppaml_findings_move(&replay->job->findings, &replay->name);
     found(replay, PPAML_FOUND_UNFINISHED, 0, thread->unfinished);
     found(replay, PPAML_FOUND_OWN_NS, 0, thread->own_ns);
     for (uint32_t i = 0; i < replay->job->process->counters.count; i++)
@@ -167,14 +169,13 @@ static int take_counts(struct replay *replay, const uint8_t **at)
     return 0;
 }
 
-static int take_text(struct replay *replay, enum ppaml_finding_kind kind, const uint8_t **at,
-                     const uint8_t *end)
+static int take_text(struct replay *replay, struct ppaml_finding_list *findings,
+                     enum ppaml_finding_kind kind, const uint8_t **at, const uint8_t *end)
 {
     uint64_t length = ppaml_take_number(at);
     if (*at > end || length > (uint64_t)(end - *at) || length > PPAML_NAME_MAX)
         return CORRUPT;
-    ppaml_findings_add_text(&replay->job->findings, kind, replay->thread.location,
-                            (const char *)*at, length);
+    ppaml_findings_add_text(findings, kind, replay->thread.location, (const char *)*at, length);
     *at += length;
     return 0;
 }
@@ -228,10 +229,11 @@ static int take_long_record(struct replay *replay, const uint8_t **at, const uin
         advance(replay, ppaml_take_number(at));
         return end_thread(replay, true);
     case PPAML_RECORD_THREAD_NAME:
-        return take_text(replay, PPAML_FOUND_NAME, at, end);
+        replay->name.bytes.count = 0;
+        return take_text(replay, &replay->name, PPAML_FOUND_NAME, at, end);
     case PPAML_RECORD_NO_COUNTERS:
         nesting->counters = replay->thread.clock_followers = 0;
-        return take_text(replay, PPAML_FOUND_NO_COUNTERS, at, end);
+        return take_text(replay, &replay->job->findings, PPAML_FOUND_NO_COUNTERS, at, end);
     case PPAML_RECORD_HIDDEN:
         if ((phase = ppaml_take_number(at)) >= replay->job->process->phases.count)
             return CORRUPT;

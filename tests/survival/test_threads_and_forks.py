@@ -63,6 +63,14 @@ def test_threads_are_named():
     assert [thread.name for thread in Trace().threads] == ["Main thread", "writer", "Thread 2"]
 
 
+def test_a_name_for_each_task_takes_no_memory():
+    limit = [] if product.SANITIZER else ["prlimit", f"--data={24 << 20}"]  # theirs is vast
+    result = drive(f"init=trace repeat=30000 name={'x' * 1000} end name=last +a -a done",
+                   under=limit, events="none")
+    assert result.stdout + result.stderr == ""
+    assert [thread.name for thread in Trace().threads] == ["last"]
+
+
 def test_fork_inside_a_phase_while_other_threads_trace():
     result = drive("""init=trace +outer
                       repeat=2 thread arrive repeat=40 repeat=1000 +a -a end sleep=1 end end end
