@@ -106,6 +106,21 @@ static bool is_reference(const struct ppaml_spooled_process *process)
     return process->offsets.count && first->ticks == first->reference_ticks && !first->error_ns;
 }
 
+/* An offset does not say which clock it was measured against. So if communicators with leaders on
+ * different clocks share the run, none can be used. */
+static const struct ppaml_assignment *find_reference(const struct ppaml_layout *layout)
+{
+    const struct ppaml_spooled_process *processes = layout->catalog->processes.items, *found = NULL;
+    for (size_t i = 0; i < layout->catalog->processes.count; i++) {
+        if (!is_reference(&processes[i]))
+            continue;
+        if (found && strcmp(found->clock_domain, processes[i].clock_domain) != 0)
+            return NULL;
+        found = &processes[i];
+    }
+    return found ? &layout->assignments[found - processes] : NULL;
+}
+
 static int assign_clocks(struct ppaml_layout *layout)
 {
     const struct ppaml_spooled_process *processes = layout->catalog->processes.items;
@@ -113,15 +128,13 @@ static int assign_clocks(struct ppaml_layout *layout)
     struct ppaml_intern names = {0};
     struct clock_domain *domains = calloc(count + 1, sizeof *domains);
     int status = domains ? 0 : ppaml_fail_memory();
-    const struct ppaml_assignment *reference = NULL;
+    const struct ppaml_assignment *reference = find_reference(layout);
     for (size_t i = 0; i < count && !status; i++) {
         uint32_t domain = ppaml_intern_add_text(&names, processes[i].clock_domain);
         if (domain == PPAML_INTERN_NONE)
             status = ppaml_fail_memory();
         else
             widen(&domains[domain], &processes[i]);
-        if (!reference && is_reference(&processes[i]))
-            reference = &layout->assignments[i];
     }
     layout->origin_ns = UINT64_MAX;
     for (size_t i = 0; i < names.keys.count && !status; i++)

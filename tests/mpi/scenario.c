@@ -153,6 +153,8 @@ static void choose_communicator(const char *which)
     comm = strcmp(which, "null") == 0 ? MPI_COMM_NULL : MPI_COMM_WORLD;
     if (strcmp(which, "halves") == 0 || strcmp(which, "inter") == 0)
         MPI_Comm_split(MPI_COMM_WORLD, rank % 2, rank, &comm);
+    if (strcmp(which, "reversed") == 0)
+        MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, &comm);
     if (strcmp(which, "inter") == 0)
         MPI_Intercomm_create(comm, 0, MPI_COMM_WORLD, 1 - rank % 2, 0, &comm);
 }

@@ -23,8 +23,10 @@ def folder(mpi, tmp_path_factory):
         "init=measured", *WORK,
         "0:set=PPAMLTRACER_ENABLE=off", "init=first-off", *WORK, "set=PPAMLTRACER_ENABLE=on",
         "set=PPAMLTRACER_RUN_ID=1", "plain=plain", *WORK,
-        "init=undone", f"barriers={BARRIERS}", hosts=2)
-    assert results == [[(0, "")] * 7] * RANKS
+        "init=undone", f"barriers={BARRIERS}",
+        "init=two-leaders", "call=first", "comm=reversed", "init=two-leaders", "call=second",
+        hosts=2)
+    assert results == [[(0, "")] * 9] * RANKS
     return folder
 
 
@@ -68,6 +70,17 @@ def test_a_job_that_never_got_to_done_keeps_the_offset_from_init(folder):
     ranks = read_ranks(folder / "undone")
     drift_ns = (ranks[0].leaves[-1] - ranks[0].enters[0] + 1e9) / 200
     assert earliest_leave_ns(ranks) <= drift_ns
+
+
+def has_offsets(trace):
+    return "CLOCK_OFFSET" in product.run("otf2-print", "-C", trace / "traces.otf2").stdout
+
+
+def test_communicators_led_from_different_hosts_go_by_wall_time(folder):
+    trace = folder / "two-leaders"
+    product.ppaml_trace("recover", trace)
+    assert has_offsets(folder / "measured") and not has_offsets(trace)
+    assert properties(trace)["CLOCK_ALIGNMENT"] == "wall time"
 
 
 def test_the_plain_route_goes_by_wall_time_and_says_so(folder):
