@@ -31,13 +31,14 @@ static int seal(struct ppaml_tracer *tracer)
 static void explain_no_archive(const struct ppaml_tracer *tracer, bool forked)
 {
     const struct ppaml_recording *recording = tracer->recording;
-    if (forked || recording->settings.quiet || recording->settings.run_id)
+    bool in_job = recording->launch.job[0];
+    if (recording->settings.quiet || recording->settings.run_id)
         return;
-    if (!recording->launch.job[0])
+    if (!in_job && !forked)
         ppaml_notice("a forked child is still running, and finishes %s when it exits; should it "
                      "exec or be killed, any ppaml-trace command does",
                      tracer->folder);
-    else if (recording->founded_run && ppaml_members_liveness(tracer->folder) == PPAML_OVER)
+    else if (in_job && ppaml_members_liveness(tracer->folder) == PPAML_OVER)
         ppaml_notice("%s waits for ranks that have not opened it; if they never do, run "
                      "`ppaml-trace recover` on it, and give all ranks one base",
                      tracer->folder);

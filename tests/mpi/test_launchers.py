@@ -51,8 +51,8 @@ def test_the_last_rank_finishes_one_trace(tmp_path, launcher):
     for rank in 2, 0, 1:
         assert not (trace / "traces.otf2").exists()
         said = run(launcher(rank), trace, 10 + rank).stderr.splitlines()
-        # The first cannot know that others will come, unless a run_id promises them.
-        waits = rank == 2 and launcher is not with_run_id
+        # None can know that others will come, unless a run_id promises them.
+        waits = rank != 1 and launcher is not with_run_id
         assert ["waits for ranks" in line for line in said] == [True] * waits
     assert calls_by_process(trace) == of_ranks({rank: {"work": 10 + rank} for rank in range(3)})
     assert is_complete(trace)
