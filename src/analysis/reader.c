@@ -2,8 +2,10 @@
 
 #include "base/error.h"
 
+#include <endian.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -20,6 +22,41 @@ static OTF2_ErrorCode keep_quiet(void *unused, const char *file, uint64_t line,
 void ppaml_reader_catch_errors(void)
 {
     OTF2_Error_RegisterCallback(keep_quiet, NULL);
+}
+
+/* libotf2 trusts the number of properties, and takes many seconds to clear away four billion. */
+static bool properties_fit(FILE *file)
+{
+    enum {
+        BYTE_ORDER_AT = 1,
+        BIG_ENDIAN_MARK = 0x23,
+        VERSION_AT = 7,
+        HEAD_BYTES = 46,
+        TEXTS = 3 /* the machine, the creator and a description */
+    };
+    unsigned char head[HEAD_BYTES];
+    if (fread(head, sizeof head, 1, file) != 1)
+        return false;
+    if (head[VERSION_AT] < 2)
+        return true;
+    for (int texts = 0; texts < TEXTS && !feof(file) && !ferror(file);)
+        texts += getc(file) == '\0';
+    uint32_t count;
+    struct stat about;
+    if (fread(&count, sizeof count, 1, file) != 1 || fstat(fileno(file), &about) != 0)
+        return false;
+    count = head[BYTE_ORDER_AT] == BIG_ENDIAN_MARK ? be32toh(count) : le32toh(count);
+    return count < about.st_size;
+}
+
+int ppaml_anchor_check(const char *anchor)
+{
+    FILE *file = fopen(anchor, "rbe");
+    if (!file)
+        return ppaml_fail_path(errno, "read", anchor);
+    bool fits = properties_fit(file);
+    fclose(file);
+    return fits ? 0 : ppaml_fail_damaged(anchor, "is cut short or garbled");
 }
 
 int ppaml_reader_open(const char *anchor, OTF2_Reader **reader)

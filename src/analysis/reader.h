@@ -20,6 +20,9 @@ enum {
 /* Keeps libotf2's messages off stderr. It is process-wide: call it before starting threads. */
 void ppaml_reader_catch_errors(void);
 
+/* Before the first ppaml_reader_open: finds the damage that libotf2 would take badly. */
+int ppaml_anchor_check(const char *anchor);
+
 /* A reader of the caller's own, so that threads share nothing. */
 int ppaml_reader_open(const char *anchor, OTF2_Reader **reader);
 

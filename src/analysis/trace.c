@@ -70,15 +70,19 @@ static int find_in_folder(const char *path, char anchor[PATH_MAX])
 static int find_anchor(const char *path, char anchor[PATH_MAX])
 {
     struct stat file;
-    if (stat(path, &file) != 0 || access(path, R_OK) != 0)
+    if (stat(path, &file) != 0)
         return ppaml_fail_path(errno, "read", path);
-    if (S_ISDIR(file.st_mode))
-        return find_in_folder(path, anchor);
-    if (!S_ISREG(file.st_mode) || !is_anchor_name(path) || !has_signature(path))
-        return ppaml_fail(EINVAL,
-                          "%s is not an OTF2 trace; name a trace's folder or its .otf2 file", path);
     snprintf(anchor, PATH_MAX, "%s", path);
-    return 0;
+    int status = S_ISDIR(file.st_mode) ? find_in_folder(path, anchor) : 0;
+    if (status)
+        return status;
+    if (access(anchor, R_OK) != 0)
+        return ppaml_fail_path(errno, "read", anchor);
+    bool is_file = S_ISDIR(file.st_mode) || S_ISREG(file.st_mode);
+    if (!is_file || !is_anchor_name(anchor) || !has_signature(anchor))
+        return ppaml_fail(
+            EINVAL, "%s is not an OTF2 trace; name a trace's folder or its .otf2 file", anchor);
+    return ppaml_anchor_check(anchor);
 }
 
 /* Frees libotf2's bytes. */

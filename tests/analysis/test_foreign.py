@@ -136,6 +136,8 @@ def several_chunks(request, tmp_path_factory):
     ("traces/0.evt", lambda data: b""),
     ("traces/0.evt", lambda data: data[:524286] + b"\2\1"),  # It only looks as if it ends well.
     ("traces/0.evt", None),
+    ("traces.otf2", lambda data: data[:48]),
+    ("traces.otf2", lambda data: data[:52] + b"\xff" + data[53:]),  # Four billion properties.
     ("traces.def", lambda data: data[:100]),
     ("traces.def", None)])
 def test_a_file_cut_short_is_a_quick_clear_error(several_chunks, name, damage):
