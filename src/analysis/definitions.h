@@ -61,6 +61,9 @@ struct ppaml_definitions {
 int ppaml_definitions_read(struct ppaml_trace *trace, OTF2_Reader *reader);
 void ppaml_definitions_free(struct ppaml_definitions *definitions);
 
+/* If the first call comes days after `first_tick`, the trace is made to start with that call. */
+int ppaml_origin_move_near_calls(struct ppaml_trace *trace);
+
 static inline uint32_t ppaml_resolve(const struct ppaml_trace *trace, enum ppaml_reference kind,
                                      uint64_t reference)
 {

@@ -3,10 +3,12 @@ libanalysis_la_SOURCES = \
 	%D%/compare.c %D%/compare.h \
 	%D%/definitions.c %D%/definitions.h \
 	%D%/distribution.c %D%/distribution.h \
+	%D%/event_file.c %D%/event_file.h \
 	%D%/events.c %D%/events.h \
 	%D%/fit.c %D%/fit.h \
 	%D%/keymap.c %D%/keymap.h \
 	%D%/notes.c %D%/notes.h \
+	%D%/origin.c \
 	%D%/overhead.c \
 	%D%/pass.c %D%/pass.h \
 	%D%/profile.c %D%/profile.h \

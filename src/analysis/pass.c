@@ -1,5 +1,6 @@
 #include "analysis/pass.h"
 
+#include "analysis/event_file.h"
 #include "analysis/events.h"
 #include "base/error.h"
 
@@ -58,103 +59,43 @@ static void report_progress(struct worker *worker, const struct ppaml_thread_inf
         job->pass->progress(job->pass->progress_context, done, job->total_bytes);
 }
 
-/* What a thread's local definitions hold for libotf2 to apply to its events. */
-struct corrections {
-    bool mappings, clock_offsets;
-};
-
-static OTF2_CallbackCode on_mapping(void *corrections, OTF2_MappingType type, const OTF2_IdMap *map)
-{
-    ((struct corrections *)corrections)->mappings = true;
-    return OTF2_CALLBACK_SUCCESS;
-}
-
-static OTF2_CallbackCode on_clock_offset(void *corrections, OTF2_TimeStamp time, int64_t offset,
-                                         double deviation)
-{
-    ((struct corrections *)corrections)->clock_offsets = true;
-    return OTF2_CALLBACK_SUCCESS;
-}
-
-static int read_corrections(OTF2_Reader *reader, const char *anchor, uint64_t location,
-                            struct corrections *corrections)
-{
-    struct ppaml_part part;
-    int status = ppaml_part_find(&part, anchor, location, "def");
-    if (status || part.bytes <= PPAML_EMPTY_PART_BYTES)
-        return status == -ENOENT ? 0 : status;
-    OTF2_Reader_OpenDefFiles(reader);
-    OTF2_DefReader *records = OTF2_Reader_GetDefReader(reader, location);
-    if (!records)
-        return ppaml_fail_damaged(part.path, "cannot be read");
-    OTF2_DefReaderCallbacks *callbacks = OTF2_DefReaderCallbacks_New();
-    if (!callbacks)
-        return ppaml_fail_memory();
-    OTF2_DefReaderCallbacks_SetMappingTableCallback(callbacks, on_mapping);
-    OTF2_DefReaderCallbacks_SetClockOffsetCallback(callbacks, on_clock_offset);
-    OTF2_Reader_RegisterDefCallbacks(reader, records, callbacks, corrections);
-    OTF2_DefReaderCallbacks_Delete(callbacks);
-
-    uint64_t count = 0;
-    OTF2_ErrorCode code = OTF2_Reader_ReadLocalDefinitions(reader, records, part.bytes, &count);
-    OTF2_Reader_CloseDefReader(reader, records);
-    OTF2_Reader_CloseDefFiles(reader);
-    return ppaml_part_check(&part, code, count);
-}
-
-static int read_events(struct worker *worker, OTF2_Reader *reader, uint32_t index,
-                       struct corrections corrections)
+static int read_events(struct worker *worker, const struct ppaml_event_file *file, uint32_t index)
 {
     const struct ppaml_trace *trace = worker->job->trace;
     const struct ppaml_thread_info *thread = &trace->threads.items[index];
     struct ppaml_events *events = &worker->events;
-    struct ppaml_part part;
-    int status = ppaml_part_find(&part, trace->anchor, thread->location, "evt");
-    if (status)
-        return status;
-    OTF2_Reader_OpenEvtFiles(reader);
-    OTF2_EvtReader *records = OTF2_Reader_GetEvtReader(reader, thread->location);
-    if (!records)
-        return ppaml_fail_damaged(part.path, "cannot be read");
-    OTF2_Reader_RegisterEvtCallbacks(reader, records, worker->job->callbacks, events);
-    /* Looking for corrections that are not there would take a fifth of libotf2's time. */
-    OTF2_EvtReader_ApplyMappingTables(records, corrections.mappings);
-    OTF2_EvtReader_ApplyClockOffsets(records, corrections.clock_offsets);
-
-    status = ppaml_events_begin_thread(events, index, &part);
+    OTF2_EvtReader_SetCallbacks(file->records, worker->job->callbacks, events);
+    int status = ppaml_events_begin_thread(events, index, &file->part);
     uint64_t total = 0, count = PPAML_RECORDS_AT_ONCE;
     while (status == 0 && count == PPAML_RECORDS_AT_ONCE) {
-        OTF2_ErrorCode code = OTF2_EvtReader_ReadEvents(records, PPAML_RECORDS_AT_ONCE, &count);
+        OTF2_ErrorCode code =
+            OTF2_EvtReader_ReadEvents(file->records, PPAML_RECORDS_AT_ONCE, &count);
         total += count;
-        status = events->status ? events->status : ppaml_part_check(&part, code, total);
+        status = events->status ? events->status : ppaml_part_check(&file->part, code, total);
         if (atomic_load(&worker->job->failed))
             status = -ECANCELED;
         report_progress(worker, thread, (double)total / (double)MAX(thread->declared_events, 1));
     }
     /* Other writers' declared counts are often wrong. */
     if (status == 0 && trace->ours && total != thread->declared_events)
-        status = ppaml_fail_damaged(part.path, "does not hold the events that were written to it");
+        status =
+            ppaml_fail_damaged(file->part.path, "does not hold the events that were written to it");
     return status ? status : ppaml_events_end_thread(events, total);
 }
 
-/* A reader for each thread keeps one file open, and libotf2's lists of locations short. */
 static int read_thread(struct worker *worker, uint32_t index)
 {
     const struct ppaml_trace *trace = worker->job->trace;
     const struct ppaml_thread_info *thread = &trace->threads.items[index];
     if (thread->event_bytes == 0)
         return 0;
-    OTF2_Reader *reader = NULL;
-    int status = ppaml_reader_open(trace->anchor, &reader);
+    struct ppaml_event_file file;
+    int status = ppaml_event_file_open(&file, trace->anchor, thread->location);
     if (status)
         return status;
     worker->reported_bytes = 0;
-    OTF2_Reader_SelectLocation(reader, thread->location);
-    struct corrections corrections = {0};
-    status = read_corrections(reader, trace->anchor, thread->location, &corrections);
-    if (status == 0)
-        status = read_events(worker, reader, index, corrections);
-    OTF2_Reader_Close(reader);
+    status = read_events(worker, &file, index);
+    ppaml_event_file_close(&file);
     report_progress(worker, thread, 1);
     return status;
 }

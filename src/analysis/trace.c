@@ -153,6 +153,8 @@ int ppaml_trace_open(struct ppaml_trace *trace, const char *path)
     OTF2_Reader_Close(reader);
     if (status == 0)
         status = check_event_files(trace);
+    if (status == 0 && !trace->ours)
+        status = ppaml_origin_move_near_calls(trace);
     if (status)
         ppaml_trace_close(trace);
     return status;

@@ -1,5 +1,6 @@
 """What other writers do, and archives that are damaged."""
 
+import csv
 import os
 import random
 
@@ -29,6 +30,19 @@ def test_any_name_order_ids_and_tick_rate(trace):
         assert times(argument) == {"work": (3, 0, 120), "region 1000003": (3, 0, 12)}
     assert rows_by_phase(trace)["work"]["overhead_ns"] is None
     assert "--compensate" in ppaml_trace("report", trace, "--compensate", status=2).stderr
+
+
+@pytest.mark.parametrize("tick_ns", [1, 1000])
+def test_times_since_1970_stay_exact(trace, tick_ns):
+    now = 1_750_000_000 * 10**9 // tick_ns
+    with Archive(trace, ours=False, ticks_per_second=10**9 // tick_ns) as archive:
+        archive.thread("idle")
+        archive.thread().call(now + 7, now + 10, "late")
+        archive.thread().call(now, now + 1, "early")
+    exported = ppaml_trace("export", trace, "--to", "csv", "-o", "-").stdout
+    assert [(call["phase"], int(call["start_ns"]), int(call["duration_ns"]))
+            for call in csv.DictReader(exported.splitlines())] == [
+        ("late", 7 * tick_ns, 3 * tick_ns), ("early", 0, tick_ns)]
 
 
 def test_names_that_are_not_utf8(trace):
