@@ -20,7 +20,11 @@ static OTF2_CallbackCode out_of_memory(struct ppaml_trace *trace)
 static OTF2_CallbackCode define(struct ppaml_trace *trace, enum ppaml_reference kind,
                                 uint64_t reference, size_t value)
 {
-    int status = ppaml_keymap_set(&trace->definitions->references, kind, reference, value);
+    int status = 0;
+    if (reference < PPAML_SMALL_REFS)
+        trace->definitions->small_references[kind][reference] = (uint32_t)value + 1;
+    else
+        status = ppaml_keymap_set(&trace->definitions->references, kind, reference, value);
     return status == 0 ? OTF2_CALLBACK_SUCCESS : out_of_memory(trace);
 }
 

@@ -3,6 +3,7 @@
 #define PPAML_ANALYSIS_DEFINITIONS_H
 
 #include "analysis/trace.h"
+#include "base/compiler.h"
 #include "base/intern.h"
 
 #include <otf2/otf2.h>
@@ -18,7 +19,12 @@ enum ppaml_reference {
     PPAML_REF_STRING,    /* an index of `strings` */
     PPAML_REF_NODE,      /* an index of `nodes` */
     PPAML_REF_GROUP,     /* a process */
-    PPAML_REF_LOCATION   /* a thread */
+    PPAML_REF_LOCATION,  /* a thread */
+    PPAML_REF_KINDS
+};
+
+enum {
+    PPAML_SMALL_REFS = 4096
 };
 
 enum ppaml_mark {
@@ -47,7 +53,8 @@ struct ppaml_node {
 };
 
 struct ppaml_definitions {
-    struct ppaml_keymap references;
+    uint32_t small_references[PPAML_REF_KINDS][PPAML_SMALL_REFS]; /* plus 1, as in a keymap */
+    struct ppaml_keymap references;                               /* the others */
     struct ppaml_intern phase_names;
     PPAML_ARRAY(char *) strings;
     PPAML_ARRAY(struct ppaml_metric_member) members;
@@ -64,10 +71,18 @@ void ppaml_definitions_free(struct ppaml_definitions *definitions);
 /* If the first call comes days after `first_tick`, the trace is made to start with that call. */
 int ppaml_origin_move_near_calls(struct ppaml_trace *trace);
 
+PPAML_INLINE uint32_t ppaml_definitions_find(const struct ppaml_definitions *definitions,
+                                             enum ppaml_reference kind, uint64_t reference)
+{
+    return PPAML_LIKELY(reference < PPAML_SMALL_REFS)
+               ? definitions->small_references[kind][reference] - 1
+               : ppaml_keymap_find(&definitions->references, kind, reference);
+}
+
 static inline uint32_t ppaml_resolve(const struct ppaml_trace *trace, enum ppaml_reference kind,
                                      uint64_t reference)
 {
-    return ppaml_keymap_find(&trace->definitions->references, kind, reference);
+    return ppaml_definitions_find(trace->definitions, kind, reference);
 }
 
 /* "" if it is not defined. */

@@ -94,7 +94,7 @@ PPAML_INLINE OTF2_CallbackCode transition(struct ppaml_events *events, uint64_t 
     struct ppaml_stack *stack = &events->stack;
     unsigned marks =
         OTF2_AttributeList_GetNumberOfElements(attributes) ? marks_of(events, attributes) : 0;
-    uint32_t phase = ppaml_keymap_find(&events->references, kind, reference);
+    uint32_t phase = ppaml_definitions_find(events->definitions, kind, reference);
     move_clock(events, tick);
     expire_readings(events, tick, metric_count);
     if (PPAML_UNLIKELY(marks || phase == PPAML_NONE || (!entering && phase != stack->top->phase)))
@@ -165,8 +165,8 @@ static OTF2_CallbackCode on_metric(EVENT_HEAD, OTF2_MetricRef reference, uint8_t
                                    const OTF2_Type *types, const OTF2_MetricValue *values)
 {
     struct ppaml_events *events = data;
-    const struct ppaml_metric_class *classes = events->trace->definitions->classes.items;
-    uint32_t class = ppaml_keymap_find(&events->references, PPAML_REF_CLASS, reference);
+    const struct ppaml_metric_class *classes = events->definitions->classes.items;
+    uint32_t class = ppaml_definitions_find(events->definitions, PPAML_REF_CLASS, reference);
     if (PPAML_UNLIKELY(class == PPAML_NONE || classes[class].count != count))
         return skip(events, tick, PPAML_SKIPPED_READINGS);
 
@@ -184,7 +184,7 @@ static OTF2_CallbackCode on_metric(EVENT_HEAD, OTF2_MetricRef reference, uint8_t
 static OTF2_CallbackCode on_unsigned(EVENT_HEAD, OTF2_ParameterRef parameter, uint64_t value)
 {
     struct ppaml_events *events = data;
-    if (ppaml_keymap_find(&events->references, PPAML_REF_PARAMETER, parameter) == PPAML_NONE ||
+    if (ppaml_definitions_find(events->definitions, PPAML_REF_PARAMETER, parameter) == PPAML_NONE ||
         events->stack.height == 0)
         return skip(events, tick, PPAML_SKIPPED_PARAMETERS);
     events->understood++;
@@ -274,7 +274,7 @@ int ppaml_events_init(struct ppaml_events *events, const struct ppaml_pass *pass
 {
     const struct ppaml_definitions *definitions = trace->definitions;
     *events = (struct ppaml_events){
-        .references = definitions->references,
+        .definitions = definitions,
         .first_tick = definitions->first_tick,
         .ns_per_tick = 1e9 / (double)definitions->ticks_per_second,
         .ticks_are_ns = definitions->ticks_per_second == 1000000000,

@@ -14,7 +14,7 @@ struct ppaml_origin {
 /* The callbacks' user data. */
 struct ppaml_events {
     struct ppaml_stack stack;
-    struct ppaml_keymap references; /* a copy of the definitions' handle, one load nearer */
+    const struct ppaml_definitions *definitions;
     uint64_t first_tick, latest_tick, reading_tick;
     double ns_per_tick;
     bool ticks_are_ns;
