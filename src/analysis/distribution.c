@@ -20,6 +20,12 @@ static double low_edge(uint32_t bin)
     return value;
 }
 
+/* Of a distribution without bins. Rows by size or depth often have one call, and need no array. */
+static const double *values_of(const struct ppaml_distribution *distribution)
+{
+    return distribution->values ? distribution->values : &distribution->min;
+}
+
 /* Widens the bins, by whole octaves, to hold this one. */
 static int cover(struct ppaml_distribution *distribution, uint32_t bin)
 {
@@ -58,8 +64,9 @@ static int switch_to_bins(struct ppaml_distribution *distribution)
     binned.bin_count = 0;
     int status = cover(&binned, ppaml_bin_of(distribution->max > 0 ? distribution->max : 1));
     for (size_t i = 0; i < distribution->count && status == 0; i++) {
-        if (distribution->values[i] > 0)
-            status = count_in_bin(&binned, ppaml_bin_of(distribution->values[i]), 1);
+        double value = values_of(distribution)[i];
+        if (value > 0)
+            status = count_in_bin(&binned, ppaml_bin_of(value), 1);
     }
     free(status == 0 ? (void *)distribution->values : binned.bins);
     if (status == 0)
@@ -71,10 +78,13 @@ static int switch_to_bins(struct ppaml_distribution *distribution)
 static int keep(struct ppaml_distribution *distribution, double value)
 {
     size_t at = distribution->count;
+    if (at == 0)
+        return 0;
     if ((at & (at - 1)) == 0) {
-        double *values = reallocarray(distribution->values, MAX(2 * at, 1), sizeof *values);
+        double *values = reallocarray(distribution->values, 2 * at, sizeof *values);
         if (!values)
             return ppaml_fail_memory();
+        values[0] = distribution->min;
         distribution->values = values;
     }
     for (; at > 0 && distribution->values[at - 1] > value; at--)
@@ -109,7 +119,7 @@ int ppaml_distribution_merge(struct ppaml_distribution *into, const struct ppaml
     int status = 0;
     if (!from->bin_count) {
         for (size_t i = 0; i < from->count && status == 0; i++)
-            status = ppaml_distribution_add(into, from->values[i]);
+            status = ppaml_distribution_add(into, values_of(from)[i]);
         return status;
     }
     if (!into->bin_count)
@@ -128,7 +138,7 @@ double ppaml_distribution_quantile(const struct ppaml_distribution *distribution
         return NAN;
     uint64_t rank = (uint64_t)fmax(1, ceil(share * (double)distribution->count - 1e-9));
     if (!distribution->bin_count)
-        return distribution->values[rank - 1];
+        return values_of(distribution)[rank - 1];
     uint64_t below = distribution->count;
     for (uint32_t i = distribution->bin_count; i-- > 0;) {
         below -= distribution->bins[i];
@@ -153,8 +163,8 @@ static uint64_t group(const struct ppaml_distribution *distribution, size_t inde
         *bin = distribution->first_bin + (uint32_t)index;
         return distribution->bins[index];
     }
-    *bin = ppaml_bin_of(distribution->values[index]);
-    return distribution->values[index] > 0;
+    *bin = ppaml_bin_of(values_of(distribution)[index]);
+    return values_of(distribution)[index] > 0;
 }
 
 size_t ppaml_distribution_histogram(const struct ppaml_distribution *distribution,

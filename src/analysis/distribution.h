@@ -16,7 +16,7 @@ struct ppaml_distribution {
     uint32_t first_bin, bin_count; /* no bins: the values themselves are kept */
     union {
         uint64_t *bins; /* the zeros are in none of them */
-        double *values;
+        double *values; /* NULL while `min` is the only one */
     };
 };
 

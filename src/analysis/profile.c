@@ -220,12 +220,19 @@ static int merge_row(struct ppaml_profile *profile, struct ppaml_row **held)
 
 static int merge(void *context, void *state)
 {
+    struct ppaml_profile *profile = context;
     struct tally *tally = state;
+    /* The first worker's rows are taken as they are. */
+    if (profile->rows.count == 0) {
+        struct ppaml_profile empty = *profile;
+        *profile = tally->own;
+        tally->own = empty;
+    }
     int status = 0;
     free(tally->own.index.slots);
     tally->own.index = (struct ppaml_keymap){0};
     for (size_t i = 0; i < tally->own.rows.count && status == 0; i++)
-        status = merge_row(context, &tally->own.rows.items[i]);
+        status = merge_row(profile, &tally->own.rows.items[i]);
     ppaml_profile_free(&tally->own);
     free(tally);
     return status;
