@@ -5,10 +5,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-static void write_string(const struct ppaml_json *json, const char *bytes)
+static void write_escaped(const struct ppaml_json *json, const char *bytes)
 {
     char *text = ppaml_text_to_utf8(bytes);
-    putc('"', json->out);
     for (const unsigned char *at = (const void *)(text ? text : bytes); *at; at++) {
         /* JSON allows DEL and the C1 controls, but a terminal would act on them. */
         bool c1_control = at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0;
@@ -20,8 +19,23 @@ static void write_string(const struct ppaml_json *json, const char *bytes)
         else
             putc(*at, json->out);
     }
-    putc('"', json->out);
     free(text);
+}
+
+static bool needs_no_escape(char byte)
+{
+    return byte >= ' ' && byte < 0x7f && byte != '"' && byte != '\\' && byte != '<';
+}
+
+static void write_string(const struct ppaml_json *json, const char *bytes)
+{
+    FILE *out = json->out;
+    putc_unlocked('"', out);
+    while (needs_no_escape(*bytes))
+        putc_unlocked(*bytes++, out);
+    if (*bytes)
+        write_escaped(json, bytes);
+    putc_unlocked('"', out);
 }
 
 static void begin_value(struct ppaml_json *json, const char *key)

@@ -6,7 +6,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
-/* Initialise as {.out = file}. Write errors stay in the stream, for whoever closes it. */
+/* Initialise as {.out = file}. Write errors stay in the stream, for whoever closes it. Only one
+ * thread may write to it. */
 struct ppaml_json {
     FILE *out;
     bool in_html; /* also escape '<', so that no text can end a script element */

@@ -93,12 +93,18 @@ static struct ppaml_cell tree_cell(struct ppaml_report *report, const struct ppa
     return cell;
 }
 
-static struct ppaml_cell overhead_cell(struct ppaml_report *report, double share)
+static struct ppaml_cell overhead_cell(struct ppaml_report *report, const struct ppaml_row *row,
+                                       enum content content)
 {
+    double share = ppaml_row_overhead_share(row, report->compensated);
     bool dominant = share >= PPAML_DOMINANT_SHARE;
-    snprintf(report->overhead, sizeof report->overhead, "%s%.0f%%", dominant ? "! " : "",
-             100 * share);
-    struct ppaml_cell cell = ppaml_cell_text(isnan(share) ? NULL : report->overhead);
+    if (!(share >= 0))
+        return (struct ppaml_cell){0};
+    if (content == DOMINATED)
+        return ppaml_cell_flag(dominant);
+    char *digits = stpcpy(report->overhead, dominant ? "! " : "");
+    stpcpy(stpcpy(digits, ppaml_readable_integer((uint64_t)rint(100 * share)).text), "%");
+    struct ppaml_cell cell = ppaml_cell_text(report->overhead);
     cell.style = dominant ? PPAML_STYLE_WARNING : PPAML_STYLE_PLAIN;
     return cell;
 }
@@ -121,7 +127,6 @@ static struct ppaml_cell cell_of(struct ppaml_report *report, const struct ppaml
     const struct ppaml_thread_info *threads = report->profile->trace->threads.items;
     const struct ppaml_spread *spread = &report->spreads[row->phase];
     const struct ppaml_cell absent = {0};
-    double share = ppaml_row_overhead_share(row, report->compensated);
     switch (source.content) {
     case PHASE:
         return ppaml_cell_text(phase_name(report, row));
@@ -161,9 +166,8 @@ static struct ppaml_cell cell_of(struct ppaml_report *report, const struct ppaml
     case OVERHEAD:
         return ppaml_cell_real(row->overhead_ns);
     case OVERHEAD_SHARE:
-        return overhead_cell(report, share);
     case DOMINATED:
-        return isnan(share) ? absent : ppaml_cell_flag(share >= PPAML_DOMINANT_SHARE);
+        return overhead_cell(report, row, source.content);
     case PERCENTILE:
         return ppaml_cell_real(floor(percentile(&row->durations, source.index)));
     case RATE:
@@ -175,8 +179,10 @@ static struct ppaml_cell cell_of(struct ppaml_report *report, const struct ppaml
 static void fill(void *context, size_t row, struct ppaml_cell *cells)
 {
     struct ppaml_report *report = context;
-    for (size_t i = 0; i < report->columns.count; i++)
-        cells[i] = cell_of(report, report->rows.items[row], report->sources.items[i]);
+    for (size_t i = 0; i < report->columns.count; i++) {
+        if (!cells[i].unwanted)
+            cells[i] = cell_of(report, report->rows.items[row], report->sources.items[i]);
+    }
 }
 
 static void extend_json(void *context, size_t row, struct ppaml_json *json)

@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "output/csv.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -59,7 +58,7 @@ static int write_csv_line(const struct ppaml_table *table, const struct ppaml_ce
         else if (cells[i].kind == PPAML_CELL_TEXT)
             status = write_csv_field(out, is_terminal, &cells[i].text, 1);
         else if (cells[i].kind == PPAML_CELL_INTEGER)
-            fprintf(out, "%" PRIu64, cells[i].integer);
+            ppaml_write_integer(out, cells[i].integer);
         else if (cells[i].kind == PPAML_CELL_REAL)
             ppaml_write_real(out, cells[i].real);
         else if (cells[i].kind == PPAML_CELL_FLAG)
@@ -77,7 +76,7 @@ int ppaml_table_write_csv(const struct ppaml_table *table, FILE *out)
     bool is_terminal = isatty(fileno(out));
     int status = write_csv_line(table, NULL, out, is_terminal);
     for (size_t row = 0; row < table->row_count && status == 0; row++) {
-        ppaml_table_fill(table, row, cells);
+        ppaml_table_fill(table, PPAML_FORMAT_CSV, row, cells);
         status = write_csv_line(table, cells, out, is_terminal);
     }
     free(cells);
@@ -136,7 +135,7 @@ int ppaml_table_write_json(const struct ppaml_table *table, struct ppaml_json *j
         return ppaml_fail_memory();
     ppaml_json_open_array(json, key);
     for (size_t row = 0; row < table->row_count; row++) {
-        ppaml_table_fill(table, row, cells);
+        ppaml_table_fill(table, PPAML_FORMAT_JSON, row, cells);
         ppaml_json_break_line(json);
         ppaml_json_open_object(json, NULL);
         write_json_members(table, cells, json);

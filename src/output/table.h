@@ -36,6 +36,7 @@ struct ppaml_cell {
         PPAML_CELL_REAL,
         PPAML_CELL_FLAG
     } kind;
+    bool unwanted; /* set before `fill`, which may then skip it: this format leaves it out */
     union {
         const char *text;
         uint64_t integer;
@@ -91,11 +92,14 @@ static inline struct ppaml_cell ppaml_cell_flag(bool flag)
     return (struct ppaml_cell){.kind = PPAML_CELL_FLAG, .flag = flag};
 }
 
-static inline void ppaml_table_fill(const struct ppaml_table *table, size_t row,
-                                    struct ppaml_cell *cells)
+static inline void ppaml_table_fill(const struct ppaml_table *table, enum ppaml_format format,
+                                    size_t row, struct ppaml_cell *cells)
 {
-    for (size_t i = 0; i < table->column_count; i++)
-        cells[i] = (struct ppaml_cell){0};
+    for (size_t i = 0; i < table->column_count; i++) {
+        const struct ppaml_column *column = &table->columns[i];
+        bool wanted = format == PPAML_FORMAT_TABLE ? column->heading : column->field[0];
+        cells[i] = (struct ppaml_cell){.unwanted = !wanted};
+    }
     table->fill(table->context, row, cells);
 }
 

@@ -130,7 +130,7 @@ static void print_line(const struct layout *layout)
 
         if (*text) {
             size_t start = MAX(left + indent, cursor ? cursor + GAP : 0);
-            fprintf(terminal->out, "%*s", (int)(start - cursor), "");
+            ppaml_terminal_pad(terminal, start - cursor);
             if (cell->style)
                 ppaml_terminal_style(terminal, cell->style);
             ended = unit == PPAML_UNIT_TEXT && i + 1 == end;
@@ -152,7 +152,7 @@ static void for_each_line(const struct layout *layout, void (*act)(const struct 
     fill_headings(layout);
     act(layout);
     for (size_t row = 0; row < layout->table->row_count; row++) {
-        ppaml_table_fill(layout->table, row, layout->cells);
+        ppaml_table_fill(layout->table, PPAML_FORMAT_TABLE, row, layout->cells);
         act(layout);
     }
 }
