@@ -229,6 +229,20 @@ def test_a_score_p_trace(page, show):
     assert page.texts("#figures strong")[3] == "–"
 
 
+def test_a_counter_that_was_never_read_is_no_zero_in_the_flame_graph(page, show, tmp_path):
+    with otf2.writer.open(str(tmp_path / "trace"), timer_resolution=10**9) as trace:
+        define = trace.definitions
+        member = define.metric_member("cycles", metric_mode=otf2.MetricMode.ACCUMULATED_START)
+        define.metric_class([member], otf2.MetricOccurrence.SYNCHRONOUS_STRICT)
+        process = define.location_group("Process", system_tree_parent=define.system_tree_node("n"))
+        events = trace.event_writer("Thread", group=process)
+        events.enter(0, define.region("work"))
+        events.leave(9, define.region("work"))
+    show(tmp_path / "trace")
+    page.type("#flame-weight", "cycles")
+    assert page.texts("#frames button") == ["All phases · –"]
+
+
 def test_names_stay_text(page, show, record, tmp_path):
     show(record("names").rename(tmp_path / "<img src=y>"))
     assert set(table(page)) == {HOSTILE, "<!--<script>", "größe λ \u2028 \\xff", "w" * 1000 + "…",

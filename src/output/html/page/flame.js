@@ -71,9 +71,24 @@ export class FlameGraph {
     return trace.metrics[this.weight.selectedIndex];
   }
 
+  get hasGaps() {
+    return trace.phases.some(({ exclusive }) => exclusive[this.weight.selectedIndex] === null);
+  }
+
   /** @param {Frame} frame */
   cost(frame) {
     return frame.widths[this.weight.selectedIndex];
+  }
+
+  /**
+   * The cost, unless some of it was not measured.
+   * @param {Frame} frame
+   */
+  figure(frame) {
+    const index = this.weight.selectedIndex;
+    const isAbsent = frame === this.root
+      ? this.hasGaps : frame.inclusive[index] === null || frame.exclusive[index] === null;
+    return isAbsent ? null : this.cost(frame);
   }
 
   /** @param {Frame} frame */
@@ -106,7 +121,7 @@ export class FlameGraph {
       sentences.push(`Left out: ${plural(trace.pathsLeftOut, "call path")}, the smallest and ` +
         "deepest; their cost is still in their callers' width.");
     }
-    if (trace.phases.some(({ exclusive }) => exclusive[this.weight.selectedIndex] === null)) {
+    if (this.hasGaps) {
       sentences.push(`Paths on which ${this.metric.name} was not always measured add no width.`);
     }
     find("#flame-note").textContent = sentences.join(" ");
@@ -150,7 +165,7 @@ export class FlameGraph {
   addFrame(frame, left, width, hasLabel = true) {
     const isRoot = frame === this.root;
     const name = isRoot ? "All phases" : phaseName(frame.phase);
-    const label = `${name} · ${formatMetric(this.cost(frame), this.metric)}`;
+    const label = `${name} · ${formatMetric(this.figure(frame), this.metric)}`;
     const button = html("button", {
       class: isRoot ? "root" : matchesSearch(frame.phase) ? "" : "dimmed",
       style: placement(frame.depth, left, width),
