@@ -69,6 +69,13 @@ def test_a_call_that_outlasts_its_caller_takes_a_free_row(tmp_path):
     assert rows == [[("a", 0, 2)], [("c", 3, 1)], [("b", 1, 4)]]
 
 
+def test_the_overhead_holds_the_calls_inside_one_that_outlasts_its_caller(tmp_path):
+    product.run(WORKLOAD, "outlast", tmp_path / "trace", 1000)
+    run = data_of(tmp_path / "trace")["run"]
+    # Of the 1,002 calls' starts and stops, only the first start is outside every phase.
+    assert run["overhead"] == pytest.approx((2 * 1002 - 1) * run["transition"], abs=1)
+
+
 def test_paths_past_the_longest_still_widen_their_callers(tmp_path):
     moves = [f"+{i}" for i in range(150)] + [f"-{i}" for i in reversed(range(150))]
     data = data_of(write_trace(tmp_path / "trace", moves))

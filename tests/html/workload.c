@@ -160,6 +160,18 @@ static void tree(long calls)
     divide(&phase, calls);
 }
 
+static void outlast(long calls)
+{
+    ppaml_phase_t first, second;
+    init_phase(&first, "first");
+    init_phase(&second, "second");
+    ppaml_phase_start(&first);
+    ppaml_phase_start(&second);
+    ppaml_phase_stop(&first);
+    tree(calls);
+    ppaml_phase_stop(&second);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -171,6 +183,7 @@ int main(int argc, char **argv)
         {"names", names},
         {"deep", deep},
         {"tree", tree},
+        {"outlast", outlast},
         {"many-threads", many_threads},
         {"many-phases", many_phases},
     };

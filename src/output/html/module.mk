@@ -2,6 +2,7 @@ noinst_LTLIBRARIES += libhtml.la
 libhtml_la_SOURCES = \
 	%D%/page.c %D%/page.h %D%/template.h \
 	%D%/parts.c %D%/parts.h %D%/summary.c %D%/phases.c %D%/paths.c %D%/lanes.c \
+	%D%/overhead.c \
 	%D%/timeline.c %D%/timeline.h \
 	%D%/track.c %D%/track.h
 nodist_libhtml_la_SOURCES = html-template.c

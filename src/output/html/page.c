@@ -45,6 +45,7 @@ int ppaml_page_init(struct ppaml_page *page, const struct ppaml_trace *trace, co
     *next++ = ppaml_profile_consumer(&page->by_path);
     *next++ = ppaml_scaling_consumer(&page->scaling);
     *next++ = ppaml_timeline_consumer(&page->timeline);
+    *next++ = ppaml_page_overhead_consumer(page);
     pass->consumers = page->consumers;
     pass->consumer_count = (size_t)(next - page->consumers);
     return ppaml_timeline_init(&page->timeline, trace);

@@ -24,6 +24,7 @@ struct ppaml_page {
     struct ppaml_profile by_phase, by_depth, by_path;
     struct ppaml_scaling scaling;
     struct ppaml_timeline timeline;
+    double overhead_ns;
     struct ppaml_consumer consumers[PPAML_MAX_CONSUMERS];
     struct ppaml_page_phase *phases; /* by phase, after the pass */
     size_t listed_count;             /* the first rows of by_phase are those that are listed */

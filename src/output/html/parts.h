@@ -5,6 +5,9 @@
 #include "output/html/page.h"
 #include "output/json.h"
 
+/* Adds up the page's `overhead_ns`. */
+struct ppaml_consumer ppaml_page_overhead_consumer(struct ppaml_page *page);
+
 /* Those that give an int give 0, or -ENOMEM with a message. */
 int ppaml_page_write_summary(const struct ppaml_page *page, struct ppaml_json *json);
 void ppaml_page_write_phases(const struct ppaml_page *page, struct ppaml_json *json);

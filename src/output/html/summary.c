@@ -27,18 +27,6 @@ static int write_hosts(const struct ppaml_trace *trace, struct ppaml_json *json)
     return status;
 }
 
-/* Each transition inside a call is inside exactly one outermost path. */
-static double overhead_ns(const struct ppaml_page *page)
-{
-    double sum = page->trace->ours ? 0 : NAN;
-    for (size_t i = 0; i < page->by_path.rows.count; i++) {
-        const struct ppaml_row *row = page->by_path.rows.items[i];
-        if (!ppaml_row_parent(row))
-            sum += row->overhead_ns;
-    }
-    return sum;
-}
-
 static int write_run(const struct ppaml_page *page, struct ppaml_json *json)
 {
     const struct ppaml_trace *trace = page->trace;
@@ -54,7 +42,7 @@ static int write_run(const struct ppaml_page *page, struct ppaml_json *json)
     ppaml_json_integer(json, "threads", trace->threads.count);
     ppaml_json_integer(json, "phases", page->by_phase.rows.count);
     ppaml_json_integer(json, "calls", trace->found.calls);
-    ppaml_json_real(json, "overhead", overhead_ns(page));
+    ppaml_json_real(json, "overhead", trace->ours ? rint(page->overhead_ns) : NAN);
     ppaml_json_real(json, "transition", ppaml_trace_transition_cost(trace, PPAML_TIME));
     ppaml_json_flag(json, "complete", trace->complete);
     int status = write_hosts(trace, json);
