@@ -61,6 +61,12 @@ bool ppaml_native_resolve(struct ppaml_event *event, const char *name, unsigned 
                            pfm_strerror(result), (int)strcspn(name, ":."), name);
         return true;
     }
+    /* As with :u=0 or :mg. The code has no place for these, and would count user mode instead. */
+    if (attributes.exclude_host || (attributes.exclude_user && attributes.exclude_kernel)) {
+        ppaml_event_refuse(event, EINVAL,
+                           "that counts neither user nor kernel mode; write :u, :k or :uk");
+        return true;
+    }
     struct ppaml_code code = {
         .type = attributes.type,
         .modes = (attributes.exclude_user ? 0 : PPAML_MODE_USER) |

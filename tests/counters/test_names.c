@@ -159,6 +159,8 @@ START_TEST(a_bad_name_gets_its_cause)
         {"cycles instructions", "commas"},
         {"cpu/event=0x3c/", "raw code"},
         {"task-clock:k", "cannot tell"},
+        {"PERF_COUNT_SW_PAGE_FAULTS:u=0", "neither user nor kernel"},
+        {"PERF_COUNT_SW_PAGE_FAULTS:mg=1", "neither user nor kernel"},
         {"mem:0x10:wx", "not a breakpoint"},
         {"mem:7ffe10:w", "not a breakpoint"},
         {"mem:0000000000404020:w", "not a breakpoint"}, /* as nm prints it */
