@@ -114,8 +114,12 @@ int ppaml_part_find(struct ppaml_part *part, const char *anchor, OTF2_LocationRe
 
 int ppaml_part_check(const struct ppaml_part *part, OTF2_ErrorCode code, uint64_t records_so_far)
 {
+    /* libotf2 allocates whatever a garbled length asks for. */
     if (code == OTF2_ERROR_MEM_FAULT || code == OTF2_ERROR_MEM_ALLOC_FAILED)
-        return ppaml_fail_memory();
+        return ppaml_fail(ENOMEM,
+                          "out of memory in %s, which may be damaged; copy it again, or raise "
+                          "`ulimit -v`",
+                          part->path);
     if (code != OTF2_SUCCESS) {
         char symptom[256];
         snprintf(symptom, sizeof symptom, "cannot be read (%s)", OTF2_Error_GetDescription(code));
