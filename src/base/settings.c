@@ -112,6 +112,7 @@ static const struct setting {
     SETTING(max_size, "MAX_SIZE", parse_size, false),
     SETTING(strict, "STRICT", parse_switch, false),
     SETTING(quiet, "QUIET", parse_switch, false),
+    SETTING(worker, "WORKER", parse_switch, false),
 };
 
 static int apply(struct ppaml_settings *settings, const struct setting *setting, const char *value)

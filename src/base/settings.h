@@ -14,7 +14,7 @@ struct ppaml_settings {
     char *events;                              /* never NULL once loaded */
     char *output, *run_id, *include, *exclude; /* NULL: not set */
     uint64_t max_depth, max_size;              /* 0: no limit */
-    bool enable, strict, quiet;
+    bool enable, strict, quiet, worker;
 };
 
 /* The defaults, then `text` (may be NULL), the config file and the environment. Gives 0, or a

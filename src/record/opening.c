@@ -38,7 +38,9 @@ static int make_files(struct ppaml_tracer *tracer)
         ppaml_member_close(&recording->member, tracer->folder);
         return status;
     }
-    ppaml_member_adopt(&recording->member, false);
+    /* A worker that makes no call is left out of the trace, which these two must not be. */
+    bool is_worker = recording->settings.worker && !recording->founded_run && !tracer->team;
+    ppaml_member_adopt(&recording->member, is_worker);
     return 0;
 }
 
@@ -86,11 +88,11 @@ static int join_run(struct ppaml_tracer *tracer, const char *base)
     int status = followed ? 0 : ppaml_claim_take(&claim, base, run_id, run_id ? launch->ranks : 0);
     if (status)
         return status;
+    recording->founded_run = claim.founded;
     if (!(tracer->folder = strdup(claim.folder)))
         status = ppaml_fail_memory();
     else if ((status = make_files(tracer)))
         (void)ppaml_fail_path(-status, "write a trace to", claim.folder);
-    recording->founded_run = claim.founded;
     ppaml_claim_release(&claim, status == 0);
     if (!status && !recording->settings.quiet)
         explain(tracer, &claim, base, run_id != NULL);

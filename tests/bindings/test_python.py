@@ -181,6 +181,11 @@ def test_a_misused_decorator_fails_at_once(name, function, size, words):
         Tracer().traced(name, size=size)(function)
 
 
+def test_a_block_used_as_a_decorator_points_to_the_decorator():
+    with pytest.raises(TypeError, match="use @tracer.traced"):
+        Tracer().phase("step")(len)
+
+
 def test_each_thread_has_its_own_calls(tmp_path):
     barrier = threading.Barrier(4)
 

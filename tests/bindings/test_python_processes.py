@@ -32,9 +32,25 @@ def test_every_worker_is_in_the_trace(tmp_path, method, route):
     result = product.run(*POOL, tmp_path / "trace", method, route, env=ENVIRONMENT)
     assert_all_workers_in(tmp_path / "trace")
     assert result.stderr == ""
-    # A worker that was not forked and is killed counts as having died.
-    if method == "fork" or route != "terminated":
-        assert is_complete(tmp_path / "trace")
+    assert is_complete(tmp_path / "trace")
+
+
+@pytest.mark.parametrize("body, complete", [("pass", True), ("phase.start()", False)])
+def test_a_killed_worker_is_a_fault_only_inside_a_call(tmp_path, body, complete):
+    (tmp_path / "main.py").write_text(f"""if True:
+        import multiprocessing, signal, ppamltracer
+        def work(phase):
+            phase.start(), phase.stop()
+            {body}
+            signal.raise_signal(signal.SIGKILL)
+        if __name__ == "__main__":
+            with ppamltracer.Tracer("trace") as tracer:
+                worker = multiprocessing.get_context("spawn").Process(
+                    target=work, args=[tracer.create_phase("task")])
+                worker.start(), worker.join()
+        """)
+    product.run(sys.executable, "main.py", cwd=tmp_path, env=ENVIRONMENT)
+    assert is_complete(tmp_path / "trace") == complete
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn"])

@@ -66,6 +66,11 @@ def test_open_calls_are_closed_innermost_first_and_marked():
     assert "unfinished" in product.ppaml_trace("check", "trace", status=1).stdout
 
 
+def test_the_process_that_began_the_trace_is_no_worker():
+    drive("init=trace done", worker="on")
+    assert [process["end"] for process in Trace().processes] == ["done"]
+
+
 def test_death_before_any_call_gives_an_empty_trace():
     drive("init=trace kill", status=KILLED)
     recover()

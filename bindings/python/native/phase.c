@@ -81,6 +81,13 @@ static PyObject *scope_exit(scope *self, PyObject *const *Py_UNUSED(exception),
     Py_RETURN_NONE;
 }
 
+static PyObject *scope_call(scope *Py_UNUSED(self), PyObject *Py_UNUSED(args),
+                            PyObject *Py_UNUSED(keywords))
+{
+    return PyErr_Format(PyExc_TypeError,
+                        "this is for a `with` block; as a decorator, use @tracer.traced(name)");
+}
+
 static void scope_dealloc(scope *self)
 {
     Py_XDECREF(self->unsized);
@@ -100,6 +107,7 @@ PyType_Spec ppaml_py_scope_spec = {
     .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_IMMUTABLETYPE | Py_TPFLAGS_DISALLOW_INSTANTIATION,
     .slots = (PyType_Slot[]){{Py_tp_doc, "Each `with` block on it is one call of a phase."},
                              {Py_tp_methods, scope_methods},
+                             {Py_tp_call, scope_call},
                              {Py_tp_dealloc, scope_dealloc},
                              {0}},
 };

@@ -89,7 +89,7 @@ class Tracer(_native.Tracer):
         if not os.path.isdir(run.path) or os.path.exists(os.path.join(run.path, b"traces.otf2")):
             return
         try:
-            self._open_run(run.path, run.settings + b"output =\n")
+            self._open_run(run.path, run.settings + b"output =\nworker = on\n")
         except TracerError as error:
             # A pool would replace a worker that failed to start, for ever.
             warnings.warn(f"this process is not traced: {error}", RuntimeWarning)
