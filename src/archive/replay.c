@@ -268,15 +268,9 @@ PPAML_INLINE const uint8_t *take_short_span(struct replay *replay, const uint8_t
         uint32_t tag = at[0], phase = tag >> PPAML_SHORT_PHASE_SHIFT;
         if (PPAML_UNLIKELY(phase >= phases))
             break;
-        if (PPAML_UNLIKELY(tag & PPAML_SHORT_WIDE)) {
-            if (at + 2 >= last || ticks >= SPAN_TICKS)
-                break;
-            ticks += at[1] | at[2] << 8 | at[3] << 16;
-            at += 4;
-        } else {
-            ticks += at[1];
-            at += 2;
-        }
+        if (PPAML_UNLIKELY(tag & PPAML_SHORT_WIDE) && (at + 2 >= last || ticks >= SPAN_TICKS))
+            break;
+        ticks += ppaml_take_short(&at);
         nesting->now = began + (ticks * scale >> FRACTION_BITS);
         if (may_count)
             update_totals(replay, replay->thread.clock_followers);
@@ -340,7 +334,7 @@ static int take_blocks(struct replay *replay)
         note_damage(replay, reader.path, reader.damage);
     else if (replay->nesting.top > replay->nesting.bottom) /* they last as the process does */
         replay->nesting.now = MAX(replay->nesting.now, ppaml_assignment_ns(replay->job->assignment,
-                                                                           process->latest.ticks));
+                                                                           process->lived_until));
     ppaml_lane_reader_close(&reader);
     return MIN(status, 0);
 }

@@ -5,6 +5,7 @@
 #include "spool/folder.h"
 #include "spool/journal.h"
 #include "spool/presence.h"
+#include "spool/skim.h"
 
 #include <dirent.h>
 #include <math.h>
@@ -168,6 +169,18 @@ static void sum_up_lanes(struct ppaml_spooled_process *process)
         process->header.threads = (uint32_t)(bytes / THREAD_BYTES_MIN + 1);
 }
 
+/* With no seal, only the other threads' records tell how long a waiting thread's call lasted. */
+static int find_end(struct ppaml_spooled_process *process)
+{
+    process->lived_until = process->latest.ticks;
+    if (process->header.sealed || process->lanes.count < 2)
+        return 0;
+    int status = 0;
+    for (size_t i = 0; i < process->lanes.count && !status; i++)
+        status = ppaml_lane_skim(process->stem, &process->lanes.items[i], &process->lived_until);
+    return status;
+}
+
 int ppaml_process_load(struct ppaml_spooled_process *process, const char *folder, const char *name)
 {
     *process = (struct ppaml_spooled_process){.host = "",
@@ -191,9 +204,10 @@ int ppaml_process_load(struct ppaml_spooled_process *process, const char *folder
     if (!process->header.sealed && ((size = read_file(process)) < 0 || process->damage))
         return size < 0 ? (int)size : 0;
     status = read_journal(process, (size_t)size);
-    if (!status && process->facts.ticks_per_second)
-        sum_up_lanes(process);
-    return status;
+    if (status || !process->facts.ticks_per_second)
+        return status;
+    sum_up_lanes(process);
+    return find_end(process);
 }
 
 void ppaml_process_free(struct ppaml_spooled_process *process)

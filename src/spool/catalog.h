@@ -20,7 +20,8 @@ struct ppaml_spooled_process {
     PPAML_ARRAY(const char *) excluded;
     PPAML_ARRAY(struct ppaml_clock_offset) offsets;
     PPAML_ARRAY(struct ppaml_lane_extent) lanes;
-    struct ppaml_clock_reading latest; /* the last that it is known to have lived to see */
+    struct ppaml_clock_reading latest;
+    uint64_t lived_until; /* the last ticks that it is known to have seen */
     bool running;
     const char *damage; /* of the process file, or NULL */
     char *file;         /* the texts above point into it */

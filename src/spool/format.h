@@ -195,6 +195,18 @@ PPAML_INLINE uint64_t ppaml_take_number(const uint8_t **at)
     return (word & UINT64_MAX >> (56 - 8 * extra)) >> 3;
 }
 
+/* Gives a short transition's ticks. */
+PPAML_INLINE uint32_t ppaml_take_short(const uint8_t **at)
+{
+    const uint8_t *record = *at;
+    if (PPAML_UNLIKELY(record[0] & PPAML_SHORT_WIDE)) {
+        *at += 4;
+        return record[1] | (uint32_t)record[2] << 8 | (uint32_t)record[3] << 16;
+    }
+    *at += 2;
+    return record[1];
+}
+
 PPAML_INLINE uint8_t *ppaml_put_halves(uint8_t *at, uint64_t number)
 {
     return ppaml_put_number(ppaml_put_number(at, number & UINT32_MAX), number >> 32);

@@ -10,7 +10,8 @@ libspool_la_SOURCES = \
 	%D%/lane_reader.c %D%/lane_reader.h \
 	%D%/mapping.c %D%/mapping.h \
 	%D%/member.c %D%/member.h \
-	%D%/presence.c %D%/presence.h
+	%D%/presence.c %D%/presence.h \
+	%D%/skim.c %D%/skim.h
 libspool_la_LIBADD = $(ZLIB_LIBS)
 
 nobase_dist_doc_DATA += doc/spool-format.md

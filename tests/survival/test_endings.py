@@ -66,6 +66,20 @@ def test_open_calls_are_closed_innermost_first_and_marked():
     assert "unfinished" in product.ppaml_trace("check", "trace", status=1).stdout
 
 
+@pytest.mark.parametrize("events", ["none", "task-clock,page-faults"])
+@pytest.mark.parametrize("work", [
+    "", "repeat=20000 +a -a end", "name=worker size=99999999999 +a sleep=1 -a size=0",
+    "pause +a resume sleep=1 -a"])
+def test_a_waiting_threads_call_lasts_until_the_last_record_of_any(work, events):
+    drive(f"""init=trace +waiting thread +before -before end join
+              thread {work} +last sleep=20 -last arrive hang end await=1 kill""",
+          status=KILLED, events=events)
+    recover()
+    waiter, _, worker = Trace().threads
+    assert (waiter.events[-1], worker.events[-1]) == ("-waiting:unfinished", "-last")
+    assert waiter.times[-1] == pytest.approx(worker.times[-1], abs=2)
+
+
 def test_the_process_that_began_the_trace_is_no_worker():
     drive("init=trace done", worker="on")
     assert [process["end"] for process in Trace().processes] == ["done"]
