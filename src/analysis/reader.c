@@ -37,7 +37,8 @@ static bool properties_fit(FILE *file)
     unsigned char head[HEAD_BYTES];
     if (fread(head, sizeof head, 1, file) != 1)
         return false;
-    if (head[VERSION_AT] < 2)
+    /* Earlier anchors have no properties, and later ones may be laid out otherwise. */
+    if (head[VERSION_AT] < 2 || head[VERSION_AT] > 3)
         return true;
     for (int texts = 0; texts < TEXTS && !feof(file) && !ferror(file);)
         texts += getc(file) == '\0';

@@ -98,12 +98,12 @@ static struct ppaml_cell overhead_cell(struct ppaml_report *report, const struct
 {
     double share = ppaml_row_overhead_share(row, report->compensated);
     bool dominant = share >= PPAML_DOMINANT_SHARE;
-    if (!(share >= 0))
+    if (isnan(share))
         return (struct ppaml_cell){0};
     if (content == DOMINATED)
         return ppaml_cell_flag(dominant);
-    char *digits = stpcpy(report->overhead, dominant ? "! " : "");
-    stpcpy(stpcpy(digits, ppaml_readable_integer((uint64_t)rint(100 * share)).text), "%");
+    snprintf(report->overhead, sizeof report->overhead, "%s%.0f%%", dominant ? "! " : "",
+             100 * share);
     struct ppaml_cell cell = ppaml_cell_text(report->overhead);
     cell.style = dominant ? PPAML_STYLE_WARNING : PPAML_STYLE_PLAIN;
     return cell;

@@ -130,7 +130,7 @@ static void print_line(const struct layout *layout)
 
         if (*text) {
             size_t start = MAX(left + indent, cursor ? cursor + GAP : 0);
-            ppaml_terminal_pad(terminal, start - cursor);
+            fprintf(terminal->out, "%*s", (int)(start - cursor), "");
             if (cell->style)
                 ppaml_terminal_style(terminal, cell->style);
             ended = unit == PPAML_UNIT_TEXT && i + 1 == end;

@@ -84,8 +84,8 @@ static size_t write_span(FILE *out, const char *at, const char *end)
     size_t width = 0;
     while (at + width < end && is_plain(at[width]))
         width++;
-    for (size_t i = 0; out && i < width; i++)
-        putc_unlocked(at[i], out);
+    if (out)
+        fwrite(at, 1, width, out);
     for (at += width; at < end;) {
         struct glyph glyph = glyph_at(at);
         if (out)
@@ -136,49 +136,20 @@ void ppaml_terminal_paragraph(const struct ppaml_terminal *terminal, const char 
         if (!*end)
             return;
         text = space ? space + 1 : end;
-        ppaml_terminal_pad(terminal, indent);
+        fprintf(terminal->out, "%*s", (int)indent, "");
     }
-}
-
-void ppaml_terminal_pad(const struct ppaml_terminal *terminal, size_t width)
-{
-    for (FILE *out = terminal->out; width > 0; width--)
-        putc_unlocked(' ', out);
 }
 
 struct ppaml_readable ppaml_readable_integer(uint64_t value)
 {
-    struct ppaml_readable readable;
-    char digits[sizeof readable.text], *first = digits + sizeof digits;
-    *--first = '\0';
-    for (unsigned count = 0; value || !count; count++, value /= 10) {
-        if (count && count % 3 == 0)
-            *--first = ',';
-        *--first = (char)('0' + value % 10);
+    struct ppaml_readable readable = {{0}};
+    char digits[24], *out = readable.text;
+    int count = sprintf(digits, "%" PRIu64, value);
+    for (int i = 0; i < count; i++) {
+        if (i && (count - i) % 3 == 0)
+            *out++ = ',';
+        *out++ = digits[i];
     }
-    stpcpy(readable.text, first);
-    return readable;
-}
-
-/* As "%.*f%s", with up to two decimals. printf would take most of the time of a long table. */
-static struct ppaml_readable fixed(double value, int decimals, const char *suffix)
-{
-    static const long double scales[] = {1, 10, 100};
-    struct ppaml_readable readable;
-    if (signbit(value) || value >= 1e15) {
-        snprintf(readable.text, sizeof readable.text, "%.*f%s", decimals, value, suffix);
-        return readable;
-    }
-    char digits[sizeof readable.text], *first = digits + sizeof digits;
-    *--first = '\0';
-    /* The product is exact in a long double, so it rounds as in printf. */
-    uint64_t rest = (uint64_t)llrintl(value * scales[decimals]);
-    for (int count = 0; rest || count <= decimals; count++, rest /= 10) {
-        if (count && count == decimals)
-            *--first = '.';
-        *--first = (char)('0' + rest % 10);
-    }
-    stpcpy(stpcpy(readable.text, first), suffix);
     return readable;
 }
 
@@ -192,9 +163,10 @@ static struct ppaml_readable scaled(double value, const char *const *suffixes, s
     int decimals = fabs(value) < 9.995 ? 2 : fabs(value) < 99.95 ? 1 : 0;
     if (step == 0 && value == rint(value))
         decimals = 0;
-    if (value == 0 || (fabs(value) >= 0.1 && fabs(value) < 1e9))
-        return fixed(value, decimals, suffixes[step]);
-    snprintf(readable.text, sizeof readable.text, "%.2g%s", value, suffixes[step]);
+    if (value != 0 && (fabs(value) < 0.1 || fabs(value) >= 1e9))
+        snprintf(readable.text, sizeof readable.text, "%.2g%s", value, suffixes[step]);
+    else
+        snprintf(readable.text, sizeof readable.text, "%.*f%s", decimals, value, suffixes[step]);
     return readable;
 }
 
@@ -208,10 +180,10 @@ struct ppaml_readable ppaml_readable_real(double value, enum ppaml_unit unit)
     if (unit == PPAML_UNIT_NS)
         return scaled(value, times, PPAML_LENGTH(times));
     if (unit == PPAML_UNIT_RATIO)
-        return fixed(value, 2, "");
-    if (unit == PPAML_UNIT_PERCENT)
-        return fixed(value, 1, "%");
-    if (unit == PPAML_UNIT_CHANGE)
+        snprintf(readable.text, sizeof readable.text, "%.2f", value);
+    else if (unit == PPAML_UNIT_PERCENT)
+        snprintf(readable.text, sizeof readable.text, "%.1f%%", value);
+    else if (unit == PPAML_UNIT_CHANGE)
         snprintf(readable.text, sizeof readable.text, "%+.1f%%", value);
     else if (value >= 0 && value == rint(value) && value < (unit == PPAML_UNIT_EXACT ? 1e18 : 1e5))
         return ppaml_readable_integer((uint64_t)value);

@@ -1,5 +1,4 @@
-/* Text and numbers for people to read. Characters are decoded in the LC_CTYPE locale. Streams are
- * not locked, so only one thread may write. */
+/* Text and numbers for people to read. Characters are decoded in the LC_CTYPE locale. */
 #ifndef PPAML_OUTPUT_TERMINAL_H
 #define PPAML_OUTPUT_TERMINAL_H
 
@@ -51,8 +50,6 @@ size_t ppaml_terminal_text(FILE *out, const char *text, size_t limit);
 /* Writes escaped text and a newline, wrapped at spaces. The cursor is at column `indent`. */
 void ppaml_terminal_paragraph(const struct ppaml_terminal *terminal, const char *text,
                               size_t indent);
-
-void ppaml_terminal_pad(const struct ppaml_terminal *terminal, size_t width);
 
 /* NaN gives "-". */
 struct ppaml_readable ppaml_readable_real(double value, enum ppaml_unit unit);
