@@ -12,7 +12,7 @@
 enum {
     FEWEST_TO_FIT = 3,
     FEWEST_TO_JUDGE = 5,
-    FEWEST_GROWN = 3, /* a jump at the end, as when a cache runs out, fits any steep model */
+    FEWEST_GROWN = 3,
     POINTS_AN_OUTLIER = 8,
     INDEPENDENT_POINTS = 16, /* more share their errors, and add no evidence */
     REFINEMENTS = 22
@@ -20,6 +20,8 @@ enum {
 
 static const double narrowest_range = 4; /* largest size over smallest */
 static const double flat_growth = 1.25, telling_growth = 2;
+/* A jump at the last sizes, as when a cache runs out, fits any steep model. */
+static const double largest_jump = 20;
 static const double least_noise = 0.02, worst_error = 0.5, worst_flat_error = 0.15;
 static const double outlier_errors = 5;
 static const double clear_lead = 3; /* how many times larger a rival's squared errors must be */
@@ -293,8 +295,11 @@ static void judge(struct problem *problem, struct ppaml_fit *fit)
         snprintf(fit->doubt, room, "no model fits well");
     else if (flat)
         return;
-    else if (growth_to(problem, &best.law, problem->count - FEWEST_GROWN) < telling_growth)
+    else if (growth < telling_growth)
         snprintf(fit->doubt, room, "the cost grows too little; add larger sizes");
+    else if (growth < largest_jump &&
+             growth_to(problem, &best.law, problem->count - FEWEST_GROWN) < telling_growth)
+        snprintf(fit->doubt, room, "only the last two sizes cost much more; add larger ones");
     else if (!clearly_worse(problem, rival.squares, best.squares))
         snprintf(fit->doubt, room, "%s and %s fit alike; add sizes or calls",
                  ppaml_model_name(best.law.model), ppaml_model_name(rival.law.model));

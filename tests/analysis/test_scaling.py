@@ -46,6 +46,12 @@ def test_each_model_is_named_through_noise_and_fixed_cost(tmp_path):
     assert sum(line.partition("|")[2].count("o") for line in shown.splitlines()) == len(POWERS)
 
 
+def test_a_few_sizes_far_apart_are_enough(tmp_path):
+    rows = scaling(write(tmp_path, {"n": ([10**i for i in range(1, 6)], lambda n: 5000 + 4 * n),
+                                    "n^2": ([10**i for i in range(5)], lambda n: 20000 + n * n)}))
+    assert {name: row["model"] for name, row in rows.items()} == {"n": "n", "n^2": "n^2"}
+
+
 @pytest.mark.parametrize("sizes, cost, words", [
     ([64], lambda n: n, "too few sizes"),
     ([16, 256, 4096, 65536], lambda n: n, "too few sizes"),
@@ -56,7 +62,7 @@ def test_each_model_is_named_through_noise_and_fixed_cost(tmp_path):
     (range(10, 26), lambda n: n**8, "fit"),
     (POWERS, lambda n: 10**8 / n, "no model fits"),
     (POWERS, lambda n: 10**5 + n, "grows too little"),
-    (POWERS, lambda n: {16384: 900, 32768: 1800, 65536: 5000}.get(n, 620), "grows too little")])
+    (POWERS, lambda n: {16384: 900, 32768: 1800, 65536: 5000}.get(n, 620), "last two sizes")])
 def test_unclear(tmp_path, sizes, cost, words):
     row = scaling(write(tmp_path, {"work": (sizes, cost)}))["work"]
     assert row["model"] == "unclear" and words in row["reason"]
