@@ -81,10 +81,11 @@ static struct totals sum_up(const struct ppaml_tables *tables, size_t index)
     }
     for (uint32_t i = 0; i < assignment->locations; i++)
         totals.unfinished += tables->locations[assignment->first_location + i].unfinished;
-    totals.end = process->header.sealed                         ? "done"
-                 : process->running                             ? "running"
-                 : process->header.forked && !totals.unfinished ? "vanished"
-                                                                : "died";
+    bool is_child = process->header.birth != PPAML_BORN_BY_ITSELF;
+    totals.end = process->header.sealed           ? "done"
+                 : process->running               ? "running"
+                 : is_child && !totals.unfinished ? "vanished"
+                                                  : "died";
     return totals;
 }
 

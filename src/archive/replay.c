@@ -153,7 +153,8 @@ static int begin_thread(struct replay *replay, const uint8_t **at)
     nesting->counters = (uint8_t)process->counters.count;
     memset(nesting->totals, 0, sizeof nesting->totals);
     /* The thread that forked may stop calls that its parent started. */
-    nesting->lacks_starts = process->header.forked && tid == process->header.pid;
+    nesting->lacks_starts =
+        process->header.birth == PPAML_BORN_BY_FORK && tid == process->header.pid;
     nesting->events = ppaml_writer_open_location(replay->context->writer, thread->location);
     return ppaml_writer_status(replay->context->writer);
 }

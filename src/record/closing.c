@@ -28,13 +28,13 @@ static int seal(struct ppaml_tracer *tracer)
 }
 
 /* Nothing is said where others are expected to finish, as under `ppaml-trace record`. */
-static void explain_no_archive(const struct ppaml_tracer *tracer, bool forked)
+static void explain_no_archive(const struct ppaml_tracer *tracer, bool is_child)
 {
     const struct ppaml_recording *recording = tracer->recording;
     bool in_job = recording->launch.job[0];
     if (recording->settings.quiet || recording->settings.run_id)
         return;
-    if (!in_job && !forked)
+    if (!in_job && !is_child)
         ppaml_notice("a forked child is still running, and finishes %s when it exits; should it "
                      "exec or be killed, any ppaml-trace command does",
                      tracer->folder);
@@ -48,7 +48,7 @@ static void explain_no_archive(const struct ppaml_tracer *tracer, bool forked)
 static int leave_run(struct ppaml_tracer *tracer, bool may_finish)
 {
     struct ppaml_recording *recording = tracer->recording;
-    bool forked = recording->member.header->forked;
+    bool is_child = recording->member.header->birth != PPAML_BORN_BY_ITSELF;
     int lock = may_finish ? ppaml_folder_lock(tracer->folder) : -1;
     ppaml_member_close(&recording->member, tracer->folder);
     if (!may_finish)
@@ -61,7 +61,7 @@ static int leave_run(struct ppaml_tracer *tracer, bool may_finish)
     if (ppaml_run_liveness(tracer->folder) == PPAML_OVER)
         status = ppaml_finish_run(&finish, tracer->folder);
     else
-        explain_no_archive(tracer, forked);
+        explain_no_archive(tracer, is_child);
     ppaml_folder_unlock(tracer->folder, lock);
     return ppaml_finish_explain(status, &finish.outcome, tracer->folder);
 }

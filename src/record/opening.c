@@ -40,7 +40,7 @@ static int make_files(struct ppaml_tracer *tracer)
     }
     /* A worker that makes no call is left out of the trace, which these two must not be. */
     bool is_worker = recording->settings.worker && !recording->founded_run && !tracer->team;
-    ppaml_member_adopt(&recording->member, is_worker);
+    ppaml_member_adopt(&recording->member, is_worker ? PPAML_BORN_A_WORKER : PPAML_BORN_BY_ITSELF);
     return 0;
 }
 

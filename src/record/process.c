@@ -112,7 +112,7 @@ static bool become_member(struct ppaml_tracer *tracer)
         return false;
     recording->member = recording->child;
     recording->member.header->drop_cause = ppaml_tracer_is_full(tracer) ? cause : 0;
-    ppaml_member_adopt(&recording->member, true);
+    ppaml_member_adopt(&recording->member, PPAML_BORN_BY_FORK);
     return true;
 }
 

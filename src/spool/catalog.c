@@ -244,7 +244,8 @@ static int add_process(struct ppaml_catalog *catalog, const char *folder, const 
     /* A file cut short with nothing recorded is a process killed at its birth. */
     if (!status && process.damage && has_lanes(&process))
         note_damage(catalog, name, process.damage);
-    bool idle_child = process.header.forked && !process.header.threads && !process.header.dropped;
+    bool idle_child = process.header.birth != PPAML_BORN_BY_ITSELF && !process.header.threads &&
+                      !process.header.dropped;
     if (!status && process.facts.ticks_per_second && !idle_child &&
         !(status = APPEND(&catalog->processes, process)))
         return 0;

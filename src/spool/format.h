@@ -50,10 +50,17 @@ struct ppaml_file_stamp {
 
 /* ---- A process file: this header, kept mapped, then the journal ---- */
 
+/* For all but the first, it is normal to end without a seal, and to make no call. */
+enum ppaml_birth {
+    PPAML_BORN_BY_ITSELF,
+    PPAML_BORN_BY_FORK,
+    PPAML_BORN_A_WORKER,
+};
+
 struct ppaml_process_header {
     struct ppaml_file_stamp stamp;
     uint64_t started_ns; /* wall time */
-    uint32_t pid, forked;
+    uint32_t pid, birth;
     _Atomic uint32_t threads, lanes;
     _Atomic uint64_t journal_bytes; /* raised once an entry is whole */
     _Atomic uint64_t dropped;       /* by threads that have no lane */

@@ -20,7 +20,7 @@ int ppaml_member_create(struct ppaml_member *member, const char *folder, int ran
     /* Until it is adopted it passes for a forked child that did nothing, which readers ignore. */
     struct ppaml_process_header header = {.stamp = PPAML_STAMP(PPAML_PROCESS_MAGIC, header),
                                           .started_ns = ppaml_clock_ns(CLOCK_REALTIME),
-                                          .forked = true,
+                                          .birth = PPAML_BORN_BY_FORK,
                                           .journal_bytes = journal->bytes.count};
     struct iovec parts[] = {{&header, sizeof header}, {journal->bytes.items, journal->bytes.count}};
     status = ppaml_write_at(member->path, O_CREAT | O_EXCL, 0, parts, PPAML_LENGTH(parts));
@@ -35,11 +35,11 @@ int ppaml_member_create(struct ppaml_member *member, const char *folder, int ran
     return 0;
 }
 
-void ppaml_member_adopt(struct ppaml_member *member, bool forked)
+void ppaml_member_adopt(struct ppaml_member *member, enum ppaml_birth birth)
 {
     ppaml_presence_hold(&member->presence);
     member->header->pid = (uint32_t)getpid();
-    member->header->forked = forked;
+    member->header->birth = birth;
     ppaml_member_save(member);
 }
 

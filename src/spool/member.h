@@ -18,7 +18,7 @@ struct ppaml_member {
 /* Creates the files. Either this process, or a child that it forks next, then adopts them. */
 int ppaml_member_create(struct ppaml_member *member, const char *folder, int rank,
                         const struct ppaml_journal *journal);
-void ppaml_member_adopt(struct ppaml_member *member, bool forked);
+void ppaml_member_adopt(struct ppaml_member *member, enum ppaml_birth birth);
 
 /* Writes the journal's new entries. On failure they are taken out of it again. */
 int ppaml_member_catch_up(struct ppaml_member *member, struct ppaml_journal *journal);

@@ -35,8 +35,10 @@ def test_every_worker_is_in_the_trace(tmp_path, method, route):
     assert is_complete(tmp_path / "trace")
 
 
-@pytest.mark.parametrize("body, complete", [("pass", True), ("phase.start()", False)])
-def test_a_killed_worker_is_a_fault_only_inside_a_call(tmp_path, body, complete):
+@pytest.mark.parametrize("body, complete, verdict", [
+    ("pass", True, "well nested"), ("phase.start()", False, "unfinished"),
+    ("phase.stop()", True, "1 stray stop")])
+def test_a_killed_worker_is_judged_by_its_calls(tmp_path, body, complete, verdict):
     (tmp_path / "main.py").write_text(f"""if True:
         import multiprocessing, signal, ppamltracer
         def work(phase):
@@ -51,6 +53,7 @@ def test_a_killed_worker_is_a_fault_only_inside_a_call(tmp_path, body, complete)
         """)
     product.run(sys.executable, "main.py", cwd=tmp_path, env=ENVIRONMENT)
     assert is_complete(tmp_path / "trace") == complete
+    assert verdict in product.ppaml_trace("check", tmp_path / "trace", status=None).stdout
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn"])
