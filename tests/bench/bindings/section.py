@@ -29,22 +29,30 @@ def measure(*command):
             for name, summary in SUMMARIES.items()}
 
 
-def commands():
+def compile_java(classes):
+    """Run from its source, the program would wait while the JIT compiles javac. Gives a command."""
+    jdk, jar = Path(os.environ["PPAML_JDK"]), product.BUILD / "bindings/java/ppamltracer.jar"
+    product.run(jdk / "bin/javac", "-cp", jar, "-d", classes, HERE / "Fib.java")
+    return [jdk / "bin/java", f"-Djava.library.path={product.BUILD}/.libs",
+            "-cp", f"{jar}:{classes}", "Fib"]
+
+
+def commands(scratch):
+    built = os.environ["PPAML_BINDINGS"].split()
     every = {
         "C": [harness.program("bindings/fib")],
         "C++": [harness.program("bindings/fib_cxx")],
         "Fortran": [harness.program("bindings/fib_fortran")],
-        "Java": [os.environ["PPAML_JDK"] + "/bin/java",
-                 f"-Djava.library.path={product.BUILD}/.libs",
-                 "-cp", product.BUILD / "bindings/java/ppamltracer.jar", HERE / "Fib.java"],
+        "Java": "Java" in built and compile_java(scratch),
         "Python": [sys.executable, HERE / "with_blocks.py"],
     }
-    return {name: every[name] for name in ["C", *os.environ["PPAML_BINDINGS"].split()]}
+    return {name: every[name] for name in ["C", *built]}
 
 
 def main():
-    results = harness.interleave({name: functools.partial(measure, *command)
-                                  for name, command in commands().items()})
+    with harness.scratch() as scratch:
+        results = harness.interleave({name: functools.partial(measure, *command)
+                                      for name, command in commands(scratch).items()})
     python = results.pop("Python", None)
     harness.table("Bindings: recursive fib, no counters, ns a transition", ["Language", *SUMMARIES],
                   [[name, *(figures["fib", summary] for summary in SUMMARIES)]
