@@ -30,7 +30,7 @@ def measure(*command):
 
 
 def compile_java(classes):
-    """Run from its source, the program would wait while the JIT compiles javac. Gives a command."""
+    """Gives the command. Run from its source, the program would share the JIT with javac."""
     jdk, jar = Path(os.environ["PPAML_JDK"]), product.BUILD / "bindings/java/ppamltracer.jar"
     product.run(jdk / "bin/javac", "-cp", jar, "-d", classes, HERE / "Fib.java")
     return [jdk / "bin/java", f"-Djava.library.path={product.BUILD}/.libs",
