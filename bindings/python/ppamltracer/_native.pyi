@@ -1,4 +1,4 @@
-from typing import SupportsIndex, final
+from typing import NoReturn, SupportsIndex, final
 
 BINDIR: str
 
@@ -7,6 +7,8 @@ BINDIR: str
 class Scope:
     def __enter__(self) -> None: ...
     def __exit__(self, *exception: object) -> None: ...
+    # It only explains the mistake, so no argument fits.
+    def __call__(self, *args: NoReturn, **keywords: NoReturn) -> NoReturn: ...
 
 
 class Phase:
