@@ -81,11 +81,14 @@ static int write_empty_locations(struct ppaml_writer *writer,
                                  const _Atomic bool *written, struct ppaml_finding_list *findings)
 {
     static const char lost[] = "a thread's records are missing";
+    size_t killed_beginning = 0, missing = 0;
+    for (size_t i = 0; i < process->lanes.count && !process->header.sealed; i++)
+        killed_beginning += process->lanes.items[i].beginning;
     int status = 0;
     for (uint32_t i = 0; i < assignment->locations && !status; i++) {
         if (written[i])
             continue;
-        if (i < process->header.threads && !process->running)
+        if (i < process->header.threads && !process->running && ++missing > killed_beginning)
             ppaml_findings_add_text(findings, PPAML_FOUND_DAMAGE, 0, lost, strlen(lost));
         OTF2_EvtWriter *events = ppaml_writer_open_location(writer, assignment->first_location + i);
         status = events ? ppaml_writer_close_location(writer, events, NULL)

@@ -248,7 +248,7 @@ int ppaml_recorder_begin(struct ppaml_recorder *recorder, uint64_t ticks)
     int counting = ppaml_recorder_start_counting(recorder);
 
     uint8_t *at = ppaml_lane_cursor(lane);
-    *at = PPAML_RECORD_THREAD_BEGIN;
+    *at = PPAML_RECORD_THREAD_BEGIN; /* before the count rises, so that it explains a kill here */
     uint64_t tid = (uint64_t)syscall(SYS_gettid);
     at = ppaml_put_number(at + 1, atomic_fetch_add(&recording->member.header->threads, 1));
     ppaml_recorder_commit(recorder, ppaml_put_halves(ppaml_put_number(at, tid), ticks), 0);

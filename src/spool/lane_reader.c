@@ -75,6 +75,8 @@ int ppaml_lane_measure(struct ppaml_lane_extent *extent, const char *stem, uint3
         extent->deep_calls = view.header->deep_calls;
         extent->latest = view.header->latest;
         extent->bytes = ppaml_state_used(extent->state);
+        extent->beginning = sizeof *view.header + extent->bytes < view.size &&
+                            view.header->records[extent->bytes] == PPAML_RECORD_THREAD_BEGIN;
     }
     close_view(&view);
 

@@ -11,6 +11,7 @@
 struct ppaml_lane_extent {
     uint32_t number;
     const char *buffer_problem; /* or NULL; then only the blocks can be read */
+    bool beginning;             /* a thread may have taken its index, and not yet published it */
     uint64_t state, bytes;
     uint64_t dropped, paused_calls, deep_calls;
     struct ppaml_clock_reading latest;

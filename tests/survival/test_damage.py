@@ -123,3 +123,17 @@ def test_spool_of_a_later_release_is_refused_and_kept(blocks):
     before = contents("trace")
     assert "format 2" in recover(status=2).stderr
     assert contents("trace") == before
+
+
+@pytest.mark.parametrize("next_code, damaged", [(248, False), (0, True)])
+def test_a_thread_killed_as_it_began_is_not_missing(next_code, damaged):
+    drive("init=trace thread +a -a end join kill", status=KILLED, events="none")
+    process, buffer = (bytearray(spool_file(each).read_bytes()) for each in (".process", ".buffer"))
+    struct.pack_into("=I", process, 32, 2)  # its threads
+    used = struct.unpack_from("=Q", buffer, 16)[0] % 2**20
+    buffer[BUFFER_HEADER_BYTES + used] = next_code
+    spool_file(".process").write_bytes(process)
+    spool_file(".buffer").write_bytes(buffer)
+    result = product.ppaml_trace("recover", "trace", status=None)
+    assert ("records are missing" in result.stderr) == damaged
+    assert Trace().scripts() == ["+a -a", ""]
