@@ -8,7 +8,7 @@ AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability tar-ustar])
 AM_SILENT_RULES([yes])
 
 # current:revision:age. Current minus age stays 0: the soname is libppamltracer.so.0.
-AC_SUBST([LIBRARY_VERSION], [1:0:1])
+AC_SUBST([LIBRARY_VERSION], [2:0:2])
 
 AC_PROG_CC
 AC_USE_SYSTEM_EXTENSIONS

@@ -30,5 +30,7 @@ include %D%/analysis/module.mk
 include %D%/html/module.mk
 include %D%/bindings/module.mk
 include %D%/mpi/module.mk
+include %D%/cluster/module.mk
+include %D%/hosts/module.mk
 include %D%/release/module.mk
 include %D%/bench/module.mk

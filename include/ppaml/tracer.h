@@ -81,6 +81,11 @@ PPAML_API int ppaml_phase_stop(ppaml_phase_t *phase);
 /* A start that also records this call's problem size, for `ppaml-trace scaling`. Since 1.0. */
 PPAML_API int ppaml_phase_start_sized(ppaml_phase_t *phase, uint64_t size);
 
+/* For authors of bindings and wrappers: the nanoseconds that their own code adds to each call of
+ * the phase, start and stop together. Reports count it as the tracer's overhead. The latest value
+ * holds for the whole run. Fails with -EINVAL unless it is from 0 to 1e9. Since 1.1. */
+PPAML_API int ppaml_phase_set_binding_cost(ppaml_phase_t *phase, double nanoseconds);
+
 static inline void ppaml_scope_leave_(ppaml_phase_t *const *phase)
 {
     (void)ppaml_phase_stop(*phase);
@@ -177,6 +182,11 @@ static inline int ppaml_phase_stop(ppaml_phase_t *phase)
 static inline int ppaml_phase_start_sized(ppaml_phase_t *phase, uint64_t size)
 {
     return (void)phase, (void)size, 0;
+}
+
+static inline int ppaml_phase_set_binding_cost(ppaml_phase_t *phase, double nanoseconds)
+{
+    return (void)phase, (void)nanoseconds, 0;
 }
 
 #define PPAML_SCOPE(phase) ((void)(phase))

@@ -23,7 +23,7 @@ struct ppaml_events {
     const struct ppaml_part *part;
     struct ppaml_origin *origins; /* by metric: the first reading, so that doubles stay exact */
     uint64_t understood;          /* events other than the transitions that the stack counts */
-    struct ppaml_findings found;
+    struct ppaml_census found;
 };
 
 /* NULL if there is no memory. */

@@ -35,7 +35,7 @@ struct ppaml_call {
 };
 
 /* The thread that a worker is reading. */
-struct ppaml_lane {
+struct ppaml_current_thread {
     uint32_t thread;
     const double *transition_cost; /* by metric */
     const double *totals;          /* by metric: running totals at the latest start or stop */
@@ -45,8 +45,8 @@ struct ppaml_lane {
  * `start`, `leave` and `merge` are needed. */
 struct ppaml_consumer {
     void *context;
-    /* A new worker's state; NULL if there is no memory. The lane lasts as long as the state. */
-    void *(*start)(void *context, const struct ppaml_lane *lane, size_t slot);
+    /* A new worker's state; NULL if there is no memory. `current` lasts as long as the state. */
+    void *(*start)(void *context, const struct ppaml_current_thread *current, size_t slot);
     int (*begin_thread)(void *state);
     /* The call has no size, end or costs yet. The outermost call's parent has level 0. */
     int (*enter)(void *state, struct ppaml_call *call, const struct ppaml_call *parent);

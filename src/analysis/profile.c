@@ -9,9 +9,9 @@
 /* One worker's rows. */
 struct tally {
     struct ppaml_profile own;
-    const struct ppaml_lane *lane;
+    const struct ppaml_current_thread *current;
     size_t slot, metric_count;
-    uint64_t lane_key;          /* 0, the thread or the process */
+    uint64_t thread_key;        /* 0, the thread or the process */
     struct ppaml_row *recent[]; /* by phase */
 };
 
@@ -71,7 +71,7 @@ PPAML_INLINE int count_call(const struct tally *tally, struct ppaml_row *row,
             row->costs[i].inclusive += call->costs[i].inclusive;
         row->transitions += call->transitions;
         row->overhead_ns +=
-            (double)(int64_t)call->transitions * tally->lane->transition_cost[PPAML_TIME];
+            (double)(int64_t)call->transitions * tally->current->transition_cost[PPAML_TIME];
         row->level = MAX(row->level, call->level);
     } else {
         row->recursive = true;
@@ -86,27 +86,27 @@ PPAML_INLINE int count_call(const struct tally *tally, struct ppaml_row *row,
 static int begin_thread(void *state)
 {
     struct tally *tally = state;
-    uint32_t thread = tally->lane->thread;
+    uint32_t thread = tally->current->thread;
     if (tally->own.by == PPAML_BY_THREAD)
-        tally->lane_key = thread;
+        tally->thread_key = thread;
     if (tally->own.by == PPAML_BY_PROCESS)
-        tally->lane_key = tally->own.trace->threads.items[thread].process;
+        tally->thread_key = tally->own.trace->threads.items[thread].process;
     return 0;
 }
 
-static PPAML_COLD int leave_first_in_lane(struct tally *tally, const struct ppaml_call *call)
+static PPAML_COLD int leave_first_on_thread(struct tally *tally, const struct ppaml_call *call)
 {
-    struct ppaml_row *row = row_for(tally, call->phase, false, tally->lane_key);
+    struct ppaml_row *row = row_for(tally, call->phase, false, tally->thread_key);
     tally->recent[call->phase] = row;
     return row ? count_call(tally, row, call, call->depth == 1) : ppaml_fail_memory();
 }
 
-static int leave_by_lane(void *state, const struct ppaml_call *call)
+static int leave_by_thread(void *state, const struct ppaml_call *call)
 {
     struct tally *tally = state;
     struct ppaml_row *row = tally->recent[call->phase];
-    if (PPAML_UNLIKELY(!row || row->key != tally->lane_key))
-        return leave_first_in_lane(tally, call);
+    if (PPAML_UNLIKELY(!row || row->key != tally->thread_key))
+        return leave_first_on_thread(tally, call);
     return count_call(tally, row, call, call->depth == 1);
 }
 
@@ -170,14 +170,14 @@ static int enter_by_path(void *state, struct ppaml_call *call, const struct ppam
     return tag(tally, call, row ? row : extend_path(tally, path, call->phase));
 }
 
-static void *start(void *context, const struct ppaml_lane *lane, size_t slot)
+static void *start(void *context, const struct ppaml_current_thread *current, size_t slot)
 {
     const struct ppaml_profile *profile = context;
     const struct ppaml_trace *trace = profile->trace;
     struct tally *tally = calloc(1, sizeof *tally + trace->phases.count * sizeof *tally->recent);
     if (tally)
         *tally = (struct tally){
-            {.trace = trace, .by = profile->by}, lane, slot, trace->metrics.count, 0};
+            {.trace = trace, .by = profile->by}, current, slot, trace->metrics.count, 0};
     return tally;
 }
 
@@ -293,7 +293,7 @@ struct ppaml_consumer ppaml_profile_consumer(struct ppaml_profile *profile)
         break;
     default:
         consumer.begin_thread = begin_thread;
-        consumer.leave = leave_by_lane;
+        consumer.leave = leave_by_thread;
     }
     return consumer;
 }

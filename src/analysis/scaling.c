@@ -25,7 +25,7 @@ struct ppaml_pool {
 
 struct collector {
     const struct ppaml_scaling *scaling;
-    const struct ppaml_lane *lane;
+    const struct ppaml_current_thread *current;
     struct ppaml_pools pools;
 };
 
@@ -58,11 +58,11 @@ static void free_pools(struct ppaml_pools *pools)
     *pools = (struct ppaml_pools){0};
 }
 
-static void *start(void *context, const struct ppaml_lane *lane, size_t slot)
+static void *start(void *context, const struct ppaml_current_thread *current, size_t slot)
 {
     struct collector *collector = malloc(sizeof *collector);
     if (collector)
-        *collector = (struct collector){.scaling = context, .lane = lane};
+        *collector = (struct collector){.scaling = context, .current = current};
     return collector;
 }
 
@@ -80,7 +80,7 @@ static int leave(void *state, const struct ppaml_call *call)
         return ppaml_fail_memory();
 
     /* The call's own transition is the same at every size; the fit's fixed cost takes it. */
-    double each = collector->lane->transition_cost[scaling->metric];
+    double each = collector->current->transition_cost[scaling->metric];
     double overhead = each > 0 && call->transitions ? each * (double)(call->transitions - 1) : 0;
     double cost = measured - overhead, least = measured * least_share_kept;
     pool->size_sum += (double)call->size;

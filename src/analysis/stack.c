@@ -39,11 +39,11 @@ int ppaml_stack_init(struct ppaml_stack *stack, const struct ppaml_pass *pass,
     stack->last_frame = stack->frames;
     stack->top = (void *)stack->frames;
     stack->top->phase = PPAML_NONE;
-    stack->lane.totals = stack->totals;
+    stack->current.totals = stack->totals;
 
     for (size_t i = 0; i < pass->consumer_count; i++) {
         const struct ppaml_consumer *consumer = &pass->consumers[i];
-        stack->states[i] = consumer->start(consumer->context, &stack->lane, i);
+        stack->states[i] = consumer->start(consumer->context, &stack->current, i);
         if (!stack->states[i])
             return ppaml_fail_memory();
         stack->consumers[stack->consumer_count++] = *consumer;
@@ -83,8 +83,8 @@ int ppaml_stack_merge(struct ppaml_stack *stack, struct ppaml_trace *trace)
 int ppaml_stack_begin_thread(struct ppaml_stack *stack, const struct ppaml_trace *trace,
                              uint32_t thread)
 {
-    stack->lane.thread = thread;
-    stack->lane.transition_cost = ppaml_process_of(trace, thread)->transition_cost;
+    stack->current.thread = thread;
+    stack->current.transition_cost = ppaml_process_of(trace, thread)->transition_cost;
     stack->now_ns = stack->own_ns = 0;
     stack->transitions = 0;
     for (size_t i = 0; i < stack->metric_count; i++)

@@ -31,7 +31,7 @@ struct ppaml_stack {
     bool wants_enter;
     struct ppaml_consumer consumers[PPAML_MAX_CONSUMERS];
     void *states[PPAML_MAX_CONSUMERS];
-    struct ppaml_lane lane;
+    struct ppaml_current_thread current;
 
     char *suspended; /* frames that wait to be continued */
     size_t suspended_count;
@@ -78,7 +78,7 @@ PPAML_INLINE void ppaml_stack_advance(struct ppaml_stack *stack, size_t metric_c
         double total =
             i == PPAML_TIME ? (double)(stack->now_ns - stack->own_ns) : stack->readings[i];
         if (PPAML_UNLIKELY(stack->compensate))
-            total -= (double)stack->transitions * stack->lane.transition_cost[i];
+            total -= (double)stack->transitions * stack->current.transition_cost[i];
         costs[i].exclusive += total - stack->totals[i];
         stack->totals[i] = total;
     }

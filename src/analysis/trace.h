@@ -64,7 +64,7 @@ enum ppaml_skipped {
     PPAML_SKIPPED_KINDS
 };
 
-struct ppaml_findings {
+struct ppaml_census {
     uint64_t calls, pauses, steps_back_in_time;
     uint64_t skipped[PPAML_SKIPPED_KINDS];
 };
@@ -80,7 +80,7 @@ struct ppaml_trace {
     PPAML_ARRAY(struct ppaml_process_info) processes;
     PPAML_ARRAY(struct ppaml_thread_info) threads;
     PPAML_ARRAY(const char *) other_metrics; /* asynchronous, or not running totals */
-    struct ppaml_findings found;             /* by the pass */
+    struct ppaml_census found;               /* by the pass */
     struct ppaml_definitions *definitions;
 };
 

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/trace_names.h"
-#include "spool/folder.h"
+#include "spool/run/folder.h"
 
 #include <stdio.h>
 #include <stdlib.h>

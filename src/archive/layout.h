@@ -5,7 +5,7 @@
 
 #include "archive/writer.h"
 #include "base/intern.h"
-#include "spool/catalog.h"
+#include "spool/run/catalog.h"
 
 /* One process's part of the layout. Only `regions` points elsewhere. */
 struct ppaml_assignment {

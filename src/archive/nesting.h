@@ -3,7 +3,7 @@
 #define PPAML_ARCHIVE_NESTING_H
 
 #include "base/array.h"
-#include "spool/format.h"
+#include "spool/format/files.h"
 
 #include <otf2/otf2.h>
 

@@ -5,9 +5,9 @@
 #include "cli/finishing.h"
 #include "cli/options.h"
 #include "cli/supervise.h"
-#include "spool/claim.h"
-#include "spool/folder.h"
-#include "spool/presence.h"
+#include "spool/run/claim.h"
+#include "spool/run/folder.h"
+#include "spool/run/presence.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #include "base/trace_names.h"
 #include "cli/finishing.h"
 #include "cli/options.h"
-#include "spool/folder.h"
-#include "spool/presence.h"
+#include "spool/run/folder.h"
+#include "spool/run/presence.h"
 
 #include <unistd.h>
 

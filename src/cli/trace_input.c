@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "cli/finishing.h"
 #include "cli/options.h"
-#include "spool/folder.h"
-#include "spool/presence.h"
+#include "spool/run/folder.h"
+#include "spool/run/presence.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@ ppamlinclude_HEADERS += include/ppaml/counters.h
 noinst_LTLIBRARIES += libcounters.la
 libcounters_la_SOURCES = \
 	%D%/advice.c %D%/advice.h \
-	%D%/choice.c %D%/choice.h \
+	%D%/trial.c %D%/trial.h \
 	%D%/event.c %D%/event.h \
 	%D%/flops.c %D%/flops.h \
 	%D%/generic.c %D%/generic.h \

@@ -1,15 +1,15 @@
 #include "counters/probe.h"
 
 #include "counters/advice.h"
-#include "counters/choice.h"
+#include "counters/trial.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 
-struct ppaml_selection {
-    struct ppaml_choice choice;
+struct ppaml_traced_events {
+    struct ppaml_trial trial;
     struct ppaml_traced_counter counters[PPAML_MAX_TRACED];
 };
 
@@ -27,10 +27,10 @@ enum {
 
 static atomic_size_t descriptors_held;
 
-static void list_counters(struct ppaml_selection *selection)
+static void list_counters(struct ppaml_traced_events *traced)
 {
-    const ppaml_event_list *events = &selection->choice.events;
-    struct ppaml_traced_counter *counter = selection->counters;
+    const ppaml_event_list *events = &traced->trial.events;
+    struct ppaml_traced_counter *counter = traced->counters;
     for (size_t i = 0; i < events->count; i++) {
         const struct ppaml_event *event = &events->items[i];
         bool is_clock = ppaml_code_is_clock(&event->terms[0].code);
@@ -40,56 +40,56 @@ static void list_counters(struct ppaml_selection *selection)
     }
 }
 
-int ppaml_selection_make(struct ppaml_selection **selection, const char *events, bool strict)
+int ppaml_traced_events_make(struct ppaml_traced_events **traced, const char *events, bool strict)
 {
-    struct ppaml_selection *made = calloc(1, sizeof *made);
-    *selection = NULL;
+    struct ppaml_traced_events *made = calloc(1, sizeof *made);
+    *traced = NULL;
     if (!made)
         return ppaml_fail_memory();
-    struct ppaml_choice *choice = &made->choice;
-    int status = ppaml_choice_make(choice, events, true);
-    ppaml_choice_close_meter(choice, false);
+    struct ppaml_trial *trial = &made->trial;
+    int status = ppaml_trial_make(trial, events, true);
+    ppaml_trial_close_meter(trial, false);
     if (status) {
-        ppaml_choice_free(choice);
-        snprintf(choice->problem, sizeof choice->problem, "%s", ppaml_last_error());
-        choice->status = ppaml_list_is(events, "auto") ? 0 : status;
+        ppaml_trial_free(trial);
+        snprintf(trial->problem, sizeof trial->problem, "%s", ppaml_last_error());
+        trial->status = ppaml_list_is(events, "auto") ? 0 : status;
     }
-    if (strict && choice->status) {
-        status = ppaml_fail(-choice->status, "%s", choice->problem);
-        ppaml_selection_free(made);
+    if (strict && trial->status) {
+        status = ppaml_fail(-trial->status, "%s", trial->problem);
+        ppaml_traced_events_free(made);
         return status;
     }
     list_counters(made);
-    *selection = made;
+    *traced = made;
     return 0;
 }
 
-size_t ppaml_selection_size(const struct ppaml_selection *selection)
+size_t ppaml_traced_events_size(const struct ppaml_traced_events *traced)
 {
-    return selection->choice.plan.counter_count;
+    return traced->trial.plan.counter_count;
 }
 
-const struct ppaml_traced_counter *ppaml_selection_counter(const struct ppaml_selection *selection,
-                                                           size_t index)
+const struct ppaml_traced_counter *
+ppaml_traced_events_counter(const struct ppaml_traced_events *traced, size_t index)
 {
-    return &selection->counters[index];
+    return &traced->counters[index];
 }
 
-const char *ppaml_selection_problem(const struct ppaml_selection *selection)
+const char *ppaml_traced_events_problem(const struct ppaml_traced_events *traced)
 {
-    return selection->choice.problem;
+    return traced->trial.problem;
 }
 
-void ppaml_selection_free(struct ppaml_selection *selection)
+void ppaml_traced_events_free(struct ppaml_traced_events *traced)
 {
-    if (selection)
-        ppaml_choice_free(&selection->choice);
-    free(selection);
+    if (traced)
+        ppaml_trial_free(&traced->trial);
+    free(traced);
 }
 
-size_t ppaml_probe_bytes(const struct ppaml_selection *selection)
+size_t ppaml_probe_bytes(const struct ppaml_traced_events *traced)
 {
-    return offsetof(struct ppaml_probe, meter) + ppaml_meter_bytes(&selection->choice.plan);
+    return offsetof(struct ppaml_probe, meter) + ppaml_meter_bytes(&traced->trial.plan);
 }
 
 static bool reserve_descriptors(size_t wanted)
@@ -135,10 +135,10 @@ static void set_up_watch(struct ppaml_probe *probe)
     }
 }
 
-int ppaml_probe_open(struct ppaml_probe *probe, const struct ppaml_selection *selection,
+int ppaml_probe_open(struct ppaml_probe *probe, const struct ppaml_traced_events *traced,
                      struct ppaml_watch *watch)
 {
-    const struct ppaml_plan *plan = &selection->choice.plan;
+    const struct ppaml_plan *plan = &traced->trial.plan;
     *probe = (struct ppaml_probe){.watch = watch};
     ppaml_watch_nothing(watch);
     if (!reserve_descriptors(plan->sources.count))

@@ -22,17 +22,19 @@ struct ppaml_traced_counter {
 };
 
 /* The events that a tracer counts on every thread. */
-struct ppaml_selection;
+struct ppaml_traced_events;
 
 /* Resolves the `events` setting and tries it on the calling thread. What cannot be counted is left
- * out and explained by ppaml_selection_problem; under `strict` it fails instead, with a message. */
-int ppaml_selection_make(struct ppaml_selection **selection, const char *events, bool strict);
-size_t ppaml_selection_size(const struct ppaml_selection *selection);
-const struct ppaml_traced_counter *ppaml_selection_counter(const struct ppaml_selection *selection,
-                                                           size_t index);
+ * out and explained by ppaml_traced_events_problem; under `strict` it fails instead, with a
+ * message. */
+int ppaml_traced_events_make(struct ppaml_traced_events **selection, const char *events,
+                             bool strict);
+size_t ppaml_traced_events_size(const struct ppaml_traced_events *selection);
+const struct ppaml_traced_counter *
+ppaml_traced_events_counter(const struct ppaml_traced_events *selection, size_t index);
 /* One line with causes and cures, or "". */
-const char *ppaml_selection_problem(const struct ppaml_selection *selection);
-void ppaml_selection_free(struct ppaml_selection *selection);
+const char *ppaml_traced_events_problem(const struct ppaml_traced_events *selection);
+void ppaml_traced_events_free(struct ppaml_traced_events *selection);
 
 /* Lets the hot path see with two loads that a read would update nothing. */
 struct ppaml_watch {
@@ -58,12 +60,12 @@ static inline bool ppaml_watch_is_still(const struct ppaml_watch *watch)
 struct ppaml_probe;
 
 /* The room that the caller provides for a probe of this selection, aligned as malloc's. */
-size_t ppaml_probe_bytes(const struct ppaml_selection *selection);
+size_t ppaml_probe_bytes(const struct ppaml_traced_events *selection);
 
 /* Opens and starts all the counters for the calling thread, or none, and gives 0 or a negative
  * errno: -EMFILE once the probes of this process hold their share of its descriptors. The probe
  * keeps `watch` up to date and does not refer to the selection again. All its pages are touched. */
-int ppaml_probe_open(struct ppaml_probe *probe, const struct ppaml_selection *selection,
+int ppaml_probe_open(struct ppaml_probe *probe, const struct ppaml_traced_events *selection,
                      struct ppaml_watch *watch);
 
 /* Updates totals[i], which never falls, for each counter i in the mask that it gives. The first

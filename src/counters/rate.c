@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "counters/advice.h"
-#include "counters/choice.h"
+#include "counters/trial.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -13,7 +13,7 @@ struct thread_rate {
     pid_t process;
     enum ppaml_rate_unit unit;
     struct ppaml_rate_reading previous;
-    struct ppaml_choice choice;
+    struct ppaml_trial trial;
     char events[]; /* as typed */
 };
 
@@ -23,8 +23,8 @@ static int key_error;
 static void free_rate(void *pointer)
 {
     struct thread_rate *state = pointer;
-    ppaml_choice_close_meter(&state->choice, state->process != getpid());
-    ppaml_choice_free(&state->choice);
+    ppaml_trial_close_meter(&state->trial, state->process != getpid());
+    ppaml_trial_free(&state->trial);
     free(state);
 }
 
@@ -66,7 +66,7 @@ ppaml_rate_t ppaml_rate_between(const struct ppaml_rate_reading *before,
 
 static int take_reading(const struct thread_rate *state, struct ppaml_rate_reading *reading)
 {
-    const struct ppaml_meter *meter = state->choice.meter;
+    const struct ppaml_meter *meter = state->trial.meter;
     *reading = (struct ppaml_rate_reading){.real_ns = ppaml_clock_ns(CLOCK_MONOTONIC),
                                            .cpu_ns = ppaml_clock_ns(CLOCK_THREAD_CPUTIME_ID)};
     /* One event is one group, and so are instructions and cycles. */
@@ -83,14 +83,14 @@ static int take_reading(const struct thread_rate *state, struct ppaml_rate_readi
 
 static int open_counters(struct thread_rate *state)
 {
-    struct ppaml_choice *choice = &state->choice;
-    int status = ppaml_list_parse(&choice->events, state->events);
+    struct ppaml_trial *trial = &state->trial;
+    int status = ppaml_list_parse(&trial->events, state->events);
     if (status)
         return status;
-    if (state->unit != PPAML_PER_CYCLE && choice->events.count != 1)
+    if (state->unit != PPAML_PER_CYCLE && trial->events.count != 1)
         return ppaml_fail(EINVAL, "a rate is of one event; name one, or open a counter set");
-    status = ppaml_choice_try(choice, true);
-    return status || !choice->status ? status : ppaml_fail(-choice->status, "%s", choice->problem);
+    status = ppaml_trial_run(trial, true);
+    return status || !trial->status ? status : ppaml_fail(-trial->status, "%s", trial->problem);
 }
 
 static int begin(const char *events, enum ppaml_rate_unit unit)

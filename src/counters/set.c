@@ -2,7 +2,7 @@
 #include "base/clock.h"
 #include "base/settings.h"
 #include "counters/advice.h"
-#include "counters/choice.h"
+#include "counters/trial.h"
 
 #include <inttypes.h>
 #include <ppaml/counters.h>
@@ -32,7 +32,7 @@ struct ppaml_counters_t {
     const struct ppaml_clock *clock;
     double ns_per_tick;
     struct slot slots[PPAML_MAX_EVENTS];
-    struct ppaml_choice choice;
+    struct ppaml_trial trial;
 };
 
 /* Unlike a pthread_t, never used twice. 0 until the thread opens a set. */
@@ -66,7 +66,7 @@ PPAML_COLD static int explain_misuse(const ppaml_counters_t *set, size_t index)
         return ppaml_fail(EPERM, "the counter set belongs to another thread or process; open one "
                                  "on each thread, and anew after fork");
     return ppaml_fail(EINVAL, "there is no event %zu in a set of %zu; the first is 0", index,
-                      set->choice.events.count);
+                      set->trial.events.count);
 }
 
 static int check_owner(const ppaml_counters_t *set)
@@ -76,7 +76,7 @@ static int check_owner(const ppaml_counters_t *set)
 
 PPAML_INLINE int check_index(const ppaml_counters_t *set, size_t index)
 {
-    bool is_fine = set && set->owner == this_thread && index < set->choice.events.count;
+    bool is_fine = set && set->owner == this_thread && index < set->trial.events.count;
     return PPAML_LIKELY(is_fine) ? 0 : explain_misuse(set, index);
 }
 
@@ -118,7 +118,7 @@ PPAML_INLINE struct reading add_this_run(const ppaml_counters_t *set, struct slo
 /* Hardware groups take the system call here, as only that gives their times. */
 static void read_groups(const ppaml_counters_t *set)
 {
-    const struct ppaml_meter *meter = set->choice.meter;
+    const struct ppaml_meter *meter = set->trial.meter;
     for (struct ppaml_group *group = meter->groups; group < meter->groups + meter->group_count;
          group++) {
         if (group->plan.method == PPAML_BY_REGISTER)
@@ -138,9 +138,9 @@ static void restart_slot(const ppaml_counters_t *set, struct slot *slot, uint64_
 
 static void find_groups(ppaml_counters_t *set)
 {
-    struct ppaml_meter *meter = set->choice.meter;
-    for (size_t i = 0, counter = 0; i < set->choice.events.count; i++) {
-        if (set->choice.events.items[i].status)
+    struct ppaml_meter *meter = set->trial.meter;
+    for (size_t i = 0, counter = 0; i < set->trial.events.count; i++) {
+        if (set->trial.events.items[i].status)
             continue;
         struct ppaml_group *group = meter->groups;
         while (!(group->plan.counters >> counter & 1))
@@ -149,19 +149,19 @@ static void find_groups(ppaml_counters_t *set)
     }
 }
 
-static int choose_events(struct ppaml_choice *choice, const char *events)
+static int choose_events(struct ppaml_trial *trial, const char *events)
 {
     struct ppaml_settings settings;
     int status = ppaml_settings_load(&settings, NULL);
     if (status)
         return status;
-    status = ppaml_choice_make(choice, events ? events : settings.events, false);
-    bool is_fatal = settings.strict && choice->status;
+    status = ppaml_trial_make(trial, events ? events : settings.events, false);
+    bool is_fatal = settings.strict && trial->status;
     ppaml_settings_free(&settings);
-    if (status || !(is_fatal || (choice->events.count && !choice->plan.counter_count)))
+    if (status || !(is_fatal || (trial->events.count && !trial->plan.counter_count)))
         return status;
-    status = ppaml_list_explain(&choice->events, choice->problem);
-    return ppaml_fail(-status, "%s", choice->problem);
+    status = ppaml_list_explain(&trial->events, trial->problem);
+    return ppaml_fail(-status, "%s", trial->problem);
 }
 
 int ppaml_counters_open(ppaml_counters_t **counters, const char *events)
@@ -177,13 +177,13 @@ int ppaml_counters_open(ppaml_counters_t **counters, const char *events)
     set->process = getpid();
     set->clock = ppaml_clock_get();
     set->ns_per_tick = 1e9 / (double)set->clock->ticks_per_second;
-    int status = choose_events(&set->choice, events);
+    int status = choose_events(&set->trial, events);
     if (status) {
         ppaml_counters_close(set);
         return status;
     }
     find_groups(set);
-    ppaml_meter_run(set->choice.meter, false);
+    ppaml_meter_run(set->trial.meter, false);
     *counters = set;
     return 0;
 }
@@ -193,8 +193,8 @@ int ppaml_counters_close(ppaml_counters_t *counters)
     PPAML_KEEP_ERRNO();
     if (!counters)
         return 0;
-    ppaml_choice_close_meter(&counters->choice, counters->process != getpid());
-    ppaml_choice_free(&counters->choice);
+    ppaml_trial_close_meter(&counters->trial, counters->process != getpid());
+    ppaml_trial_free(&counters->trial);
     free(counters);
     return 0;
 }
@@ -206,11 +206,11 @@ int ppaml_counters_start(ppaml_counters_t *counters)
     if (status || counters->running)
         return status;
     read_groups(counters);
-    for (size_t i = 0; i < counters->choice.events.count; i++)
+    for (size_t i = 0; i < counters->trial.events.count; i++)
         if (counters->slots[i].group)
             counters->slots[i].at_start = take_reading(counters, &counters->slots[i]);
     counters->running = true;
-    ppaml_meter_run(counters->choice.meter, true);
+    ppaml_meter_run(counters->trial.meter, true);
     return 0;
 }
 
@@ -220,10 +220,10 @@ int ppaml_counters_stop(ppaml_counters_t *counters)
     int status = check_owner(counters);
     if (status || !counters->running)
         return status;
-    ppaml_meter_run(counters->choice.meter, false);
+    ppaml_meter_run(counters->trial.meter, false);
     counters->running = false;
     read_groups(counters);
-    for (size_t i = 0; i < counters->choice.events.count; i++)
+    for (size_t i = 0; i < counters->trial.events.count; i++)
         if (counters->slots[i].group)
             counters->slots[i].earlier = add_this_run(counters, &counters->slots[i]);
     return 0;
@@ -235,7 +235,7 @@ int ppaml_counters_clear(ppaml_counters_t *counters)
     if (status)
         return status;
     read_groups(counters);
-    for (size_t i = 0; i < counters->choice.events.count; i++)
+    for (size_t i = 0; i < counters->trial.events.count; i++)
         restart_slot(counters, &counters->slots[i], 0);
     return 0;
 }
@@ -254,14 +254,14 @@ int ppaml_counters_size(const ppaml_counters_t *counters, size_t *events)
 {
     if (!counters || !events)
         return ppaml_fail(EINVAL, "the counter set or the place for its size is NULL");
-    *events = counters->choice.events.count;
+    *events = counters->trial.events.count;
     return 0;
 }
 
 const char *ppaml_counters_name(const ppaml_counters_t *counters, size_t index)
 {
-    if (counters && index < counters->choice.events.count)
-        return counters->choice.events.items[index].name;
+    if (counters && index < counters->trial.events.count)
+        return counters->trial.events.items[index].name;
     explain_misuse(counters, index);
     return NULL;
 }
@@ -280,7 +280,7 @@ PPAML_INLINE const char *measure(ppaml_counters_t *set, size_t index, uint64_t *
     struct slot *slot = &set->slots[index];
     struct ppaml_group *group = slot->group;
     if (PPAML_UNLIKELY(!group))
-        return set->choice.events.items[index].problem;
+        return set->trial.events.items[index].problem;
     if (set->running && group->plan.method != PPAML_BY_CLOCK)
         ppaml_group_read(group);
     struct reading sum = set->running ? add_this_run(set, slot) : slot->earlier;
@@ -342,7 +342,7 @@ int ppaml_counters_print(ppaml_counters_t *counters, FILE *file)
     int status = file ? check_owner(counters) : ppaml_fail(EINVAL, "the file to print to is NULL");
     if (status)
         return status;
-    const ppaml_event_list *events = &counters->choice.events;
+    const ppaml_event_list *events = &counters->trial.events;
     struct row rows[PPAML_MAX_EVENTS] = {0};
     for (size_t i = 0; i < events->count; i++)
         rows[i].absence = measure(counters, i, &rows[i].value, &rows[i].coverage);

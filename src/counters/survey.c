@@ -2,21 +2,21 @@
 
 #include "base/clock.h"
 #include "counters/advice.h"
-#include "counters/choice.h"
+#include "counters/trial.h"
 
 #include <math.h>
 
 /* Tries copies of one event in one group. The first copy's fate goes into the event. */
-static void try_copies(struct ppaml_choice *choice, struct ppaml_event *event, size_t copies)
+static void try_copies(struct ppaml_trial *trial, struct ppaml_event *event, size_t copies)
 {
-    if (!PPAML_RESERVE(&choice->events, copies)) {
+    if (!PPAML_RESERVE(&trial->events, copies)) {
         ppaml_event_refuse(event, ENOMEM, "%s", ppaml_advice_on_loss(ENOMEM));
         return;
     }
-    while (choice->events.count < copies)
-        choice->events.items[choice->events.count++] = *event;
-    int status = ppaml_choice_try(choice, true);
-    *event = choice->events.items[0];
+    while (trial->events.count < copies)
+        trial->events.items[trial->events.count++] = *event;
+    int status = ppaml_trial_run(trial, true);
+    *event = trial->events.items[0];
     if (status)
         ppaml_event_refuse(event, -status, "%s", ppaml_advice_on_loss(-status));
 }
@@ -40,11 +40,11 @@ static double time_reads(struct ppaml_group *group)
 
 double ppaml_survey_event(struct ppaml_event *event, const char *name)
 {
-    struct ppaml_choice choice = {0};
+    struct ppaml_trial trial = {0};
     ppaml_event_resolve(event, name);
-    try_copies(&choice, event, 1);
-    double read_ns = event->status ? NAN : time_reads(choice.meter->groups);
-    ppaml_choice_free(&choice);
+    try_copies(&trial, event, 1);
+    double read_ns = event->status ? NAN : time_reads(trial.meter->groups);
+    ppaml_trial_free(&trial);
     return read_ns;
 }
 
@@ -54,12 +54,12 @@ size_t ppaml_survey_counters(void)
     static const char *const fillers[] = {"branches", "instructions"};
     size_t counters = 0;
     for (size_t i = 0; i < PPAML_LENGTH(fillers) && !counters; i++) {
-        struct ppaml_choice choice = {0};
+        struct ppaml_trial trial = {0};
         struct ppaml_event event;
         ppaml_event_resolve(&event, fillers[i]);
-        try_copies(&choice, &event, PPAML_MAX_MEMBERS);
-        counters = choice.plan.counter_count;
-        ppaml_choice_free(&choice);
+        try_copies(&trial, &event, PPAML_MAX_MEMBERS);
+        counters = trial.plan.counter_count;
+        ppaml_trial_free(&trial);
     }
     return counters;
 }
@@ -92,11 +92,11 @@ static void count_workload(const struct ppaml_workload *workload, struct ppaml_m
 int ppaml_survey_workload(const struct ppaml_workload *workload, struct ppaml_event *event,
                           int64_t *counted)
 {
-    struct ppaml_choice choice = {0};
+    struct ppaml_trial trial = {0};
     ppaml_event_resolve(event, workload->event);
-    try_copies(&choice, event, 1);
+    try_copies(&trial, event, 1);
     if (!event->status)
-        count_workload(workload, choice.meter, event, counted);
-    ppaml_choice_free(&choice);
+        count_workload(workload, trial.meter, event, counted);
+    ppaml_trial_free(&trial);
     return event->status;
 }

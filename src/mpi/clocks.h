@@ -4,7 +4,7 @@
 #define PPAML_MPI_CLOCKS_H
 
 #include "mpi/peers.h"
-#include "spool/format.h"
+#include "spool/format/files.h"
 
 /* Collective. False if all ranks read one clock, or MPI failed. */
 bool ppaml_clocks_measure(struct ppaml_peers *peers, uint32_t clock_domain,

@@ -8,7 +8,7 @@
 /* What a rank read in its own files. A file server's caches could show the leader something else.
  */
 struct request {
-    char member[PPAML_MEMBER_NAME_MAX];
+    char member[PPAML_PROCESS_NAME_MAX];
     int rank;
     uint32_t threads;
     uint64_t phases;

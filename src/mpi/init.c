@@ -5,7 +5,7 @@
 #include "base/shield.h"
 #include "mpi/handout.h"
 #include "mpi/job.h"
-#include "spool/folder.h"
+#include "spool/run/folder.h"
 
 #include <ppaml/mpi.h>
 #include <stdio.h>
@@ -86,7 +86,7 @@ static int open_in_turn(struct ppaml_job *model, struct ppaml_peers *all, ppaml_
 /* Now, and not only after the hours that the job may run. */
 static void warn_if_apart(struct ppaml_job *job, const char *folder)
 {
-    char leaders[PPAML_MEMBER_NAME_MAX + 32];
+    char leaders[PPAML_PROCESS_NAME_MAX + 32];
     snprintf(leaders, sizeof leaders, PPAML_SPOOL "/%s" PPAML_PROCESS_SUFFIX, job->identity.member);
     ppaml_peers_share(&job->peers, leaders, sizeof leaders);
     int lowest = ppaml_peers_least(&job->peers,

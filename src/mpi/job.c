@@ -6,8 +6,8 @@
 #include "base/shield.h"
 #include "mpi/clocks.h"
 #include "mpi/finish.h"
-#include "spool/folder.h"
-#include "spool/presence.h"
+#include "spool/run/folder.h"
+#include "spool/run/presence.h"
 
 int ppaml_job_adopt(const struct ppaml_job *job, int status)
 {
@@ -30,7 +30,7 @@ bool ppaml_job_speaks(const struct ppaml_job *job)
 /* With a run_id, others are expected: `ppaml-trace record` sets one, and finishes the run. */
 static bool are_last(struct ppaml_job *job, const char *folder)
 {
-    bool last = ppaml_peers_lead(&job->peers) && ppaml_members_liveness(folder) == PPAML_OVER;
+    bool last = ppaml_peers_lead(&job->peers) && ppaml_joined_liveness(folder) == PPAML_OVER;
     if (!last && ppaml_job_speaks(job) && !job->has_run_id)
         ppaml_notice("a forked child may still be tracing; if %s has no traces.otf2 after the job, "
                      "run `ppaml-trace recover` on it",

@@ -10,7 +10,7 @@
 
 struct writer {
     const struct ppaml_trace *trace;
-    const struct ppaml_lane *lane;
+    const struct ppaml_current_thread *current;
     FILE *out;
 };
 
@@ -33,11 +33,11 @@ static bool write_headings(const struct writer *writer)
     return true;
 }
 
-static void *start(void *context, const struct ppaml_lane *lane, size_t slot)
+static void *start(void *context, const struct ppaml_current_thread *current, size_t slot)
 {
     (void)slot;
     const struct ppaml_export *export = context;
-    const struct writer writer = {export->trace, lane, export->out};
+    const struct writer writer = {export->trace, current, export->out};
     struct writer *state = write_headings(&writer) ? malloc(sizeof *state) : NULL;
     if (state)
         *state = writer;
@@ -55,7 +55,7 @@ static int leave(void *state, const struct ppaml_call *call)
 {
     const struct writer *writer = state;
     const struct ppaml_trace *trace = writer->trace;
-    const struct ppaml_thread_info *thread = &trace->threads.items[writer->lane->thread];
+    const struct ppaml_thread_info *thread = &trace->threads.items[writer->current->thread];
     FILE *out = writer->out;
     ppaml_csv_text(out, trace->processes.items[thread->process].name);
     putc(',', out);

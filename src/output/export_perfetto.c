@@ -10,7 +10,7 @@
 
 struct writer {
     const struct ppaml_trace *trace;
-    const struct ppaml_lane *lane;
+    const struct ppaml_current_thread *current;
     struct ppaml_json json;
     uint64_t overlaps;
     double shown_totals[]; /* by metric */
@@ -19,7 +19,7 @@ struct writer {
 /* IDs count from 1, as viewers take 0 for the kernel's idle task. */
 static void open_event(struct writer *writer, const char *kind, const char *name)
 {
-    uint32_t thread = writer->lane->thread;
+    uint32_t thread = writer->current->thread;
     ppaml_json_break_line(&writer->json);
     ppaml_json_open_object(&writer->json, NULL);
     ppaml_json_text(&writer->json, "ph", kind);
@@ -39,14 +39,14 @@ static void close_event_and_arguments(struct writer *writer)
     ppaml_json_close_object(&writer->json);
 }
 
-static void *start(void *context, const struct ppaml_lane *lane, size_t slot)
+static void *start(void *context, const struct ppaml_current_thread *current, size_t slot)
 {
     (void)slot;
     const struct ppaml_export *export = context;
     struct writer *writer = malloc(sizeof *writer + export->trace->metrics.count * sizeof(double));
     if (!writer)
         return NULL;
-    *writer = (struct writer){export->trace, lane, {.out = export->out}, 0};
+    *writer = (struct writer){export->trace, current, {.out = export->out}, 0};
     ppaml_json_open_object(&writer->json, NULL);
     ppaml_json_text(&writer->json, "displayTimeUnit", "ns");
     ppaml_json_open_array(&writer->json, "traceEvents");
@@ -64,8 +64,9 @@ static void write_name(struct writer *writer, const char *what, const char *name
 static int begin_thread(void *state)
 {
     struct writer *writer = state;
-    write_name(writer, "process_name", ppaml_process_of(writer->trace, writer->lane->thread)->name);
-    write_name(writer, "thread_name", writer->trace->threads.items[writer->lane->thread].name);
+    write_name(writer, "process_name",
+               ppaml_process_of(writer->trace, writer->current->thread)->name);
+    write_name(writer, "thread_name", writer->trace->threads.items[writer->current->thread].name);
     for (size_t i = 0; i < writer->trace->metrics.count; i++)
         writer->shown_totals[i] = NAN;
     return 0;
@@ -75,12 +76,12 @@ static int begin_thread(void *state)
 static void write_totals(struct writer *writer, int64_t now_ns)
 {
     for (size_t i = PPAML_FIRST_COUNTER; i < writer->trace->metrics.count; i++) {
-        double total = writer->lane->totals[i];
+        double total = writer->current->totals[i];
         if (isnan(total) || total == writer->shown_totals[i])
             continue;
         writer->shown_totals[i] = total;
         char track[32];
-        snprintf(track, sizeof track, "thread %" PRIu32, writer->lane->thread + 1);
+        snprintf(track, sizeof track, "thread %" PRIu32, writer->current->thread + 1);
         open_event(writer, "C", writer->trace->metrics.items[i].name);
         write_time(writer, "ts", now_ns);
         ppaml_json_open_object(&writer->json, "args");

@@ -62,7 +62,7 @@ struct ppaml_transition_cost ppaml_calibrate(struct ppaml_tracer *tracer)
         measure(recorder, &cost);
         ppaml_self = real;
         for (size_t i = 0; i < recorder->counters; i++)
-            if (ppaml_selection_counter(tracer->recording->selection, i)->follows_clock)
+            if (ppaml_traced_events_counter(tracer->recording->events, i)->follows_clock)
                 cost.counts[i] = cost.ns;
         ppaml_recorder_destroy(recorder);
     }

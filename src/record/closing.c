@@ -6,7 +6,7 @@
 #include "record/opening.h"
 #include "record/process.h"
 #include "record/threads.h"
-#include "spool/folder.h"
+#include "spool/run/folder.h"
 
 #include <unistd.h>
 
@@ -18,8 +18,8 @@ static int seal(struct ppaml_tracer *tracer)
     int status = -ppaml_threads_release(tracer);
     ppaml_shield_lower(&shield);
     if (!status)
-        status = ppaml_member_seal(&recording->member, recording->launch.ranks > 1);
-    if (!status && access(recording->member.path, F_OK) != 0)
+        status = ppaml_process_file_seal(&recording->file, recording->launch.ranks > 1);
+    if (!status && access(recording->file.path, F_OK) != 0)
         status = -errno;
     if (status)
         return ppaml_fail(-status, "cannot write to %s: %s", tracer->folder,
@@ -38,7 +38,7 @@ static void explain_no_archive(const struct ppaml_tracer *tracer, bool is_child)
         ppaml_notice("a forked child is still running, and finishes %s when it exits; should it "
                      "exec or be killed, any ppaml-trace command does",
                      tracer->folder);
-    else if (in_job && ppaml_members_liveness(tracer->folder) == PPAML_OVER)
+    else if (in_job && ppaml_joined_liveness(tracer->folder) == PPAML_OVER)
         ppaml_notice("%s waits for ranks that have not opened it; if they never do, run "
                      "`ppaml-trace recover` on it, and give all ranks one base",
                      tracer->folder);
@@ -48,9 +48,9 @@ static void explain_no_archive(const struct ppaml_tracer *tracer, bool is_child)
 static int leave_run(struct ppaml_tracer *tracer, bool may_finish)
 {
     struct ppaml_recording *recording = tracer->recording;
-    bool is_child = recording->member.header->birth != PPAML_BORN_BY_ITSELF;
+    bool is_child = recording->file.header->birth != PPAML_BORN_BY_ITSELF;
     int lock = may_finish ? ppaml_folder_lock(tracer->folder) : -1;
-    ppaml_member_close(&recording->member, tracer->folder);
+    ppaml_process_file_close(&recording->file, tracer->folder);
     if (!may_finish)
         return 0;
     if (lock < 0)
@@ -74,7 +74,7 @@ static int wind_up(struct ppaml_tracer *tracer, bool may_finish)
                           "a thread is stuck writing to %s; once the program has ended, run "
                           "`ppaml-trace recover` on it",
                           tracer->folder);
-    int cause = recording->member.header->drop_cause;
+    int cause = recording->file.header->drop_cause;
     int status = seal(tracer);
     status = leave_run(tracer, may_finish && !status) ?: status;
     if (status && !recording->told_of_drops && !recording->settings.quiet)

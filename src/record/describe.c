@@ -56,9 +56,9 @@ static void describe_clock(struct ppaml_journal *journal, const struct utsname *
 static void describe_counters(struct ppaml_recording *recording,
                               const struct ppaml_transition_cost *cost)
 {
-    for (size_t i = 0; i < ppaml_selection_size(recording->selection); i++) {
+    for (size_t i = 0; i < ppaml_traced_events_size(recording->events); i++) {
         const struct ppaml_traced_counter *counter =
-            ppaml_selection_counter(recording->selection, i);
+            ppaml_traced_events_counter(recording->events, i);
         struct ppaml_counter_facts facts = {cost->counts[i], counter->in_nanoseconds,
                                             counter->follows_clock};
         ppaml_journal_add_counter(&recording->journal, &facts, counter->name, counter->description);
@@ -67,11 +67,14 @@ static void describe_counters(struct ppaml_recording *recording,
     snprintf(events, sizeof events, "%s", recording->settings.events);
     ppaml_journal_add_text(&recording->journal, PPAML_ENTRY_EVENTS, events);
     ppaml_journal_add_text(&recording->journal, PPAML_ENTRY_EVENTS_PROBLEM,
-                           ppaml_selection_problem(recording->selection));
+                           ppaml_traced_events_problem(recording->events));
 }
 
-void ppaml_describe(struct ppaml_recording *recording, const struct ppaml_transition_cost *cost)
+void ppaml_describe(struct ppaml_tracer *tracer)
 {
+    struct ppaml_recording *recording = tracer->recording;
+    const struct ppaml_transition_cost measured = ppaml_calibrate(tracer), *cost = &measured;
+    tracer->max_depth = recording->settings.max_depth;
     struct ppaml_journal *journal = &recording->journal;
     const struct ppaml_clock *clock = ppaml_clock_get();
     struct ppaml_process_facts facts = {.first = ppaml_clock_read_all(clock),

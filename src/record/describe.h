@@ -5,6 +5,6 @@
 #include "record/calibrate.h"
 
 /* Begins the recording's journal. */
-void ppaml_describe(struct ppaml_recording *recording, const struct ppaml_transition_cost *cost);
+void ppaml_describe(struct ppaml_tracer *tracer);
 
 #endif

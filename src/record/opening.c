@@ -6,7 +6,7 @@
 #include "record/process.h"
 #include "record/team.h"
 #include "record/threads.h"
-#include "spool/claim.h"
+#include "spool/run/claim.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,8 +15,8 @@
 void ppaml_recording_free(struct ppaml_recording *recording)
 {
     ppaml_budget_close(&recording->budget);
-    if (recording->selection)
-        ppaml_selection_free(recording->selection);
+    if (recording->events)
+        ppaml_traced_events_free(recording->events);
     ppaml_settings_free(&recording->settings);
     ppaml_intern_free(&recording->names);
     free(recording->phases.items);
@@ -30,17 +30,18 @@ static int make_files(struct ppaml_tracer *tracer)
     struct ppaml_recording *recording = tracer->recording;
     int status =
         ppaml_budget_open(&recording->budget, tracer->folder, recording->settings.max_size);
-    if (status || (status = ppaml_member_create(&recording->member, tracer->folder,
-                                                recording->launch.rank, &recording->journal)))
+    if (status || (status = ppaml_process_file_create(&recording->file, tracer->folder,
+                                                      recording->launch.rank, &recording->journal)))
         return status;
     if ((status = -ppaml_threads_prepare(tracer))) {
-        unlink(recording->member.path);
-        ppaml_member_close(&recording->member, tracer->folder);
+        unlink(recording->file.path);
+        ppaml_process_file_close(&recording->file, tracer->folder);
         return status;
     }
     /* A worker that makes no call is left out of the trace, which these two must not be. */
     bool is_worker = recording->settings.worker && !recording->founded_run && !tracer->team;
-    ppaml_member_adopt(&recording->member, is_worker ? PPAML_BORN_A_WORKER : PPAML_BORN_BY_ITSELF);
+    ppaml_process_file_adopt(&recording->file,
+                             is_worker ? PPAML_BORN_A_WORKER : PPAML_BORN_BY_ITSELF);
     return 0;
 }
 
@@ -49,7 +50,7 @@ static void explain(const struct ppaml_tracer *tracer, const struct ppaml_claim 
 {
     const struct ppaml_recording *recording = tracer->recording;
     const struct ppaml_launch *launch = &recording->launch;
-    const char *problem = ppaml_selection_problem(recording->selection);
+    const char *problem = ppaml_traced_events_problem(recording->events);
     ppaml_claim_explain(claim, base);
     /* One process speaks for a job. */
     if (launch->rank > 0)
@@ -62,7 +63,7 @@ static void explain(const struct ppaml_tracer *tracer, const struct ppaml_claim 
             "the launcher names no job, so each of the %d ranks writes a trace of its own; "
             "for one trace, use `ppaml-trace record -- mpirun ...`",
             launch->ranks);
-    if (recording->member.mapping.detached)
+    if (recording->file.mapping.detached)
         ppaml_notice("%s cannot map files, so a crash would lose each thread's latest calls; "
                      "trace to a local disk to keep them",
                      tracer->folder);
@@ -114,7 +115,7 @@ static int set_up(struct ppaml_tracer *tracer, struct ppaml_open_request *reques
     }
     int status = ppaml_process_status();
     if (status ||
-        (status = ppaml_selection_make(&recording->selection, settings->events, settings->strict)))
+        (status = ppaml_traced_events_make(&recording->events, settings->events, settings->strict)))
         return status;
     if (request->team)
         recording->launch = request->team->launch;
@@ -124,9 +125,7 @@ static int set_up(struct ppaml_tracer *tracer, struct ppaml_open_request *reques
     atomic_init(&tracer->gate, (uintptr_t)tracer);
     tracer->pid = getpid();
     tracer->team = request->team;
-    struct ppaml_transition_cost cost = ppaml_calibrate(tracer);
-    tracer->max_depth = settings->max_depth;
-    ppaml_describe(recording, &cost);
+    ppaml_describe(tracer);
     if (recording->journal.out_of_memory)
         return ppaml_fail_memory();
     request->failure = PPAML_OPEN_FILES;

@@ -33,7 +33,7 @@ static int add_phase(struct ppaml_tracer *tracer, const char *name, struct ppaml
         return -ENOMEM;
     ppaml_journal_add_text(&recording->journal, selected ? PPAML_ENTRY_PHASE : PPAML_ENTRY_EXCLUDED,
                            name);
-    int status = ppaml_member_catch_up(&recording->member, &recording->journal);
+    int status = ppaml_process_file_catch_up(&recording->file, &recording->journal);
     if (status) {
         free(phase);
         return status;
@@ -94,6 +94,35 @@ int ppaml_phase_init(ppaml_tracer_t *handle, ppaml_phase_t *phase, const char *n
     }
     __atomic_store_n(&phase->private_state, found, __ATOMIC_RELEASE);
     return status != 0;
+}
+
+static int store_binding_cost(const struct ppaml_phase *phase, double nanoseconds)
+{
+    struct ppaml_tracer *tracer = phase->tracer;
+    if (ppaml_tracer_modes(tracer) & PPAML_CLOSED)
+        return 0;
+    struct ppaml_recording *recording = tracer->recording;
+    struct ppaml_binding_cost cost = {phase->number, nanoseconds};
+    ppaml_journal_add(&recording->journal, PPAML_ENTRY_BINDING_COST, &cost, sizeof cost);
+    return ppaml_process_file_catch_up(&recording->file, &recording->journal);
+}
+
+int ppaml_phase_set_binding_cost(ppaml_phase_t *handle, double nanoseconds)
+{
+    PPAML_KEEP_ERRNO();
+    if (!(nanoseconds >= 0 && nanoseconds <= 1e9))
+        return ppaml_fail(EINVAL, "a binding's cost cannot be %g; give nanoseconds from 0 to 1e9",
+                          nanoseconds);
+    const struct ppaml_phase *phase =
+        handle ? __atomic_load_n(&handle->private_state, __ATOMIC_ACQUIRE) : NULL;
+    if (!phase)
+        return 0;
+    struct ppaml_shield shield;
+    ppaml_process_lock(&shield);
+    int status = store_binding_cost(phase, nanoseconds);
+    ppaml_process_unlock(&shield);
+    return status ? ppaml_fail_path(-status, "store a binding's cost in", phase->tracer->folder)
+                  : 0;
 }
 
 int ppaml_phase_done(ppaml_phase_t *phase)

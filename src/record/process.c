@@ -76,8 +76,8 @@ static void before_fork(void)
     fork_shield = shield;
     for (struct ppaml_tracer *tracer = open_tracers; tracer; tracer = tracer->next) {
         struct ppaml_recording *recording = tracer->recording;
-        recording->child_status = ppaml_member_create(&recording->child, tracer->folder,
-                                                      recording->launch.rank, &recording->journal);
+        recording->child_status = ppaml_process_file_create(
+            &recording->child, tracer->folder, recording->launch.rank, &recording->journal);
         if (recording->child_status)
             ppaml_tracer_lose_track(tracer, -recording->child_status);
     }
@@ -94,25 +94,25 @@ static void after_fork_in_parent(void)
     PPAML_KEEP_ERRNO();
     for (struct ppaml_tracer *tracer = open_tracers; tracer; tracer = tracer->next)
         if (tracer->recording->child_status == 0)
-            ppaml_member_close(&tracer->recording->child, NULL);
+            ppaml_process_file_close(&tracer->recording->child, NULL);
     end_fork();
 }
 
 static bool become_member(struct ppaml_tracer *tracer)
 {
     struct ppaml_recording *recording = tracer->recording;
-    int cause = recording->member.header->drop_cause;
+    int cause = recording->file.header->drop_cause;
     ppaml_threads_forget(tracer);
-    recording->member.presence.anchor = NULL; /* it was not inherited */
-    ppaml_member_close(&recording->member, NULL);
+    recording->file.presence.anchor = NULL; /* it was not inherited */
+    ppaml_process_file_close(&recording->file, NULL);
     tracer->visitors = 0;
     tracer->pid = getpid();
     tracer->team = NULL;
     if (recording->child_status)
         return false;
-    recording->member = recording->child;
-    recording->member.header->drop_cause = ppaml_tracer_is_full(tracer) ? cause : 0;
-    ppaml_member_adopt(&recording->member, PPAML_BORN_BY_FORK);
+    recording->file = recording->child;
+    recording->file.header->drop_cause = ppaml_tracer_is_full(tracer) ? cause : 0;
+    ppaml_process_file_adopt(&recording->file, PPAML_BORN_BY_FORK);
     return true;
 }
 

@@ -19,15 +19,15 @@ enum {
 
 struct ppaml_recorder *ppaml_recorder_create(struct ppaml_tracer *tracer)
 {
-    const struct ppaml_selection *selection = tracer->recording->selection;
-    size_t bytes = sizeof(struct ppaml_recorder) + ppaml_probe_bytes(selection);
+    const struct ppaml_traced_events *events = tracer->recording->events;
+    size_t bytes = sizeof(struct ppaml_recorder) + ppaml_probe_bytes(events);
     struct ppaml_recorder *recorder = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
                                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     if (recorder == MAP_FAILED)
         return NULL;
     recorder->tracer = tracer;
     recorder->clock = ppaml_clock_get();
-    recorder->counters = ppaml_selection_size(selection);
+    recorder->counters = ppaml_traced_events_size(events);
     recorder->bytes = bytes;
     return recorder;
 }
@@ -54,10 +54,9 @@ int ppaml_recorder_start_counting(struct ppaml_recorder *recorder)
     struct ppaml_probe *probe = (void *)recorder->probe_room;
     memset(recorder->totals, 0, sizeof recorder->totals);
     memset(recorder->written, 0, sizeof recorder->written);
-    int status =
-        recorder->counters
-            ? ppaml_probe_open(probe, recorder->tracer->recording->selection, &recorder->watch)
-            : 0;
+    int status = recorder->counters ? ppaml_probe_open(probe, recorder->tracer->recording->events,
+                                                       &recorder->watch)
+                                    : 0;
     if (status || !recorder->counters)
         ppaml_recorder_stop_counting(recorder, false);
     else
@@ -250,9 +249,9 @@ int ppaml_recorder_begin(struct ppaml_recorder *recorder, uint64_t ticks)
     uint8_t *at = ppaml_lane_cursor(lane);
     *at = PPAML_RECORD_THREAD_BEGIN; /* before the count rises, so that it explains a kill here */
     uint64_t tid = (uint64_t)syscall(SYS_gettid);
-    at = ppaml_put_number(at + 1, atomic_fetch_add(&recording->member.header->threads, 1));
+    at = ppaml_put_number(at + 1, atomic_fetch_add(&recording->file.header->threads, 1));
     ppaml_recorder_commit(recorder, ppaml_put_halves(ppaml_put_number(at, tid), ticks), 0);
-    ppaml_member_save(&recording->member);
+    ppaml_process_file_save(&recording->file);
     recorder->last_ticks = ticks;
     recorder->paused = recorder->dropping = false;
     if (counting)

@@ -5,7 +5,7 @@
 
 #include "record/filter.h"
 #include "record/tracer.h"
-#include "spool/lane.h"
+#include "spool/run/lane.h"
 
 enum ppaml_ownership {
     PPAML_OWNED,    /* by a thread */

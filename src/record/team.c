@@ -19,7 +19,7 @@ static int store_offset(ppaml_tracer_t *handle, const struct ppaml_clock_offset 
     struct ppaml_shield shield;
     ppaml_process_lock(&shield);
     ppaml_journal_add(&recording->journal, PPAML_ENTRY_CLOCK_OFFSET, offset, sizeof *offset);
-    int status = ppaml_member_catch_up(&recording->member, &recording->journal);
+    int status = ppaml_process_file_catch_up(&recording->file, &recording->journal);
     ppaml_process_unlock(&shield);
     return status ? ppaml_fail_path(-status, "store a clock offset in", tracer->folder) : 0;
 }
@@ -40,7 +40,7 @@ static struct ppaml_team_identity identify(const ppaml_tracer_t *handle)
     ppaml_process_lock(&shield);
     struct ppaml_team_identity identity = {.clock_domain =
                                                clock_domain_in(&tracer->recording->journal)};
-    memcpy(identity.member, tracer->recording->member.presence.name, sizeof identity.member);
+    memcpy(identity.member, tracer->recording->file.presence.name, sizeof identity.member);
     ppaml_process_unlock(&shield);
     return identity;
 }

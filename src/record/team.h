@@ -4,7 +4,7 @@
 #define PPAML_RECORD_TEAM_H
 
 #include "base/launcher.h"
-#include "spool/format.h"
+#include "spool/format/files.h"
 
 #include <ppaml/tracer.h>
 
@@ -18,8 +18,8 @@ struct ppaml_team {
 };
 
 struct ppaml_team_identity {
-    char member[PPAML_MEMBER_NAME_MAX]; /* the name of the tracer's files in the spool */
-    uint32_t clock_domain;              /* a checksum: it tells apart the few clocks of one host */
+    char member[PPAML_PROCESS_NAME_MAX]; /* the name of the tracer's files in the spool */
+    uint32_t clock_domain;               /* a checksum: it tells apart the few clocks of one host */
 };
 
 /* Each gives 0, or a negative errno with a message in last_error. */

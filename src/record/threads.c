@@ -66,7 +66,7 @@ static int add_recorder(struct ppaml_tracer *tracer, struct ppaml_recorder **add
     struct ppaml_recorder *recorder = ppaml_recorder_create(tracer);
     if (!recorder)
         return ENOMEM;
-    int cause = ppaml_lane_open(&recorder->lane, &recording->member);
+    int cause = ppaml_lane_open(&recorder->lane, &recording->file);
     if (cause) {
         ppaml_recorder_destroy(recorder);
         return cause;

@@ -40,7 +40,7 @@ void ppaml_tracer_refuse(struct ppaml_tracer *tracer, int cause)
     bool may_pass = cause == EMFILE || cause == ENFILE || cause == ENOMEM;
     if (ppaml_tracer_modes(tracer) & PPAML_STOPPED)
         return;
-    atomic_store(&recording->member.header->drop_cause, cause);
+    atomic_store(&recording->file.header->drop_cause, cause);
     if (cause == PPAML_DROPPED_AT_MAX_SIZE)
         atomic_store(&tracer->at_max_size, true);
     else if (!may_pass)
@@ -54,5 +54,5 @@ void ppaml_tracer_refuse(struct ppaml_tracer *tracer, int cause)
 void ppaml_tracer_lose_track(struct ppaml_tracer *tracer, int cause)
 {
     ppaml_tracer_refuse(tracer, cause);
-    atomic_fetch_add(&tracer->recording->member.header->dropped, 1);
+    atomic_fetch_add(&tracer->recording->file.header->dropped, 1);
 }

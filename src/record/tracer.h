@@ -10,8 +10,8 @@
 #include "base/launcher.h"
 #include "base/settings.h"
 #include "counters/probe.h"
-#include "spool/budget.h"
-#include "spool/member.h"
+#include "spool/run/budget.h"
+#include "spool/run/process_file.h"
 
 #include <ppaml/tracer.h>
 
@@ -34,9 +34,9 @@ struct ppaml_phase {
 struct ppaml_recording {
     struct ppaml_settings settings;
     struct ppaml_launch launch;
-    struct ppaml_selection *selection;
+    struct ppaml_traced_events *events;
     struct ppaml_budget budget;
-    struct ppaml_member member;
+    struct ppaml_process_file file;
     bool founded_run;
     _Atomic(struct ppaml_recorder *) recorders; /* only grows */
     _Atomic bool told_of_drops, told_of_counters;
@@ -45,7 +45,7 @@ struct ppaml_recording {
     struct ppaml_journal journal;
     struct ppaml_intern names;
     PPAML_ARRAY(struct ppaml_phase *) phases; /* by name; NULL for one that is excluded */
-    struct ppaml_member child;                /* during a fork */
+    struct ppaml_process_file child;          /* during a fork */
     int child_status;
 };
 

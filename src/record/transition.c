@@ -9,7 +9,7 @@ static PPAML_COLD int count_lost(struct ppaml_tracer *tracer, bool interrupting)
         return 0;
     struct ppaml_recording *recording = ppaml_tracer_visit(tracer);
     if (recording) {
-        struct ppaml_process_header *header = recording->member.header;
+        struct ppaml_process_header *header = recording->file.header;
         atomic_fetch_add(interrupting ? &header->interrupting : &header->dropped, 1);
         ppaml_tracer_leave(tracer);
     }

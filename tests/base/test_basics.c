@@ -2,7 +2,7 @@
 #include "base/clock.h"
 #include "base/intern.h"
 #include "base/text.h"
-#include "spool/format.h"
+#include "spool/format/files.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -48,7 +48,7 @@ static inline uint64_t exact_count(ppaml_counters_t *set, size_t index)
 
 /* A selection with an open probe, as the recorder has them. */
 struct tracing {
-    struct ppaml_selection *selection;
+    struct ppaml_traced_events *selection;
     struct ppaml_probe *probe;
     struct ppaml_watch watch;
     uint64_t totals[PPAML_MAX_TRACED];
@@ -56,11 +56,11 @@ struct tracing {
 
 static inline void begin_tracing(struct tracing *tracing, const char *events)
 {
-    ck_assert_int_eq(ppaml_selection_make(&tracing->selection, events, false), 0);
+    ck_assert_int_eq(ppaml_traced_events_make(&tracing->selection, events, false), 0);
     tracing->probe = malloc(ppaml_probe_bytes(tracing->selection));
     ck_assert_int_eq(ppaml_probe_open(tracing->probe, tracing->selection, &tracing->watch), 0);
     ck_assert_int_eq(ppaml_probe_read(tracing->probe, tracing->totals),
-                     (INT64_C(1) << ppaml_selection_size(tracing->selection)) - 1);
+                     (INT64_C(1) << ppaml_traced_events_size(tracing->selection)) - 1);
 }
 
 static inline uint64_t traced_total(struct tracing *tracing, size_t index)
@@ -73,7 +73,7 @@ static inline void end_tracing(struct tracing *tracing)
 {
     ppaml_probe_close(tracing->probe, false);
     free(tracing->probe);
-    ppaml_selection_free(tracing->selection);
+    ppaml_traced_events_free(tracing->selection);
 }
 
 #endif

@@ -111,8 +111,8 @@ START_TEST(counts_stay_right_when_pages_cannot_be_mapped)
 {
     /* The limit on address space refuses the pages as that on locked memory does. The latter is
      * shared with the user's other processes, which would suffer. */
-    struct ppaml_selection *selection;
-    ck_assert_int_eq(ppaml_selection_make(&selection, "page-faults,cs,task-clock", true), 0);
+    struct ppaml_traced_events *selection;
+    ck_assert_int_eq(ppaml_traced_events_make(&selection, "page-faults,cs,task-clock", true), 0);
     struct tracing tracing = {selection, .probe = malloc(ppaml_probe_bytes(selection))};
     struct rlimit usual;
     getrlimit(RLIMIT_AS, &usual);
@@ -304,9 +304,9 @@ START_TEST(probes_keep_to_their_share_of_descriptors)
     };
     static struct ppaml_probe *probes[PROBES];
     static struct ppaml_watch watches[PROBES];
-    struct ppaml_selection *selection;
+    struct ppaml_traced_events *selection;
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){256, 256});
-    ck_assert_int_eq(ppaml_selection_make(&selection, "task-clock,page-faults", true), 0);
+    ck_assert_int_eq(ppaml_traced_events_make(&selection, "task-clock,page-faults", true), 0);
     size_t before = open_descriptors();
     for (int round = 0; round < 2; round++) {
         size_t opened = 0;
@@ -324,7 +324,7 @@ START_TEST(probes_keep_to_their_share_of_descriptors)
         }
         ck_assert_uint_eq(open_descriptors(), before);
     }
-    ppaml_selection_free(selection);
+    ppaml_traced_events_free(selection);
 }
 END_TEST
 

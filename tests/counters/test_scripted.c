@@ -15,10 +15,11 @@ START_TEST(a_group_that_opens_but_never_runs_is_cut_down)
     script.taken = script.nmi_watchdog = 1;
     struct tracing tracing;
     begin_tracing(&tracing, "cycles,instructions,branches,branch-misses,page-faults");
-    ck_assert_uint_eq(ppaml_selection_size(tracing.selection), 4);
-    ck_assert_str_eq(ppaml_selection_counter(tracing.selection, 3)->name, "page-faults");
-    ASSERT_HAS(ppaml_selection_problem(tracing.selection), "cannot count branch-misses: too few");
-    ASSERT_HAS(ppaml_selection_problem(tracing.selection), "kernel.nmi_watchdog=0");
+    ck_assert_uint_eq(ppaml_traced_events_size(tracing.selection), 4);
+    ck_assert_str_eq(ppaml_traced_events_counter(tracing.selection, 3)->name, "page-faults");
+    ASSERT_HAS(ppaml_traced_events_problem(tracing.selection),
+               "cannot count branch-misses: too few");
+    ASSERT_HAS(ppaml_traced_events_problem(tracing.selection), "kernel.nmi_watchdog=0");
     script_work(INSTRUCTIONS, 77);
     ck_assert_uint_eq(traced_total(&tracing, 1), 77);
     end_tracing(&tracing);
@@ -27,19 +28,19 @@ END_TEST
 
 START_TEST(auto_says_why_it_falls_back_and_is_never_strict)
 {
-    struct ppaml_selection *selection;
+    struct ppaml_traced_events *selection;
     script.taken = script.counters;
-    ck_assert_int_eq(ppaml_selection_make(&selection, " AUTO ", true), 0);
-    ck_assert_str_eq(ppaml_selection_counter(selection, 0)->name, "task-clock");
-    ASSERT_HAS(ppaml_selection_problem(selection), "cycles, instructions: too few");
-    ppaml_selection_free(selection);
+    ck_assert_int_eq(ppaml_traced_events_make(&selection, " AUTO ", true), 0);
+    ck_assert_str_eq(ppaml_traced_events_counter(selection, 0)->name, "task-clock");
+    ASSERT_HAS(ppaml_traced_events_problem(selection), "cycles, instructions: too few");
+    ppaml_traced_events_free(selection);
 
     script.open_error = EPERM;
-    ck_assert_int_eq(ppaml_selection_make(&selection, "auto", true), 0);
-    ck_assert_uint_eq(ppaml_selection_size(selection), 0);
-    ASSERT_HAS(ppaml_selection_problem(selection), "as containers do");
-    ppaml_selection_free(selection);
-    ASSERT_FAILS(ppaml_selection_make(&selection, "cycles", true), EACCES, "as containers do");
+    ck_assert_int_eq(ppaml_traced_events_make(&selection, "auto", true), 0);
+    ck_assert_uint_eq(ppaml_traced_events_size(selection), 0);
+    ASSERT_HAS(ppaml_traced_events_problem(selection), "as containers do");
+    ppaml_traced_events_free(selection);
+    ASSERT_FAILS(ppaml_traced_events_make(&selection, "cycles", true), EACCES, "as containers do");
 }
 END_TEST
 
@@ -162,7 +163,7 @@ START_TEST(the_tracer_gets_the_formula)
     script.machine = (struct ppaml_machine){PPAML_VENDOR_ARM64, 0x46, 0x001, 512, .core_kinds = 1};
     struct tracing tracing;
     begin_tracing(&tracing, "papi_fp_ops");
-    const struct ppaml_traced_counter *counter = ppaml_selection_counter(tracing.selection, 0);
+    const struct ppaml_traced_counter *counter = ppaml_traced_events_counter(tracing.selection, 0);
     ck_assert_str_eq(counter->name, "flops");
     ASSERT_HAS(counter->description, " = 1 * FP_FIXED_OPS_SPEC + 4 * FP_SCALE_OPS_SPEC");
     script_work(0x80c1, 3);

@@ -5,16 +5,16 @@
 #include <stdlib.h>
 
 struct adder {
-    const struct ppaml_lane *lane;
+    const struct ppaml_current_thread *current;
     double ns;
 };
 
-static void *start(void *context, const struct ppaml_lane *lane, size_t slot)
+static void *start(void *context, const struct ppaml_current_thread *current, size_t slot)
 {
     (void)context, (void)slot;
     struct adder *adder = malloc(sizeof *adder);
     if (adder)
-        *adder = (struct adder){lane, 0};
+        *adder = (struct adder){current, 0};
     return adder;
 }
 
@@ -23,7 +23,7 @@ static int leave(void *state, const struct ppaml_call *call)
 {
     struct adder *adder = state;
     int transitions = !(call->flags & PPAML_CALL_UNFINISHED) + (call->level > 1);
-    adder->ns += transitions * adder->lane->transition_cost[PPAML_TIME];
+    adder->ns += transitions * adder->current->transition_cost[PPAML_TIME];
     return 0;
 }
 

@@ -26,7 +26,7 @@ struct candidate {
  * a thread ends, so they share no cache line meanwhile. */
 struct sketch {
     const struct ppaml_timeline *timeline;
-    const struct ppaml_lane *source;
+    const struct ppaml_current_thread *source;
     struct ppaml_timeline_lane lane;
     size_t row_limit;
     int64_t row_ends[MOST_ROWS];
@@ -118,7 +118,7 @@ void ppaml_timeline_free(struct ppaml_timeline *timeline)
     free(timeline->lanes);
 }
 
-static void *start(void *context, const struct ppaml_lane *source, size_t slot)
+static void *start(void *context, const struct ppaml_current_thread *source, size_t slot)
 {
     (void)slot;
     const struct ppaml_timeline *timeline = context;

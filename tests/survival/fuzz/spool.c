@@ -6,8 +6,8 @@
 #include "archive/finish.h"
 #include "base/error.h"
 #include "base/file.h"
-#include "spool/journal.h"
-#include "spool/mapping.h"
+#include "spool/format/journal.h"
+#include "spool/run/mapping.h"
 
 #include <assert.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "spool/format.h"
+#include "spool/format/files.h"
 
 #include <zlib.h>
 

@@ -1,7 +1,7 @@
-#include "spool/presence.h"
+#include "spool/run/presence.h"
 
 #include "base/file.h"
-#include "spool/folder.h"
+#include "spool/run/folder.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -70,7 +70,7 @@ void ppaml_presence_end(struct ppaml_presence *presence, const char *folder)
     presence->fd = -1;
 }
 
-enum ppaml_liveness ppaml_member_liveness(const char *folder, const char *name)
+enum ppaml_liveness ppaml_process_liveness(const char *folder, const char *name)
 {
     char path[PATH_MAX];
     int fd = live_path(path, folder, name) ? -1 : open(path, O_RDONLY | O_CLOEXEC);
@@ -113,7 +113,7 @@ static bool all_ranks_joined(const char *folder)
     return missing == 0;
 }
 
-enum ppaml_liveness ppaml_members_liveness(const char *folder)
+enum ppaml_liveness ppaml_joined_liveness(const char *folder)
 {
     char path[PATH_MAX];
     DIR *live = ppaml_path_join(path, folder, PPAML_LIVE_FOLDER) ? NULL : opendir(path);
@@ -123,7 +123,7 @@ enum ppaml_liveness ppaml_members_liveness(const char *folder)
     for (struct dirent *entry; most != PPAML_ALIVE && (entry = readdir(live));) {
         if (entry->d_name[0] == '.')
             continue;
-        enum ppaml_liveness liveness = ppaml_member_liveness(folder, entry->d_name);
+        enum ppaml_liveness liveness = ppaml_process_liveness(folder, entry->d_name);
         most = liveness > most ? liveness : most;
     }
     closedir(live);
@@ -132,6 +132,6 @@ enum ppaml_liveness ppaml_members_liveness(const char *folder)
 
 enum ppaml_liveness ppaml_run_liveness(const char *folder)
 {
-    enum ppaml_liveness most = ppaml_members_liveness(folder);
+    enum ppaml_liveness most = ppaml_joined_liveness(folder);
     return most == PPAML_OVER && !all_ranks_joined(folder) ? PPAML_UNKNOWN : most;
 }

@@ -3,7 +3,7 @@
 #define PPAML_SPOOL_JOURNAL_H
 
 #include "base/array.h"
-#include "spool/format.h"
+#include "spool/format/files.h"
 
 /* Zero-initialise; free(journal.bytes.items) releases it. */
 struct ppaml_journal {

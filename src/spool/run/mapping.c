@@ -1,4 +1,4 @@
-#include "spool/mapping.h"
+#include "spool/run/mapping.h"
 
 #include <errno.h>
 #include <fcntl.h>

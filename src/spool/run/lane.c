@@ -1,4 +1,4 @@
-#include "spool/lane.h"
+#include "spool/run/lane.h"
 
 #include <fcntl.h>
 #include <sys/param.h>
@@ -30,10 +30,10 @@ static char *put_decimal(char *at, uint32_t number)
     return at + 1;
 }
 
-int ppaml_lane_open(struct ppaml_lane_writer *lane, struct ppaml_member *member)
+int ppaml_lane_open(struct ppaml_lane_writer *lane, struct ppaml_process_file *file)
 {
-    uint32_t number = atomic_fetch_add(&member->header->lanes, 1);
-    char *end = mempcpy(lane->path, member->path, member->stem_length);
+    uint32_t number = atomic_fetch_add(&file->header->lanes, 1);
+    char *end = mempcpy(lane->path, file->path, file->stem_length);
     *end++ = '.';
     lane->stem_length = (size_t)(put_decimal(end, number) - lane->path);
 
@@ -41,7 +41,7 @@ int ppaml_lane_open(struct ppaml_lane_writer *lane, struct ppaml_member *member)
         ppaml_mapping_open(&lane->mapping, path_of(lane, PPAML_BUFFER_SUFFIX), PPAML_BUFFER_BYTES);
     if (status) {
         unlink(lane->path);
-        atomic_compare_exchange_strong(&member->header->lanes, &(uint32_t){number + 1}, number);
+        atomic_compare_exchange_strong(&file->header->lanes, &(uint32_t){number + 1}, number);
         return -status;
     }
     lane->header = lane->mapping.address;

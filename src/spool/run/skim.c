@@ -1,4 +1,4 @@
-#include "spool/skim.h"
+#include "spool/run/skim.h"
 
 #include <sys/param.h>
 

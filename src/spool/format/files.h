@@ -1,6 +1,6 @@
 /* The spool's bytes. They are a stored format, specified in doc/spool-format.md. */
-#ifndef PPAML_SPOOL_FORMAT_H
-#define PPAML_SPOOL_FORMAT_H
+#ifndef PPAML_SPOOL_FILES_H
+#define PPAML_SPOOL_FILES_H
 
 #include "base/clock.h"
 
@@ -28,7 +28,7 @@
 
 enum {
     PPAML_BYTE_ORDER = 0x0102,
-    PPAML_MEMBER_NAME_MAX = 64,
+    PPAML_PROCESS_NAME_MAX = 64,
     PPAML_NAME_MAX = 16384, /* of a phase or a thread */
     PPAML_SPOOL_COUNTERS_MAX = 32,
     PPAML_BUFFER_BYTES = 64 * 1024,
@@ -88,6 +88,7 @@ enum ppaml_entry_kind {
     PPAML_ENTRY_PHASE,   /* the next phase's name */
     PPAML_ENTRY_EXCLUDED,
     PPAML_ENTRY_CLOCK_OFFSET,
+    PPAML_ENTRY_BINDING_COST,
 };
 
 struct ppaml_process_facts {
@@ -101,6 +102,11 @@ struct ppaml_process_facts {
 struct ppaml_counter_facts {
     double per_transition;
     uint32_t in_nanoseconds, follows_clock;
+};
+
+struct ppaml_binding_cost {
+    uint64_t phase;
+    double call_ns;
 };
 
 /* One moment, on this process's clock and on that of the lowest rank that traces. */

@@ -2,7 +2,7 @@
 #ifndef PPAML_SPOOL_LANE_READER_H
 #define PPAML_SPOOL_LANE_READER_H
 
-#include "spool/format.h"
+#include "spool/format/files.h"
 
 #include <limits.h>
 

@@ -1,4 +1,4 @@
-#include "spool/lane_reader.h"
+#include "spool/run/lane_reader.h"
 
 #include "base/array.h"
 #include "base/error.h"

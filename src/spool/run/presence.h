@@ -3,12 +3,12 @@
 #ifndef PPAML_SPOOL_PRESENCE_H
 #define PPAML_SPOOL_PRESENCE_H
 
-#include "spool/format.h"
+#include "spool/format/files.h"
 
 #include <limits.h>
 
 struct ppaml_presence {
-    char name[PPAML_MEMBER_NAME_MAX];
+    char name[PPAML_PROCESS_NAME_MAX];
     int fd;       /* between announce and hold, else -1 */
     void *anchor; /* the mapping that keeps the lock */
 };
@@ -30,9 +30,9 @@ enum ppaml_liveness {
     PPAML_ALIVE,
 };
 
-enum ppaml_liveness ppaml_member_liveness(const char *folder, const char *name);
+enum ppaml_liveness ppaml_process_liveness(const char *folder, const char *name);
 /* Of those that have joined, whether or not ranks are missing. */
-enum ppaml_liveness ppaml_members_liveness(const char *folder);
+enum ppaml_liveness ppaml_joined_liveness(const char *folder);
 enum ppaml_liveness ppaml_run_liveness(const char *folder);
 
 #endif

@@ -1,4 +1,4 @@
-#include "spool/journal.h"
+#include "spool/format/journal.h"
 
 #include <sys/uio.h>
 

@@ -1,10 +1,10 @@
-#include "spool/claim.h"
+#include "spool/run/claim.h"
 
 #include "base/error.h"
 #include "base/file.h"
 #include "base/notice.h"
-#include "spool/folder.h"
-#include "spool/presence.h"
+#include "spool/run/folder.h"
+#include "spool/run/presence.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef PPAML_SPOOL_SKIM_H
 #define PPAML_SPOOL_SKIM_H
 
-#include "spool/lane_reader.h"
+#include "spool/run/lane_reader.h"
 
 /* Raises *ticks to the time of the lane's last record before any damage. Gives 0, or a negative
  * errno with a message. */

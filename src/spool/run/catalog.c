@@ -1,11 +1,11 @@
-#include "spool/catalog.h"
+#include "spool/run/catalog.h"
 
 #include "base/error.h"
 #include "base/file.h"
-#include "spool/folder.h"
-#include "spool/journal.h"
-#include "spool/presence.h"
-#include "spool/skim.h"
+#include "spool/format/journal.h"
+#include "spool/run/folder.h"
+#include "spool/run/presence.h"
+#include "spool/run/skim.h"
 
 #include <dirent.h>
 #include <math.h>
@@ -44,6 +44,7 @@ static int take_entry(struct ppaml_spooled_process *process, const struct ppaml_
     const char *text = text_at(entry, 0);
     struct ppaml_spooled_counter counter;
     struct ppaml_clock_offset offset;
+    struct ppaml_binding_cost cost;
     switch (entry->kind) {
     case PPAML_ENTRY_FACTS:
         copy_struct(&process->facts, sizeof process->facts, entry);
@@ -83,6 +84,10 @@ static int take_entry(struct ppaml_spooled_process *process, const struct ppaml_
     case PPAML_ENTRY_CLOCK_OFFSET:
         copy_struct(&offset, sizeof offset, entry);
         return APPEND(&process->offsets, offset);
+    case PPAML_ENTRY_BINDING_COST:
+        copy_struct(&cost, sizeof cost, entry);
+        if (cost.phase < process->phases.count && cost.call_ns >= 0)
+            return APPEND(&process->binding_costs, cost);
     }
     return 0;
 }
@@ -217,6 +222,7 @@ void ppaml_process_free(struct ppaml_spooled_process *process)
     free(process->phases.items);
     free(process->excluded.items);
     free(process->offsets.items);
+    free(process->binding_costs.items);
     free(process->lanes.items);
     free(process->file);
 }
@@ -238,7 +244,7 @@ static int add_process(struct ppaml_catalog *catalog, const char *folder, const 
                        bool snapshot)
 {
     struct ppaml_spooled_process process;
-    bool running = snapshot && ppaml_member_liveness(folder, name) != PPAML_OVER;
+    bool running = snapshot && ppaml_process_liveness(folder, name) != PPAML_OVER;
     int status = ppaml_process_load(&process, folder, name);
     process.running = running && !process.header.sealed;
     /* A file cut short with nothing recorded is a process killed at its birth. */

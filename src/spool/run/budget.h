@@ -3,7 +3,7 @@
 #ifndef PPAML_SPOOL_BUDGET_H
 #define PPAML_SPOOL_BUDGET_H
 
-#include "spool/mapping.h"
+#include "spool/run/mapping.h"
 
 #include <stdatomic.h>
 #include <stdint.h>

@@ -1,9 +1,9 @@
-#include "spool/folder.h"
+#include "spool/run/folder.h"
 
 #include "base/file.h"
 #include "base/trace_names.h"
-#include "spool/format.h"
-#include "spool/mapping.h"
+#include "spool/format/files.h"
+#include "spool/run/mapping.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -3,7 +3,7 @@
 #define PPAML_SPOOL_CATALOG_H
 
 #include "base/array.h"
-#include "spool/lane_reader.h"
+#include "spool/run/lane_reader.h"
 
 struct ppaml_spooled_counter {
     struct ppaml_counter_facts facts;
@@ -19,6 +19,7 @@ struct ppaml_spooled_process {
     PPAML_ARRAY(const char *) phases;
     PPAML_ARRAY(const char *) excluded;
     PPAML_ARRAY(struct ppaml_clock_offset) offsets;
+    PPAML_ARRAY(struct ppaml_binding_cost) binding_costs; /* of one phase, the last holds */
     PPAML_ARRAY(struct ppaml_lane_extent) lanes;
     struct ppaml_clock_reading latest;
     uint64_t lived_until; /* the last ticks that it is known to have seen */

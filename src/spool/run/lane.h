@@ -5,8 +5,8 @@
 #ifndef PPAML_SPOOL_LANE_H
 #define PPAML_SPOOL_LANE_H
 
-#include "spool/budget.h"
-#include "spool/member.h"
+#include "spool/run/budget.h"
+#include "spool/run/process_file.h"
 
 struct ppaml_lane_writer {
     uint64_t state; /* our copy of header->state */
@@ -24,7 +24,7 @@ struct ppaml_lane_writer {
     char path[PATH_MAX]; /* here, since a signal handler's stack may be small */
 };
 
-int ppaml_lane_open(struct ppaml_lane_writer *lane, struct ppaml_member *member);
+int ppaml_lane_open(struct ppaml_lane_writer *lane, struct ppaml_process_file *file);
 
 /* Moves the limit at least `extra` bytes past what is used, writing a block if need be.
  * `event_bytes` bounds the size of a transition in the archive. */

@@ -1,6 +1,6 @@
-#include "spool/budget.h"
+#include "spool/run/budget.h"
 
-#include "spool/format.h"
+#include "spool/format/files.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -1,0 +1,1 @@
+# The run on the file systems and launchers of a cluster.

@@ -1,0 +1,1 @@
+# The library inside sandboxes, daemons and plugin hosts.
