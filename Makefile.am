@@ -19,6 +19,8 @@ BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = LICENSE bootstrap .autom4te.cfg
 TESTS =
+# What `make check-full` runs, besides the TESTS that have a larger volume.
+FULL_TESTS =
 # What `make bench` builds first.
 BENCH_NEEDS =
 

@@ -20,7 +20,16 @@ TESTS += %D%/support/check-is-missing.sh
 endif
 
 EXTRA_DIST += %D%/support/check-is-missing.sh %D%/support/run-pytest.sh \
-	%D%/support/product.py %D%/support/otf2_print.py
+	%D%/support/product.py %D%/support/otf2_print.py %D%/support/deadline.py \
+	%D%/support/test_support.py
+TESTS += %D%/support/test_support.py
+
+# What `make check` leaves out to be quick: guests, further installs and the largest volumes.
+VOLUME_TESTS = $(shell cd $(srcdir) && grep -lF product.volume $(filter %.py,$(TESTS)))
+.PHONY: check-full
+check-full:
+	$(MAKE) $(AM_MAKEFLAGS) check PPAML_VOLUME=full \
+		TESTS='$(strip $(FULL_TESTS) $(filter-out $(FULL_TESTS),$(VOLUME_TESTS)))'
 
 include %D%/base/module.mk
 include %D%/counters/module.mk

@@ -7,7 +7,8 @@ EXTRA_DIST += %D%/conftest.py %D%/outline.py %D%/test_ffi.py %D%/test_cxx.py %D%
 if LIBRARY_IS_LOADABLE
 TESTS += %D%/test_ffi.py
 if SLOW_TESTS
-TESTS += %D%/test_installed.py %D%/test_configure.py
+TESTS += %D%/test_installed.py
+FULL_TESTS += %D%/test_configure.py
 # Last and alone: while libtool relinks a library to install it, the build's own copy is missing.
 installing_test_log = %D%/test_installed.log
 $(installing_test_log): | $(filter-out $(installing_test_log),$(TEST_LOGS))

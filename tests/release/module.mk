@@ -8,7 +8,7 @@ if !SANITIZED
 TESTS += $(RELEASE_TESTS)
 endif
 if SLOW_TESTS
-TESTS += %D%/test_install.py
+FULL_TESTS += %D%/test_install.py
 endif
 
 installcheck-local:

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 BUILD = Path(os.environ["PPAML_BUILD"])
@@ -12,6 +13,28 @@ SANITIZER = os.environ.get("PPAML_SANITIZER", "")
 # Other projects' traces and programs, which are not distributed with this one.
 SHARED = Path(os.environ.get("PPAML_SHARED", SOURCE.parent / "shared"))
 PPAML_TRACE = BUILD / "ppaml-trace"
+
+
+def volume(quick, full):
+    """How much a test does: `quick` as a rule, and `full` if PPAML_VOLUME is "full".
+    `make check-full` sets that, and runs each test file that says `product.volume`."""
+    return full if os.environ.get("PPAML_VOLUME") == "full" else quick
+
+
+def polling(what, seconds=120):
+    """The turns of a loop that waits for `what`. Fails the test if the loop outlasts `seconds`."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        yield
+        time.sleep(0.01)
+    raise TimeoutError(f"waited {seconds} s for {what}")
+
+
+def wait_until(condition, what, seconds=120):
+    """Calls `condition` until it gives something true, and gives that."""
+    for _ in polling(what, seconds):
+        if result := condition():
+            return result
 
 
 def environment(**settings):

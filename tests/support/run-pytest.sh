@@ -6,8 +6,10 @@ if [ "$TEST_PYTHON" = no ]; then
 fi
 work=$(mktemp -d) || exit 99
 trap 'chmod -R u+w "$work"; rm -rf "$work"' EXIT
-"$TEST_PYTHON" -m pytest -q -rs -p no:cacheprovider --basetemp="$work/tmp" \
-    --junitxml="$work/results.xml" "$@"
+# deadline.py ends a test that hangs; timeout is for a hang that Python cannot interrupt.
+timeout --foreground --verbose --signal=KILL 1h \
+    "$TEST_PYTHON" -m pytest -q -rs --durations=5 -p deadline -p no:cacheprovider \
+    --basetemp="$work/tmp" --junitxml="$work/results.xml" "$@"
 status=$?
 # pytest gives 5 if no test ran, as when a file is skipped as a whole.
 [ "$status" -eq 0 ] || [ "$status" -eq 5 ] || exit 1
