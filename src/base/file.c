@@ -77,9 +77,9 @@ int ppaml_file_first_line(const char *path, char *line, size_t size)
 
 int ppaml_folder_make(const char *path)
 {
-    char prefix[PATH_MAX];
-    if (strlen(path) >= sizeof prefix)
+    if (strlen(path) >= PATH_MAX)
         return -ENAMETOOLONG;
+    char prefix[strlen(path) + 1];
     for (const char *end = path; *end;) {
         end = strchrnul(end + 1, '/');
         *(char *)mempcpy(prefix, path, (size_t)(end - path)) = '\0';

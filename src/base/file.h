@@ -3,17 +3,26 @@
 #define PPAML_BASE_FILE_H
 
 #include <limits.h>
+#include <string.h>
 #include <sys/types.h>
 
 /* path = folder/name. Async-signal-safe. */
 int ppaml_path_join(char path[PATH_MAX], const char *folder, const char *name);
 
+/* Declares `char path[]`, which holds folder/name and takes no more of the stack than that: the
+ * library runs on its host's threads, whose stacks may be small. Async-signal-safe. */
+#define PPAML_PATH(path, folder, name)            \
+    char path[strlen(folder) + strlen(name) + 2]; \
+    stpcpy(stpcpy(stpcpy(path, folder), "/"), name)
+
 /* The file's bytes and a NUL, to be freed; -EFBIG past `limit` bytes. `size` may be NULL. */
 int ppaml_file_read(const char *path, size_t limit, char **bytes, size_t *size);
 
-/* What one read gives of a file in /proc or /sys, or only its first line; "" on failure. The former
- * gives the length for 0. Async-signal-safe. */
+/* What one read gives of a file in /proc or /sys; "" on failure. Gives the text's length on
+ * success. Async-signal-safe. */
 ssize_t ppaml_file_start(const char *path, char *text, size_t size);
+
+/* The same, cut at the first newline. Gives 0 on success. */
 int ppaml_file_first_line(const char *path, char *line, size_t size);
 
 /* Like `mkdir -p` and `rm -rf`. */

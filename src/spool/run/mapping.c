@@ -49,6 +49,41 @@ int ppaml_mapping_save(const struct ppaml_mapping *mapping, const char *path, bo
     return ppaml_write_at(path, 0, 0, &whole, mapping->detached);
 }
 
+/* Gives 1 if it wrote the file, 0 if that was still there, or a negative errno. */
+static int rewrite_if_removed(struct ppaml_mapping *mapping, const char *path)
+{
+    if (access(path, F_OK) == 0)
+        return 0;
+    if (errno != ENOENT)
+        return -errno;
+    struct iovec whole = {mapping->address, mapping->size};
+    int status = ppaml_write_at(path, O_CREAT | O_EXCL, 0, &whole, 1);
+    if (status && status != -EEXIST)
+        unlink(path);
+    return status == -EEXIST ? 0 : status ?: 1;
+}
+
+int ppaml_mapping_restore_copy(struct ppaml_mapping *mapping, const char *path)
+{
+    int rewritten = rewrite_if_removed(mapping, path);
+    if (rewritten > 0)
+        mapping->detached = true;
+    return rewritten < 0 ? rewritten : 0;
+}
+
+int ppaml_mapping_restore(struct ppaml_mapping *mapping, const char *path)
+{
+    int rewritten = rewrite_if_removed(mapping, path);
+    if (rewritten <= 0 || mapping->detached)
+        return rewritten < 0 ? rewritten : 0;
+    int fd = open_patiently(path, O_RDWR);
+    mapping->detached = fd < 0 || mmap(mapping->address, mapping->size, PROT_READ | PROT_WRITE,
+                                       MAP_SHARED | MAP_FIXED, fd, 0) == MAP_FAILED;
+    if (fd >= 0)
+        close(fd);
+    return 0;
+}
+
 void ppaml_mapping_close(struct ppaml_mapping *mapping)
 {
     if (mapping->address)

@@ -11,7 +11,9 @@
 struct ppaml_mapping {
     void *address;
     size_t size;
-    bool detached; /* the file system cannot share memory, so this is a copy until saved */
+    /* The file is only a copy, which ppaml_mapping_save updates: the file system cannot share
+     * memory, or the file was restored while other threads were storing. */
+    _Atomic bool detached;
 };
 
 /* Maps the first `size` bytes of the file, which is created and allocated if need be. */
@@ -20,6 +22,14 @@ int ppaml_mapping_open(struct ppaml_mapping *mapping, const char *path, size_t s
 /* Brings the file of a detached mapping up to date. With `for_other_hosts`, also has NFS send
  * what was stored, which it does when a descriptor is closed. */
 int ppaml_mapping_save(const struct ppaml_mapping *mapping, const char *path, bool for_other_hosts);
+
+/* If the file was removed, writes it anew from memory and maps it at the same address. Only the
+ * caller may be storing into the mapping. Makes no folder: see ppaml_process_file_restore. */
+int ppaml_mapping_restore(struct ppaml_mapping *mapping, const char *path);
+
+/* The same while other threads may be storing. A new mapping could lose their stores, so the old
+ * one stays, and is detached. */
+int ppaml_mapping_restore_copy(struct ppaml_mapping *mapping, const char *path);
 
 void ppaml_mapping_close(struct ppaml_mapping *mapping);
 
