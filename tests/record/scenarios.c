@@ -1,6 +1,6 @@
 /* Small programs whose traces are known in advance.
  *
- * usage: scenarios NAME BASE */
+ * usage: scenarios NAME BASE [TURNS] */
 #include <ppaml/tracer.h>
 #include <pthread.h>
 #include <signal.h>
@@ -20,6 +20,7 @@
 static ppaml_tracer_t tracer;
 static ppaml_phase_t outer, inner;
 static const char *base;
+static long turns;
 
 static unsigned long long now_ns(void)
 {
@@ -150,9 +151,9 @@ static void deep(void)
         ppaml_phase_stop(&outer);
 }
 
-static void *a_million_calls(void *unused)
+static void *two_calls_a_turn(void *unused)
 {
-    for (int i = 0; i < 500000; i++) {
+    for (long i = 0; i < turns; i++) {
         PPAML_SCOPE(&outer);
         PPAML_SCOPE(&inner);
     }
@@ -161,7 +162,7 @@ static void *a_million_calls(void *unused)
 
 static void eight_threads(void)
 {
-    run_threads(8, a_million_calls);
+    run_threads(8, two_calls_a_turn);
 }
 
 /* A little of everything that the formats can hold. The samples in tests/record/samples come from
@@ -216,9 +217,10 @@ int main(int argc, char **argv)
                      SCENARIO(nothing),
                      SCENARIO(oddities),
                      SCENARIO(oddities_then_crash)};
-    for (size_t i = 0; argc == 3 && i < sizeof scenarios / sizeof *scenarios; i++) {
+    for (size_t i = 0; argc >= 3 && i < sizeof scenarios / sizeof *scenarios; i++) {
         if (strcmp(argv[1], scenarios[i].name) != 0)
             continue;
+        turns = argc > 3 ? strtol(argv[3], NULL, 10) : 0;
         MUST(ppaml_tracer_init(&tracer, base = argv[2]));
         MUST(ppaml_phase_init(&tracer, &outer, "outer"));
         MUST(ppaml_phase_init(&tracer, &inner, "inner"));

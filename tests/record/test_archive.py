@@ -81,7 +81,8 @@ def test_the_clock_spans_the_events_and_has_the_real_date(threads):
     clock = threads.definitions.clock_properties
     times = [event.time for event in threads.of_type(object)]
     assert clock.timer_resolution == 10**9
-    assert clock.global_offset <= min(times) < clock.global_offset + 10**8
+    assert clock.global_offset <= min(times)
+    assert clock.trace_length <= (threads.ended - threads.began) * 1e9
     assert max(times) <= clock.global_offset + clock.trace_length
     assert threads.began <= clock.realtime_timestamp / 1e9 <= threads.ended
 

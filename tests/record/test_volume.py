@@ -23,9 +23,10 @@ def test_a_program_written_for_0_2_builds_unchanged_and_runs_twice(tmp_path):
         assert product.run(tmp_path / "a.out", env=env).stdout.endswith(" 317811 \n")
     assert (tmp_path / "trace.old/traces.otf2").exists()
 
-    tally = otf2_print.Tally(tmp_path / "trace")
-    assert tally.enters == tally.leaves == {"fact": 231, "fib": 1664050}
-    assert tally.without_metric == 0
+    if product.volume(False, True):  # otf2-print is slow over these 6.7 million records
+        tally = otf2_print.Tally(tmp_path / "trace")
+        assert tally.enters == tally.leaves == {"fact": 231, "fib": 1664050}
+        assert tally.without_metric == 0
     # Recursion is counted once: all of fib's time is its own, and lies within the run.
     fib = product.rows_by_phase(tmp_path / "trace")["fib"]
     definitions = product.run("otf2-print", "-G", tmp_path / "trace/traces.otf2").stdout
@@ -34,10 +35,11 @@ def test_a_program_written_for_0_2_builds_unchanged_and_runs_twice(tmp_path):
     assert 0 < fib["inclusive_ns"] == fib["exclusive_ns"] < length
 
 
-def test_eight_threads_of_a_million_calls_lose_nothing(tmp_path):
-    product.run(SCENARIOS, "eight_threads", tmp_path, env=product.environment(events="none"))
+def test_eight_busy_threads_lose_nothing(tmp_path):
+    turns = product.volume(30000, 500000)
+    product.run(SCENARIOS, "eight_threads", tmp_path, turns, env=product.environment(events="none"))
     tally = otf2_print.Tally(tmp_path)
-    assert tally.enters_at == {(thread, phase): 500000
+    assert tally.enters_at == {(thread, phase): turns
                                for thread in range(8) for phase in ("outer", "inner")}
     assert tally.leaves == tally.enters
 

@@ -23,8 +23,10 @@ static void on_signal(int number)
     int before = errno;
     errno = EDOM;
     EXPECT(ppaml_phase_start(&handler) == 0 && ppaml_phase_stop(&handler) == 0 && errno == EDOM);
+    /* A handler that takes longer than the interval would never let the program run again. */
+    if (++handled == STORM_SIGNALS)
+        setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
     errno = before;
-    handled++;
 }
 
 /* Most signals find the thread inside the tracer. Gives the calls of `work`. */

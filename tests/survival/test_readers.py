@@ -75,11 +75,13 @@ def test_recover_shows_progress_only_on_a_terminal(on_terminal):
     reading, writing = pty.openpty() if on_terminal else os.pipe()
     slowly = tampering("/^mkdir", "delay_exit=600ms:when=1")
     subprocess.run([*slowly, product.PPAML_TRACE, "recover", "trace"], stderr=writing, check=True)
-    shown = b""
-    while b"recovered" not in shown:
-        shown += os.read(reading, 4096)
-    os.close(reading)
     os.close(writing)
+    shown = b""
+    for _ in product.polling("recover's last line"):
+        shown += os.read(reading, 4096)
+        if b"recovered" in shown:
+            break
+    os.close(reading)
     assert bool(re.match(rb"(\r[\w ]+ \[[# ]+\] +\d+%)+\r\x1b\[K", shown)) == on_terminal
     assert (b"%" in shown) == on_terminal
 
@@ -107,12 +109,14 @@ def test_snapshots_of_a_busy_run_are_sound_until_it_has_finished():
     script = "init=trace say=ready repeat=150 thread repeat=1000 +a -a end end join sleep=3 end"
     with running(script, events="none") as program:
         seen = 0
-        while seen < 150000:
+        for _ in product.polling("a snapshot with every call"):
             result = product.ppaml_trace("report", "trace", "--format", "json")
             assert "damage" not in result.stdout + result.stderr
             now = sum(row["calls"] for row in json.loads(result.stdout)["rows"])
             assert now >= seen
             seen = now
+            if seen >= 150000:
+                break
         release(program)
     assert transitions() == {"a": 300000}
 

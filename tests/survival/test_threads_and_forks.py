@@ -9,8 +9,8 @@ FEW_DESCRIPTORS = ["prlimit", "--nofile=256"]
 COUNTERS = "task-clock,page-faults"
 
 
-def test_10000_short_threads():
-    count = 400 if product.SANITIZER else 10000  # a sanitizer takes milliseconds over each
+def test_many_short_threads():
+    count = product.volume(400, 10000)
     result = drive(f"init=trace repeat={count // 4} repeat=4 thread +a -a end end join end "
                    "open=200 done", under=FEW_DESCRIPTORS)
     assert result.stdout + result.stderr == ""
