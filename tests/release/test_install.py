@@ -1,4 +1,5 @@
-"""Installs from a clone and from the tarball, each used by an ordinary user with the source gone.
+"""Installs from a copy of the working tree and from its tarball. An ordinary user then uses each,
+with the source gone.
 
 The two builds also stand for the two ends of what is supported: Clang with everything that
 configure finds, and a cluster node with only a C compiler and a module's otf2-config.
@@ -20,6 +21,7 @@ from product import SOURCE
 for program in "git", "autoreconf", "clang", "cmake":
     product.need_program(program, program.replace("autoreconf", "autoconf"))
 product.skip_unless((SOURCE / ".git").exists(), "needs a git checkout")
+pytestmark = pytest.mark.deadline(1800)
 
 TUTORIAL = (SOURCE / "doc/tutorial.md").read_text()
 INSTALL, *LESSONS = re.findall(r"^```sh\n(.*?)^```", TUTORIAL, re.M | re.S)
@@ -56,18 +58,31 @@ def consumers(top, prefix):
     return as_user(f"sh build-and-run.sh {prefix}/bin {prefix}/lib", top)[1].splitlines()
 
 
+def git_files(checkout, *options):
+    names = product.run("git", "ls-files", "-z", *options, cwd=checkout).stdout.split("\0")
+    return [name for name in names if (checkout / name).is_file()]
+
+
+def copy_working_tree(checkout, copy):
+    """What a clone would hold if every change were committed. Gives each file's bytes."""
+    names = git_files(checkout, "--cached", "--others", "--exclude-standard")
+    for name in names:
+        (copy / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(checkout / name, copy / name)
+    return {name: (copy / name).read_bytes() for name in names}
+
+
 @pytest.fixture(scope="module")
-def cloned(top):
-    """Installs a clone into top/.local and makes the tarball. Gives the files that git has."""
-    clone = top / "clone"
-    product.run("git", "clone", "--quiet", SOURCE.resolve().as_uri(), clone)
-    shell(INSTALL + "make dist\nmv *.tar.gz ../release.tar.gz", clone, QUICKLY | {
+def copied(top):
+    """Installs a copy into top/.local and makes the tarball. Gives the files that git tracks."""
+    copy = top / "copy"
+    before = copy_working_tree(SOURCE, copy)
+    shell(INSTALL + "make dist\nmv *.tar.gz ../release.tar.gz", copy, QUICKLY | {
         "HOME": top, "CC": "clang", "CXX": "clang++",
         "enable_static": "no", "enable_werror": "yes"})
-    assert product.run("git", "ls-files", "--modified", cwd=clone).stdout == ""
-    tracked = product.run("git", "ls-files", cwd=clone).stdout.splitlines()
-    shutil.rmtree(clone)
-    return tracked
+    assert [name for name in before if (copy / name).read_bytes() != before[name]] == []
+    shutil.rmtree(copy)
+    return git_files(SOURCE)
 
 
 def make_cluster_node(top):
@@ -94,7 +109,7 @@ def make_cluster_node(top):
 
 
 @pytest.fixture(scope="module")
-def unpacked(top, cloned):
+def unpacked(top, copied):
     """Installs the tarball into top/opt. Gives what configure said."""
     tools, source = make_cluster_node(top), top / "source"
     source.mkdir()
@@ -105,7 +120,15 @@ def unpacked(top, cloned):
     return said
 
 
-def test_the_tutorial_works_from_a_clone(top, cloned):
+def test_the_copy_has_what_is_not_yet_committed(tmp_path):
+    shell("""git init checkout && cd checkout
+             echo ignored >.gitignore && echo old >edited && touch deleted && git add .
+             echo new >edited && touch untracked ignored && rm deleted""", tmp_path, {})
+    assert copy_working_tree(tmp_path / "checkout", tmp_path / "copy") == {
+        ".gitignore": b"ignored\n", "edited": b"new\n", "untracked": b""}
+
+
+def test_the_tutorial_works_from_a_checkout(top, copied):
     folder, said = as_user("".join(LESSONS), top, HOME=top)
     assert otf2_print.calls(folder / "trace.old") == {"fill": 30, "count": 30}
     assert otf2_print.calls(folder / "trace") == {"count": 30}
@@ -118,7 +141,7 @@ def test_the_tutorial_works_from_a_clone(top, cloned):
     assert answers == answers[:1] * 13
 
 
-def test_cmake_finds_an_install_that_was_moved(top, cloned):
+def test_cmake_finds_an_install_that_was_moved(top, copied):
     assert consumers(top, top / ".local") == ["PASS: pkg-config, shared", "PASS: cmake, shared"]
     shutil.copytree(top / ".local", top / "moved", symlinks=True)
     _, said = as_user(f"cmake -DCMAKE_PREFIX_PATH={top}/moved . && make VERBOSE=1 && "
@@ -126,19 +149,19 @@ def test_cmake_finds_an_install_that_was_moved(top, cloned):
     assert "moved/include" in said and "moved/lib" in said and "/.local/" not in said
 
 
-def test_the_manual_and_the_completion_are_installed(top, cloned):
+def test_the_manual_and_the_completion_are_installed(top, copied):
     share = top / ".local/share"
     installed = {file.name for file in share.rglob("*")}
-    assert [name for name in cloned if name.startswith("doc/") and not name.endswith(".mk")
+    assert [name for name in copied if name.startswith("doc/") and not name.endswith(".mk")
             and Path(name).name not in installed] == []
     script = f"source {share}/bash-completion/completions/ppaml-trace && complete -p ppaml-trace"
     assert "_ppaml_trace" in product.run("bash", "-c", script).stdout
 
 
-def test_the_tarball_has_all_but_the_hidden_files(top, cloned):
+def test_the_tarball_has_all_but_the_hidden_files(top, copied):
     with tarfile.open(top / "release.tar.gz") as tarball:
         shipped = {name.partition("/")[2] for name in tarball.getnames()}
-    assert [name for name in cloned if name not in shipped and "/." not in "/" + name] == []
+    assert [name for name in copied if name not in shipped and "/." not in "/" + name] == []
 
 
 def test_the_tarball_needs_only_a_c_compiler_and_otf2_config(top, unpacked):
