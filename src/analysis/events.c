@@ -71,7 +71,8 @@ static PPAML_COLD int unusual_transition(struct ppaml_events *events, bool enter
     if (phase == PPAML_NONE)
         return ppaml_fail_damaged(events->part->path, "names a region that is not defined");
     /* The program made no start or stop for a marked event, so it cost nothing. */
-    stack->transitions += !marks;
+    if (!marks)
+        ppaml_stack_count_transition(stack, phase);
     events->understood += !!marks;
     ppaml_stack_advance(stack, stack->metric_count);
 
@@ -83,7 +84,10 @@ static PPAML_COLD int unusual_transition(struct ppaml_events *events, bool enter
         return ppaml_stack_leave_beneath(stack, phase);
     if ((marks & PPAML_MARKED_SUSPENDED) && ppaml_stack_suspend(stack))
         return 0;
-    return ppaml_stack_abandon(stack, marks != PPAML_MARKED_UNFINISHED);
+    bool mismatch = marks != PPAML_MARKED_UNFINISHED;
+    const char *end = stack->process->end;
+    bool cut_off = !mismatch && (!end || strcmp(end, "done") != 0);
+    return ppaml_stack_abandon(stack, mismatch, cut_off ? PPAML_CALL_UNCOUNTED : 0);
 }
 
 PPAML_INLINE OTF2_CallbackCode transition(struct ppaml_events *events, uint64_t tick,
@@ -100,7 +104,7 @@ PPAML_INLINE OTF2_CallbackCode transition(struct ppaml_events *events, uint64_t 
     if (PPAML_UNLIKELY(marks || phase == PPAML_NONE || (!entering && phase != stack->top->phase)))
         return outcome(events, unusual_transition(events, entering, phase, marks));
 
-    stack->transitions++;
+    ppaml_stack_count_transition(stack, phase);
     ppaml_stack_advance(stack, metric_count);
     return outcome(events, entering ? ppaml_stack_enter(stack, phase, metric_count)
                                     : ppaml_stack_leave(stack, metric_count));

@@ -12,8 +12,11 @@ enum {
 
 enum ppaml_call_flag {
     PPAML_CALL_SIZED = 1,
-    PPAML_CALL_UNFINISHED = 2, /* closed at the last moment known: its costs are lower bounds */
-    PPAML_CALL_OVERLAPS = 4    /* it outlived a call around it */
+    PPAML_CALL_UNFINISHED = 2, /* never stopped, and closed at the last moment known */
+    PPAML_CALL_OVERLAPS = 4,   /* it outlived a call around it */
+    /* These two come only with PPAML_CALL_UNFINISHED. */
+    PPAML_CALL_END_KNOWN = 8, /* its process died at that moment, or is running now */
+    PPAML_CALL_UNCOUNTED = 16 /* the counters were not read at its end, so its counts are NaN */
 };
 
 /* Exclusive is what was spent while the call was the innermost. Neither holds the time that the
@@ -30,6 +33,7 @@ struct ppaml_call {
     uint64_t size;
     int64_t start_ns, end_ns; /* from the trace's start */
     uint64_t transitions;     /* the starts and stops whose cost is inside its inclusive cost */
+    double overhead_ns;       /* the tracer's estimated part of its inclusive time */
     void *tags[PPAML_MAX_CONSUMERS]; /* tags[slot] is one consumer's, and starts undefined */
     struct ppaml_cost costs[];       /* by metric */
 };
@@ -39,6 +43,7 @@ struct ppaml_current_thread {
     uint32_t thread;
     const double *transition_cost; /* by metric */
     const double *totals;          /* by metric: running totals at the latest start or stop */
+    double overhead_ns;            /* the tracer's estimated time until then */
 };
 
 /* Those that give an int give 0, or a negative errno with a message, which ends the pass. Only

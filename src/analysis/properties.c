@@ -18,6 +18,7 @@ struct field {
     const char *name;
     const char **text;
     uint64_t *number;
+    double *real;
 };
 
 static void store(const struct ppaml_trace *trace, const struct property *property,
@@ -30,12 +31,24 @@ static void store(const struct ppaml_trace *trace, const struct property *proper
             *field->text = ppaml_resolve_string(trace, property->value.stringRef);
         if (field->number && property->type == OTF2_TYPE_UINT64)
             *field->number = property->value.uint64;
+        if (field->real && property->type == OTF2_TYPE_DOUBLE)
+            *field->real = property->value.float64;
     }
 }
 
 static const char *after_prefix(const char *name, const char *prefix)
 {
     return strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : NULL;
+}
+
+/* The phase whose region number follows the prefix in the property's name, or NULL. */
+static struct ppaml_phase_info *phase_in(const struct ppaml_trace *trace,
+                                         const struct property *property, const char *prefix)
+{
+    const char *region = after_prefix(property->name, prefix);
+    uint32_t phase =
+        region ? ppaml_resolve(trace, PPAML_REF_REGION, strtoull(region, NULL, 10)) : PPAML_NONE;
+    return phase == PPAML_NONE ? NULL : &trace->phases.items[phase];
 }
 
 static void store_transition_cost(const struct ppaml_trace *trace, const struct property *property,
@@ -68,6 +81,10 @@ OTF2_CallbackCode ppaml_on_process_property(void *data, OTF2_LocationGroupRef gr
         {PPAML_PROCESS_COMMAND, .text = &process->command},
         {PPAML_PROCESS_CPU, .text = &process->cpu},
         {PPAML_PROCESS_CLOCK, .text = &process->clock},
+        {PPAML_PROCESS_CLOCK_ORDER, .text = &process->clock_order},
+        {PPAML_PROCESS_UNMATCHED_PATTERNS, .text = &process->unmatched_patterns},
+        {PPAML_PROCESS_SIZE_NS, .real = &process->size_ns},
+        {PPAML_PROCESS_SKIP_NS, .real = &process->skip_ns},
         {PPAML_PROCESS_EVENTS, .text = &process->events},
         {PPAML_PROCESS_EVENTS_PROBLEM, .text = &process->events_problem},
         {PPAML_PROCESS_END, .text = &process->end},
@@ -84,6 +101,9 @@ OTF2_CallbackCode ppaml_on_process_property(void *data, OTF2_LocationGroupRef gr
     };
     store(trace, &property, fields, PPAML_LENGTH(fields));
     store_transition_cost(trace, &property, process->transition_cost);
+    struct ppaml_phase_info *phase = phase_in(trace, &property, PPAML_PROCESS_BINDING_NS_PREFIX);
+    if (phase && type == OTF2_TYPE_DOUBLE)
+        phase->binding_ns = value.float64;
     process->has_rank |= strcmp(property.name, PPAML_PROCESS_RANK) == 0;
     return OTF2_CALLBACK_SUCCESS;
 }
@@ -103,10 +123,8 @@ OTF2_CallbackCode ppaml_on_thread_property(void *data, OTF2_LocationRef location
     };
     store(trace, &property, fields, PPAML_LENGTH(fields));
 
-    const char *region = after_prefix(property.name, PPAML_THREAD_STRAY_STOPS_PREFIX);
-    uint32_t phase =
-        region ? ppaml_resolve(trace, PPAML_REF_REGION, strtoull(region, NULL, 10)) : PPAML_NONE;
-    if (phase != PPAML_NONE && type == OTF2_TYPE_UINT64)
-        trace->phases.items[phase].mishaps.stray_stops += value.uint64;
+    struct ppaml_phase_info *phase = phase_in(trace, &property, PPAML_THREAD_STRAY_STOPS_PREFIX);
+    if (phase && type == OTF2_TYPE_UINT64)
+        phase->mishaps.stray_stops += value.uint64;
     return OTF2_CALLBACK_SUCCESS;
 }

@@ -25,6 +25,7 @@ int ppaml_stack_init(struct ppaml_stack *stack, const struct ppaml_pass *pass,
         .frames = allocate(1, frame_size),
         .frame_size = frame_size,
         .metric_count = metrics,
+        .trace = trace,
         .open = allocate(phases, sizeof *stack->open),
         .readings = allocate(metrics, sizeof *stack->readings),
         .totals = allocate(metrics, sizeof *stack->totals),
@@ -84,7 +85,9 @@ int ppaml_stack_begin_thread(struct ppaml_stack *stack, const struct ppaml_trace
                              uint32_t thread)
 {
     stack->current.thread = thread;
-    stack->current.transition_cost = ppaml_process_of(trace, thread)->transition_cost;
+    stack->process = ppaml_process_of(trace, thread);
+    stack->current.transition_cost = stack->process->transition_cost;
+    stack->current.overhead_ns = stack->extra_ns = 0;
     stack->now_ns = stack->own_ns = 0;
     stack->transitions = 0;
     for (size_t i = 0; i < stack->metric_count; i++)
@@ -104,7 +107,7 @@ int ppaml_stack_end_thread(struct ppaml_stack *stack)
     /* Time goes on to the thread's last event; the counters stay as they were last read. */
     ppaml_stack_advance(stack, PPAML_TIME + 1);
     while (status == 0 && (stack->height > 0 || ppaml_stack_continue(stack)))
-        status = ppaml_stack_abandon(stack, false);
+        status = ppaml_stack_abandon(stack, false, PPAML_CALL_UNCOUNTED);
     for (size_t i = 0; i < stack->consumer_count && status == 0; i++) {
         if (stack->consumers[i].end_thread)
             status = stack->consumers[i].end_thread(stack->states[i]);
@@ -128,6 +131,7 @@ int ppaml_stack_set_size(struct ppaml_stack *stack, uint64_t size)
 {
     stack->top->size = size;
     stack->top->flags |= PPAML_CALL_SIZED;
+    stack->extra_ns += stack->process->size_ns;
     int status = 0;
     for (size_t i = 0; i < stack->consumer_count && status == 0; i++) {
         if (stack->consumers[i].sized)
@@ -136,13 +140,16 @@ int ppaml_stack_set_size(struct ppaml_stack *stack, uint64_t size)
     return status;
 }
 
-int ppaml_stack_abandon(struct ppaml_stack *stack, bool mismatch)
+int ppaml_stack_abandon(struct ppaml_stack *stack, bool mismatch, unsigned flags)
 {
     struct ppaml_mishaps *mishaps = &stack->mishaps[stack->top->phase];
     mishaps->unfinished++;
     /* A skipped stop looks like overlap until the thread ends. */
     mishaps->mismatches += mismatch || (stack->top->flags & PPAML_CALL_OVERLAPS);
-    stack->top->flags |= PPAML_CALL_UNFINISHED;
+    stack->top->flags |= PPAML_CALL_UNFINISHED | flags;
+    for (size_t i = PPAML_FIRST_COUNTER; flags & PPAML_CALL_UNCOUNTED && i < stack->metric_count;
+         i++)
+        stack->top->costs[i] = (struct ppaml_cost){NAN, NAN};
     return ppaml_stack_leave(stack, stack->metric_count);
 }
 
@@ -194,7 +201,7 @@ int ppaml_stack_leave_beneath(struct ppaml_stack *stack, uint32_t phase)
         if (overlap)
             lifted += ppaml_stack_suspend(stack);
         else
-            status = ppaml_stack_abandon(stack, true);
+            status = ppaml_stack_abandon(stack, true, 0);
     }
     if (status == 0)
         status = ppaml_stack_leave(stack, stack->metric_count);

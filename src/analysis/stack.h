@@ -14,7 +14,9 @@ enum {
 };
 
 struct ppaml_stack {
-    struct ppaml_call *top;    /* while a call is open, `inclusive` and `transitions` hold totals */
+    /* In an open call, `inclusive`, `transitions` and `overhead_ns` hold the totals at its start.
+     */
+    struct ppaml_call *top;
     char *frames, *last_frame; /* the first frame is the root, which is no call */
     size_t frame_size, metric_count;
     uint32_t height;
@@ -23,6 +25,9 @@ struct ppaml_stack {
     int64_t now_ns;
     int64_t own_ns; /* the tracer's own time so far, which no call is charged */
     uint64_t transitions;
+    double extra_ns; /* overhead beyond the bare transitions: sizes, bindings and calls left out */
+    const struct ppaml_trace *trace;
+    const struct ppaml_process_info *process;
     double *readings; /* by metric: what the next transition will take for `totals` */
     double *totals;
     bool compensate;
@@ -54,8 +59,8 @@ int ppaml_stack_end_thread(struct ppaml_stack *stack);
 int ppaml_stack_grow(struct ppaml_stack *stack);
 int ppaml_stack_set_size(struct ppaml_stack *stack, uint64_t size);
 
-/* Closes the innermost call as one that was never stopped. */
-int ppaml_stack_abandon(struct ppaml_stack *stack, bool mismatch);
+/* Closes the innermost call as one that was never stopped, with these further flags. */
+int ppaml_stack_abandon(struct ppaml_stack *stack, bool mismatch, unsigned flags);
 
 /* Lifts the innermost call off so that one beneath it can end, and puts the latest back. Each gives
  * false if it cannot. */
@@ -70,15 +75,26 @@ PPAML_INLINE struct ppaml_call *ppaml_stack_frame(const struct ppaml_stack *stac
     return (void *)((char *)stack->top + offset * (ptrdiff_t)stack->frame_size);
 }
 
+/* Counts a start or stop that the program made. */
+PPAML_INLINE void ppaml_stack_count_transition(struct ppaml_stack *stack, uint32_t phase)
+{
+    stack->transitions++;
+    stack->extra_ns += stack->trace->phases.items[phase].binding_ns / 2;
+}
+
 /* Charges the innermost call with all that was spent since the previous transition. */
 PPAML_INLINE void ppaml_stack_advance(struct ppaml_stack *stack, size_t metric_count)
 {
     struct ppaml_cost *costs = stack->top->costs;
+    const double *each = stack->current.transition_cost;
+    double transitions = (double)(int64_t)stack->transitions;
+    stack->current.overhead_ns = transitions * each[PPAML_TIME] + stack->extra_ns;
     for (size_t i = 0; i < metric_count; i++) {
         double total =
             i == PPAML_TIME ? (double)(stack->now_ns - stack->own_ns) : stack->readings[i];
         if (PPAML_UNLIKELY(stack->compensate))
-            total -= (double)stack->transitions * stack->current.transition_cost[i];
+            total -= transitions * each[i] +
+                     (stack->trace->metrics.items[i].in_nanoseconds ? stack->extra_ns : 0);
         costs[i].exclusive += total - stack->totals[i];
         stack->totals[i] = total;
     }
@@ -98,6 +114,7 @@ PPAML_INLINE int ppaml_stack_enter(struct ppaml_stack *stack, uint32_t phase, si
     call->flags = 0;
     call->start_ns = stack->now_ns;
     call->transitions = stack->transitions;
+    call->overhead_ns = stack->current.overhead_ns;
     for (size_t i = 0; i < metric_count; i++)
         call->costs[i] = (struct ppaml_cost){stack->totals[i], 0};
 
@@ -118,9 +135,11 @@ PPAML_INLINE int ppaml_stack_leave(struct ppaml_stack *stack, size_t metric_coun
     stack->calls++;
     call->end_ns = stack->now_ns;
     call->transitions = stack->transitions - call->transitions;
+    call->overhead_ns = stack->current.overhead_ns - call->overhead_ns;
     for (size_t i = 0; i < metric_count; i++) {
         call->costs[i].inclusive = stack->totals[i] - call->costs[i].inclusive;
-        if (i != PPAML_TIME && PPAML_UNLIKELY(isnan(call->costs[i].exclusive)))
+        if (i != PPAML_TIME && PPAML_UNLIKELY(isnan(call->costs[i].exclusive)) &&
+            !(call->flags & PPAML_CALL_UNCOUNTED))
             stack->calls_without[i]++;
     }
     if (PPAML_UNLIKELY(call->flags & PPAML_CALL_OVERLAPS) && !(call->flags & PPAML_CALL_UNFINISHED))

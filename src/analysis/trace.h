@@ -33,17 +33,19 @@ struct ppaml_mishaps {
 
 struct ppaml_phase_info {
     const char *name;
+    double binding_ns;            /* what a language binding adds to each call */
     struct ppaml_mishaps mishaps; /* found by the pass */
 };
 
 /* doc/trace-format.md defines the properties. */
 struct ppaml_process_info {
-    const char *name, *host, *command, *cpu, *clock, *events, *events_problem;
-    const char *end, *drop_cause, *excluded;
+    const char *name, *host, *command, *cpu, *clock, *clock_order, *events, *events_problem;
+    const char *end, *drop_cause, *excluded, *unmatched_patterns;
     bool has_rank;
     uint64_t rank, pid, clock_error_ns;
     uint64_t dropped, interrupting, paused_calls, max_depth, deep_calls;
     double *transition_cost; /* by metric: what one start or stop adds */
+    double size_ns, skip_ns; /* what a size adds, and a start or stop that is left out */
 };
 
 struct ppaml_thread_info {

@@ -127,6 +127,12 @@ static void define_process(struct ppaml_tables *tables, size_t index)
     for (size_t i = 0; i < process->counters.count; i++)
         put_cost(owner, PPAML_PROCESS_TRANSITION_COUNT_PREFIX, process->counters.items[i].name,
                  process->counters.items[i].facts.per_transition);
+    for (size_t i = 0; i < process->binding_costs.count; i++) {
+        const struct ppaml_binding_cost *cost = &process->binding_costs.items[i];
+        char region[16];
+        sprintf(region, "%u", tables->layout->assignments[index].regions[cost->phase]);
+        put_cost(owner, PPAML_PROCESS_BINDING_NS_PREFIX, region, cost->call_ns);
+    }
     define_what_was_left_out(owner, process);
 }
 

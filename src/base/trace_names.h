@@ -20,6 +20,9 @@
 #define PPAML_MARK_MISMATCH "ppaml::mismatch"
 #define PPAML_MARK_SUSPENDED "ppaml::suspended"
 #define PPAML_MARK_CONTINUED "ppaml::continued"
+#define PPAML_MARK_END_KNOWN "ppaml::end_known"
+#define PPAML_MARK_UNCOUNTED "ppaml::uncounted"
+#define PPAML_MARK_SKIPPED "ppaml::skipped"
 
 /* Properties of a location group */
 #define PPAML_PROCESS_COMMAND "ppaml::command"
@@ -27,11 +30,15 @@
 #define PPAML_PROCESS_RANK "ppaml::rank"
 #define PPAML_PROCESS_CPU "ppaml::cpu"
 #define PPAML_PROCESS_CLOCK "ppaml::clock"
+#define PPAML_PROCESS_CLOCK_ORDER "ppaml::clock_order"
 #define PPAML_PROCESS_CLOCK_ERROR "ppaml::clock_error_ns"
 #define PPAML_PROCESS_EVENTS "ppaml::events"
 #define PPAML_PROCESS_EVENTS_PROBLEM "ppaml::events_problem"
 #define PPAML_PROCESS_TRANSITION_NS "ppaml::transition_ns"
 #define PPAML_PROCESS_TRANSITION_COUNT_PREFIX "ppaml::transition_count::"
+#define PPAML_PROCESS_SIZE_NS "ppaml::size_ns"
+#define PPAML_PROCESS_SKIP_NS "ppaml::skip_ns"
+#define PPAML_PROCESS_BINDING_NS_PREFIX "ppaml::binding_ns::"
 #define PPAML_PROCESS_END "ppaml::end"
 #define PPAML_PROCESS_DROPPED "ppaml::dropped"
 #define PPAML_PROCESS_DROP_CAUSE "ppaml::drop_cause"
@@ -40,6 +47,7 @@
 #define PPAML_PROCESS_DEEP_CALLS "ppaml::deep_calls"
 #define PPAML_PROCESS_MAX_DEPTH "ppaml::max_depth"
 #define PPAML_PROCESS_EXCLUDED "ppaml::excluded"
+#define PPAML_PROCESS_UNMATCHED_PATTERNS "ppaml::unmatched_patterns"
 
 /* Properties of a location */
 #define PPAML_THREAD_ID "ppaml::tid"
