@@ -25,7 +25,7 @@ EXTRA_DIST += %D%/support/check-is-missing.sh %D%/support/run-pytest.sh \
 TESTS += %D%/support/test_support.py
 
 # What `make check` leaves out to be quick: guests, further installs and the largest volumes.
-VOLUME_TESTS = $(shell cd $(srcdir) && grep -lF product.volume $(filter %.py,$(TESTS)))
+VOLUME_TESTS = $(shell cd $(srcdir) && grep -lw volume $(filter %.py,$(TESTS)))
 .PHONY: check-full
 check-full:
 	$(MAKE) $(AM_MAKEFLAGS) check PPAML_VOLUME=full \

@@ -17,7 +17,7 @@ PPAML_TRACE = BUILD / "ppaml-trace"
 
 def volume(quick, full):
     """How much a test does: `quick` as a rule, and `full` if PPAML_VOLUME is "full".
-    `make check-full` sets that, and runs each test file that says `product.volume`."""
+    `make check-full` sets that, and runs each test file that names this function."""
     return full if os.environ.get("PPAML_VOLUME") == "full" else quick
 
 

@@ -28,3 +28,10 @@ def test_a_wait_gives_the_first_true_answer_or_fails():
     assert product.wait_until(iter([None, 0, 7]).__next__, "a number") == 7
     with pytest.raises(TimeoutError, match="for the impossible"):
         product.wait_until(lambda: False, "the impossible", seconds=0.05)
+
+
+def test_no_full_volume_is_hidden_from_the_full_run():
+    """`make check-full` looks for the calls in the test files, and not in their helpers."""
+    helpers = [file for file in (product.SOURCE / "tests").rglob("*.py")
+               if not file.name.startswith("test_")]
+    assert [file.name for file in helpers if "volume(" in file.read_text()] == ["product.py"]
