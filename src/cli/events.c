@@ -3,6 +3,7 @@
 #include "cli/options.h"
 #include "counters/generic.h"
 #include "counters/native.h"
+#include "counters/resolve.h"
 #include "counters/survey.h"
 
 #include <fnmatch.h>

@@ -80,7 +80,7 @@ static void diagnose_shortage(struct ppaml_event *event)
 
 void ppaml_advice_diagnose(struct ppaml_event *event, int errnum)
 {
-    /* The PMU comes before permission, which the kernel checks first but which would not help. */
+    /* A missing PMU is reported before a missing permission, since permission would not help. */
     if (ppaml_event_is_hardware(event) && lacks_pmu())
         ppaml_event_refuse(event, ENOENT,
                            "this machine has no PMU, as is usual in a VM; turn on its virtual PMU, "

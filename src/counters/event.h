@@ -1,4 +1,4 @@
-/* Events: from the names that users type to the kernel's codes. */
+/* An event: its names, its kernel codes, and why it cannot be counted, if it cannot. */
 #ifndef PPAML_COUNTERS_EVENT_H
 #define PPAML_COUNTERS_EVENT_H
 
@@ -25,11 +25,8 @@ struct ppaml_event {
     struct ppaml_term terms[PPAML_MAX_TERMS];
     size_t term_count;
     int status;        /* a negative errno if it cannot be counted */
-    char problem[384]; /* then the cause and the cure */
+    char problem[384]; /* with a status: the cause and the cure */
 };
-
-/* Never fails: a bad name gives an event with a status. */
-void ppaml_event_resolve(struct ppaml_event *event, const char *typed);
 
 /* Marks the event as one that cannot be counted. */
 void ppaml_event_refuse(struct ppaml_event *event, int errnum, const char *format, ...)

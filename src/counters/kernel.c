@@ -94,7 +94,7 @@ int ppaml_kernel_run(const struct ppaml_handle *leader, bool running)
                                                                                           : 0;
 }
 
-int ppaml_kernel_read(const struct ppaml_handle *leader, size_t members,
+int ppaml_kernel_read(const struct ppaml_handle *leader, size_t group_size,
                       struct ppaml_group_reading *reading)
 {
     PPAML_KEEP_ERRNO();
@@ -103,8 +103,8 @@ int ppaml_kernel_read(const struct ppaml_handle *leader, size_t members,
     long got = syscall(SYS_read, leader->fd, reading, sizeof *reading);
     if (got <= 0)
         return got ? -errno : -EBUSY;
-    /* A member whose descriptor the program closed has left the group. */
-    return reading->members == members ? 0 : -EBADF;
+    /* An event whose descriptor the program closed has left the group. */
+    return reading->group_size == group_size ? 0 : -EBADF;
 }
 
 void ppaml_kernel_close_descriptor(struct ppaml_handle *handle)

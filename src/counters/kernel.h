@@ -33,14 +33,14 @@ static inline bool ppaml_code_is_clock(const struct ppaml_code *code)
 }
 
 enum {
-    PPAML_OPEN_PINNED = 1,    /* on a counter all the time, or failed for good */
+    PPAML_OPEN_PINNED = 1,    /* never multiplexed: it fails for good if it loses its counter */
     PPAML_OPEN_RING = 2,      /* each event moves the page's data_head by PPAML_RING_STEP */
-    PPAML_OPEN_USER_READS = 4 /* arm64 must be asked for them */
+    PPAML_OPEN_USER_READS = 4 /* allow reads from user space, which arm64 must be asked to */
 };
 
 enum {
     PPAML_RING_STEP = sizeof(struct perf_event_header),
-    PPAML_MAX_MEMBERS = 32
+    PPAML_MAX_GROUP_SIZE = 32
 };
 
 /* An open event. It lives as long as either its descriptor or its page does. */
@@ -54,8 +54,8 @@ struct ppaml_handle {
 #define PPAML_NO_HANDLE ((struct ppaml_handle){.fd = -1})
 
 struct ppaml_group_reading {
-    uint64_t members, enabled_ns, running_ns;
-    uint64_t counts[PPAML_MAX_MEMBERS];
+    uint64_t group_size, enabled_ns, running_ns;
+    uint64_t counts[PPAML_MAX_GROUP_SIZE];
 };
 
 /* Opens an event of the calling thread. Without a `leader` it leads a group, which is stopped. */
@@ -68,12 +68,13 @@ int ppaml_kernel_map(struct ppaml_handle *handle, unsigned flags);
 /* These give -EBADF if the program has closed the descriptor, and then leave its number alone.
  * A read gives -EBUSY once a pinned group has lost its counters. It keeps errno. */
 int ppaml_kernel_run(const struct ppaml_handle *leader, bool running);
-int ppaml_kernel_read(const struct ppaml_handle *leader, size_t members,
+int ppaml_kernel_read(const struct ppaml_handle *leader, size_t group_size,
                       struct ppaml_group_reading *reading);
 
 void ppaml_kernel_close_descriptor(struct ppaml_handle *handle);
 
-/* A forked child has the descriptor but not the page, whose address may hold something else. */
+/* With `in_child` the page is not unmapped: fork does not copy it, and its address may be reused.
+ */
 void ppaml_kernel_close(struct ppaml_handle *handle, bool in_child);
 
 /* The calling thread's context switches. Unlike the perf event, this takes no privilege. */

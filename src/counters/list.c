@@ -1,6 +1,7 @@
 #include "counters/list.h"
 
 #include "base/text.h"
+#include "counters/resolve.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,7 +3,6 @@ ppamlinclude_HEADERS += include/ppaml/counters.h
 noinst_LTLIBRARIES += libcounters.la
 libcounters_la_SOURCES = \
 	%D%/advice.c %D%/advice.h \
-	%D%/trial.c %D%/trial.h \
 	%D%/event.c %D%/event.h \
 	%D%/flops.c %D%/flops.h \
 	%D%/generic.c %D%/generic.h \
@@ -16,9 +15,11 @@ libcounters_la_SOURCES = \
 	%D%/plan.c %D%/plan.h \
 	%D%/probe.c %D%/probe.h \
 	%D%/rate.c %D%/rate.h \
+	%D%/resolve.c %D%/resolve.h \
 	%D%/set.c \
 	%D%/shortcuts.c %D%/shortcuts.h \
 	%D%/survey.c %D%/survey.h \
+	%D%/trial.c %D%/trial.h \
 	%D%/workloads.c %D%/workloads.h
 libcounters_la_LIBADD = $(PFM_LIBS)
 

@@ -12,7 +12,7 @@ static void initialize(void)
     pfm_initialize(); /* If it fails, so does every later call. */
 }
 
-/* Never terminated: the program may use libpfm4 too. */
+/* pfm_terminate is never called, since the program may use libpfm4 too. */
 static void start_library(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -32,7 +32,7 @@ static bool get_mask(const pfm_event_info_t *event, int index, pfm_event_attr_in
            mask->type == PFM_ATTR_UMASK;
 }
 
-/* By the last mask in the name, or else by the event. */
+/* Gives the description of the last mask in the name, or else that of the event. */
 static const char *describe(int index, const char *name)
 {
     pfm_event_info_t event;
@@ -61,7 +61,7 @@ bool ppaml_native_resolve(struct ppaml_event *event, const char *name, unsigned 
                            pfm_strerror(result), (int)strcspn(name, ":."), name);
         return true;
     }
-    /* As with :u=0 or :mg. The code has no place for these, and would count user mode instead. */
+    /* ppaml_code cannot express :u=0 or :mg, and would count user mode instead. */
     if (attributes.exclude_host || (attributes.exclude_user && attributes.exclude_kernel)) {
         ppaml_event_refuse(event, EINVAL,
                            "that counts neither user nor kernel mode; write :u, :k or :uk");

@@ -81,7 +81,7 @@ static int add_sources(struct ppaml_plan *plan, const struct ppaml_planned_group
             (struct ppaml_planned_source){event->terms[i].code, event->terms[i].weight, counter};
         if (group->kinds > 1)
             source->code.config |= (uint64_t)ppaml_machine_get()->pmu_types[kind] << PMU_TYPE_SHIFT;
-        /* Only the page is wanted, to tell when to ask. */
+        /* getrusage gives the count. This event's page only shows that a switch has happened. */
         if (group->method == PPAML_BY_USAGE)
             source->code = (struct ppaml_code){PERF_TYPE_SOFTWARE, PPAML_MODE_USER,
                                                .config = PERF_COUNT_SW_TASK_CLOCK};
@@ -89,7 +89,7 @@ static int add_sources(struct ppaml_plan *plan, const struct ppaml_planned_group
     return 0;
 }
 
-/* Adds the group that `leader` leads, and takes its members out of `unplaced`. */
+/* Adds the group that `leader` leads, and takes its events out of `unplaced`. */
 static int add_group(struct ppaml_plan *plan, const struct ppaml_event **unplaced, uint32_t leader)
 {
     struct ppaml_planned_group *group = PPAML_PUSH(&plan->groups);
@@ -107,12 +107,12 @@ static int add_group(struct ppaml_plan *plan, const struct ppaml_event **unplace
             status = add_sources(plan, group, unplaced[i], i, kind);
             group->counters |= UINT64_C(1) << i;
             if (kind + 1 == group->kinds) {
-                group->members += (uint32_t)unplaced[i]->term_count;
+                group->sources_per_kind += (uint32_t)unplaced[i]->term_count;
                 unplaced[i] = NULL;
             }
         }
     }
-    return !status && group->members > PPAML_MAX_MEMBERS ? -ENOSPC : status;
+    return !status && group->sources_per_kind > PPAML_MAX_GROUP_SIZE ? -ENOSPC : status;
 }
 
 int ppaml_plan_make(struct ppaml_plan *plan, const struct ppaml_event *events, size_t count,

@@ -10,7 +10,7 @@ enum ppaml_sharing {
     PPAML_IN_TURN,  /* a group for each event, which the kernel multiplexes */
 };
 
-/* Without its page, a group makes a system call at every read. */
+/* How a group is read if its pages are mapped. If they are not, every read is a system call. */
 enum ppaml_method {
     PPAML_BY_REGISTER, /* hardware: rdpmc or mrs */
     PPAML_BY_RING,     /* page faults: the ring's data_head */
@@ -26,14 +26,17 @@ struct ppaml_planned_source {
 };
 
 /* Events that start, stop and fail together. On a hybrid CPU there is a copy for each kind of core,
- * so its sources are `kinds` runs of `members`, from `first` on. */
+ * so the group has `kinds` times `sources_per_kind` sources, from the plan's source `first` on. */
 struct ppaml_planned_group {
     enum ppaml_method method;
-    uint32_t first, members, kinds;
-    uint64_t counters; /* a mask */
+    uint32_t first, kinds;
+    union {
+        uint32_t sources_per_kind, members;
+    };
+    uint64_t counters; /* a bit for each counter that the group feeds */
     unsigned open_flags;
     bool mapped;
-    bool scalable; /* time without a counter was like time with one */
+    bool scalable; /* a multiplexed count may be scaled up: every kind of core has the event */
 };
 
 /* Zero-initialise. The counters are the list's events that have no status, numbered from 0. */

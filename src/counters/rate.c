@@ -69,7 +69,7 @@ static int take_reading(const struct thread_rate *state, struct ppaml_rate_readi
     const struct ppaml_meter *meter = state->trial.meter;
     *reading = (struct ppaml_rate_reading){.real_ns = ppaml_clock_ns(CLOCK_MONOTONIC),
                                            .cpu_ns = ppaml_clock_ns(CLOCK_THREAD_CPUTIME_ID)};
-    /* One event is one group, and so are instructions and cycles. */
+    /* A rate has one group: a single event, or instructions with cycles. */
     struct ppaml_group *group = meter->groups;
     int status = group->plan.method == PPAML_BY_CLOCK ? ppaml_group_ask_kernel(group)
                                                       : ppaml_group_read(group);

@@ -35,7 +35,7 @@ struct ppaml_counters_t {
     struct ppaml_trial trial;
 };
 
-/* Unlike a pthread_t, never used twice. 0 until the thread opens a set. */
+/* The thread's number, which is never reused as a pthread_t is. 0 until it opens a set. */
 static PPAML_THREAD_LOCAL uint64_t this_thread;
 
 static void disown_in_child(void)

@@ -17,7 +17,7 @@ struct shortcut {
     struct ppaml_code code;
     unsigned flags;
     enum verdict (*judge)(const struct ppaml_handle *running);
-    _Atomic enum verdict verdict; /* Threads that race here each make the trial. */
+    _Atomic enum verdict verdict; /* threads that race each judge for themselves */
 };
 
 static enum verdict verdict_on(struct shortcut *shortcut)
@@ -41,7 +41,7 @@ static enum verdict judge_ring(const struct ppaml_handle *handle)
     (void)*fresh;
     munmap((void *)fresh, 1);
 
-    /* Reading may itself fault. */
+    /* The read may itself fault, so its count must lie between the ring's before and after. */
     struct ppaml_group_reading reading;
     uint64_t before = handle->page->data_head / PPAML_RING_STEP;
     if (ppaml_kernel_read(handle, 1, &reading) != 0)

@@ -1,5 +1,5 @@
-/* Whether counts can be had from mapped pages, with no system call. The kernel promises little of
- * this, so each way is tried, once a process. */
+/* Whether counts can be had from mapped pages, with no system call. The kernel does not
+ * document most of this, so each way is tested once in each process. */
 #ifndef PPAML_COUNTERS_SHORTCUTS_H
 #define PPAML_COUNTERS_SHORTCUTS_H
 

@@ -2,11 +2,12 @@
 
 #include "base/clock.h"
 #include "counters/advice.h"
+#include "counters/resolve.h"
 #include "counters/trial.h"
 
 #include <math.h>
 
-/* Tries copies of one event in one group. The first copy's fate goes into the event. */
+/* Opens copies of one event as one group. The event gets the first copy's status. */
 static void try_copies(struct ppaml_trial *trial, struct ppaml_event *event, size_t copies)
 {
     if (!PPAML_RESERVE(&trial->events, copies)) {
@@ -57,7 +58,7 @@ size_t ppaml_survey_counters(void)
         struct ppaml_trial trial = {0};
         struct ppaml_event event;
         ppaml_event_resolve(&event, fillers[i]);
-        try_copies(&trial, &event, PPAML_MAX_MEMBERS);
+        try_copies(&trial, &event, PPAML_MAX_GROUP_SIZE);
         counters = trial.plan.counter_count;
         ppaml_trial_free(&trial);
     }

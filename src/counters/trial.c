@@ -39,7 +39,7 @@ static int open_best(struct ppaml_trial *trial, size_t count, bool exact)
     return status == -ENOSPC && !exact ? open_first(trial, count, PPAML_IN_TURN) : status;
 }
 
-/* Earlier events win. */
+/* Adds the events one at a time and refuses each that fails, so earlier ones get the counters. */
 static void leave_out_failures(struct ppaml_trial *trial, bool exact)
 {
     for (size_t i = 0; i < trial->events.count; i++) {
@@ -95,7 +95,7 @@ static int choose_listed(struct ppaml_trial *trial, const char *text, bool exact
     return ppaml_trial_run(trial, exact);
 }
 
-/* That a machine has no PMU is no news to its user, but one that is there and taken is. */
+/* Falls back to software events. The user is told why, unless the machine just has no PMU. */
 static int choose_automatically(struct ppaml_trial *trial, bool exact)
 {
     int status = choose_listed(trial, "cycles,instructions", exact);

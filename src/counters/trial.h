@@ -8,7 +8,7 @@
 struct ppaml_trial {
     ppaml_event_list events; /* those that were left out have a status */
     struct ppaml_plan plan;
-    struct ppaml_meter *meter;       /* the trial that passed: open and running */
+    struct ppaml_meter *meter;       /* of the events that work: open and running */
     char problem[PPAML_MESSAGE_MAX]; /* one line on what the user should know, or "" */
     int status;                      /* of the first event that was named and left out */
 };

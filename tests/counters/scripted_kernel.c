@@ -22,12 +22,12 @@ static struct event {
     struct perf_event_mmap_page page;
 } events[MAX_OPEN];
 
-static size_t members_of(int leader)
+static size_t size_of_group(int leader)
 {
-    size_t members = 0;
+    size_t group_size = 0;
     for (int i = 0; i < MAX_OPEN; i++)
-        members += events[i].open && events[i].leader == leader;
-    return members;
+        group_size += events[i].open && events[i].leader == leader;
+    return group_size;
 }
 
 /* A raw event belongs to the first kind of core. */
@@ -61,7 +61,7 @@ static void schedule(void)
             continue;
         bool was_running = group->running, hardware = ppaml_code_is_hardware(&group->code);
         bool wants = group->enabled && !group->failed && (!hardware || is_on_its_core(group));
-        size_t needed = hardware ? members_of(i) : 0;
+        size_t needed = hardware ? size_of_group(i) : 0;
         group->running = wants && needed <= spare;
         group->failed |= wants && !group->running && group->pinned;
         spare -= group->running ? needed : 0;
@@ -112,7 +112,7 @@ int ppaml_kernel_open(struct ppaml_handle *handle, const struct ppaml_code *code
     script.raw_opens += code->type == PERF_TYPE_RAW;
     if (script.open_error)
         return -script.open_error;
-    if (leader && members_of(leader->fd) == script.counters)
+    if (leader && size_of_group(leader->fd) == script.counters)
         return -EINVAL;
     int index = leader ? leader->fd : 0;
     while (events[index].open)
@@ -144,7 +144,7 @@ int ppaml_kernel_run(const struct ppaml_handle *leader, bool running)
     return 0;
 }
 
-int ppaml_kernel_read(const struct ppaml_handle *leader, size_t members,
+int ppaml_kernel_read(const struct ppaml_handle *leader, size_t group_size,
                       struct ppaml_group_reading *reading)
 {
     for (uint64_t end = ppaml_clock_ns(CLOCK_MONOTONIC) + script.read_ns;
@@ -154,9 +154,9 @@ int ppaml_kernel_read(const struct ppaml_handle *leader, size_t members,
     const struct event *group = &events[leader->fd];
     *reading = (struct ppaml_group_reading){.enabled_ns = group->enabled_ns,
                                             .running_ns = group->running_ns};
-    for (int i = leader->fd; reading->members < members; i++)
+    for (int i = leader->fd; reading->group_size < group_size; i++)
         if (events[i].open && events[i].leader == leader->fd)
-            reading->counts[reading->members++] = events[i].count;
+            reading->counts[reading->group_size++] = events[i].count;
     pass_time(script.lag_ns);
     return group->failed ? -EBUSY : 0;
 }

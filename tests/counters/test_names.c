@@ -3,6 +3,7 @@
 #include "counters/flops.h"
 #include "counters/generic.h"
 #include "counters/list.h"
+#include "counters/resolve.h"
 #include "helpers.h"
 
 #include <linux/hw_breakpoint.h>
