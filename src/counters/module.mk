@@ -7,6 +7,7 @@ libcounters_la_SOURCES = \
 	%D%/flops.c %D%/flops.h \
 	%D%/generic.c %D%/generic.h \
 	%D%/kernel.c %D%/kernel.h \
+	%D%/limits.h \
 	%D%/list.c %D%/list.h \
 	%D%/machine.c %D%/machine.h \
 	%D%/meter.c %D%/meter.h \

@@ -1,7 +1,7 @@
 #include "counters/trial.h"
 
 #include "counters/advice.h"
-#include "counters/probe.h"
+#include "counters/limits.h"
 
 #include <stdio.h>
 #include <stdlib.h>

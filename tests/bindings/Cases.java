@@ -6,6 +6,7 @@ import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 
 /** Runs the case that the first argument names, on the trace that the second does. */
 @SuppressWarnings("try")
@@ -98,7 +99,9 @@ final class Cases {
             })));
         }
         threads.forEach(Thread::start);
-        running.await();
+        if (!running.await(120, TimeUnit.SECONDS)) {
+            throw new AssertionError("no thread ran");
+        }
         tracer.close();
         for (Thread thread : threads) {
             thread.join();

@@ -192,7 +192,7 @@ def test_each_thread_has_its_own_calls(tmp_path):
     def work(n):
         tracer.name_thread(f"worker {n}")
         with tracer.phase("outer", size=n):
-            barrier.wait()
+            barrier.wait(120)
             for _ in range(100):
                 run(tracer, "inner")
 

@@ -24,7 +24,7 @@ check_PROGRAMS += %D%/traced %D%/counted
 
 TESTS += %D%/test_traced.py %D%/test_events_command.py
 if SLOW_TESTS
-TESTS += %D%/test_guest.py
+FULL_TESTS += %D%/test_guest.py
 endif
 
 EXTRA_DIST += %D%/test_traced.py %D%/test_events_command.py %D%/test_guest.py \
