@@ -65,7 +65,10 @@ static OTF2_CallbackCode on_attribute(void *trace, OTF2_AttributeRef self, OTF2_
     } marks[] = {{PPAML_MARK_UNFINISHED, PPAML_MARKED_UNFINISHED},
                  {PPAML_MARK_MISMATCH, PPAML_MARKED_MISMATCH},
                  {PPAML_MARK_SUSPENDED, PPAML_MARKED_SUSPENDED},
-                 {PPAML_MARK_CONTINUED, PPAML_MARKED_CONTINUED}};
+                 {PPAML_MARK_CONTINUED, PPAML_MARKED_CONTINUED},
+                 {PPAML_MARK_END_KNOWN, PPAML_MARKED_END_KNOWN},
+                 {PPAML_MARK_SKIPPED, PPAML_MARKED_SKIPPED},
+                 {PPAML_MARK_UNCOUNTED, PPAML_MARKED_UNCOUNTED}};
     for (size_t i = 0; i < PPAML_LENGTH(marks); i++) {
         if (strcmp(ppaml_resolve_string(trace, name), marks[i].name) == 0)
             return define(trace, PPAML_REF_ATTRIBUTE, self, marks[i].mark);
@@ -227,13 +230,25 @@ static OTF2_CallbackCode on_group(void *data, OTF2_LocationGroupRef self, OTF2_S
     return define(trace, PPAML_REF_GROUP, self, trace->processes.count - 1);
 }
 
+static OTF2_CallbackCode add_sensor(struct ppaml_trace *trace, struct ppaml_sensor sensor)
+{
+    struct ppaml_sensor *added = PPAML_PUSH(&trace->definitions->sensors);
+    if (!added)
+        return out_of_memory(trace);
+    *added = sensor;
+    return define(trace, PPAML_REF_SENSOR, sensor.location, trace->definitions->sensors.count - 1);
+}
+
 static OTF2_CallbackCode on_location(void *data, OTF2_LocationRef self, OTF2_StringRef name,
                                      OTF2_LocationType type, uint64_t events,
                                      OTF2_LocationGroupRef group)
 {
     struct ppaml_trace *trace = data;
-    if (ppaml_resolve(trace, PPAML_REF_LOCATION, self) != PPAML_NONE)
+    if (ppaml_resolve(trace, PPAML_REF_LOCATION, self) != PPAML_NONE ||
+        ppaml_resolve(trace, PPAML_REF_SENSOR, self) != PPAML_NONE)
         return OTF2_CALLBACK_SUCCESS;
+    if (type == OTF2_LOCATION_TYPE_METRIC)
+        return add_sensor(trace, (struct ppaml_sensor){self, events});
     /* A group that was never defined gets a nameless process. */
     if (on_group(trace, group, OTF2_UNDEFINED_STRING, OTF2_LOCATION_GROUP_TYPE_UNKNOWN,
                  OTF2_UNDEFINED_SYSTEM_TREE_NODE, OTF2_UNDEFINED_LOCATION_GROUP))
@@ -341,6 +356,9 @@ int ppaml_definitions_read(struct ppaml_trace *trace, OTF2_Reader *reader)
         status = read_layer(trace, &part, reader, layer);
     if (status == 0 && trace->definitions->ticks_per_second == 0)
         return ppaml_fail_damaged(part.path, "defines no clock");
+    for (size_t i = 0; i < trace->definitions->sensors.count && status == 0; i++)
+        status = ppaml_sensor_count_readings(&trace->definitions->sensors.items[i], trace->anchor,
+                                             &trace->found.skipped[PPAML_SKIPPED_READINGS]);
     return status ? status : list_other_metrics(trace);
 }
 
@@ -356,6 +374,7 @@ void ppaml_definitions_free(struct ppaml_definitions *definitions)
     free(definitions->members.items);
     free(definitions->classes.items);
     free(definitions->nodes.items);
+    free(definitions->sensors.items);
     free(definitions->references.slots);
     ppaml_intern_free(&definitions->phase_names);
     free(definitions);

@@ -2,6 +2,7 @@
 #ifndef PPAML_ANALYSIS_DEFINITIONS_H
 #define PPAML_ANALYSIS_DEFINITIONS_H
 
+#include "analysis/sensor.h"
 #include "analysis/trace.h"
 #include "base/compiler.h"
 #include "base/intern.h"
@@ -20,6 +21,7 @@ enum ppaml_reference {
     PPAML_REF_NODE,      /* an index of `nodes` */
     PPAML_REF_GROUP,     /* a process */
     PPAML_REF_LOCATION,  /* a thread */
+    PPAML_REF_SENSOR,    /* an index of `sensors` */
     PPAML_REF_KINDS
 };
 
@@ -31,7 +33,10 @@ enum ppaml_mark {
     PPAML_MARKED_UNFINISHED = 1,
     PPAML_MARKED_MISMATCH = 2,
     PPAML_MARKED_SUSPENDED = 4,
-    PPAML_MARKED_CONTINUED = 8
+    PPAML_MARKED_CONTINUED = 8,
+    PPAML_MARKED_END_KNOWN = 16,
+    PPAML_MARKED_SKIPPED = 32,
+    PPAML_MARKED_UNCOUNTED = 64
 };
 
 struct ppaml_metric_member {
@@ -60,6 +65,7 @@ struct ppaml_definitions {
     PPAML_ARRAY(struct ppaml_metric_member) members;
     PPAML_ARRAY(struct ppaml_metric_class) classes;
     PPAML_ARRAY(struct ppaml_node) nodes;
+    PPAML_ARRAY(struct ppaml_sensor) sensors;
     uint64_t ticks_per_second, first_tick;
     int status; /* of the callback that interrupted the reading */
 };

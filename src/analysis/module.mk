@@ -17,6 +17,7 @@ libanalysis_la_SOURCES = \
 	%D%/rates.c %D%/rates.h \
 	%D%/reader.c %D%/reader.h \
 	%D%/scaling.c %D%/scaling.h \
+	%D%/sensor.c %D%/sensor.h \
 	%D%/stack.c %D%/stack.h \
 	%D%/student.c %D%/student.h \
 	%D%/trace.c %D%/trace.h

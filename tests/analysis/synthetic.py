@@ -3,7 +3,7 @@
 import _otf2 as otf2
 
 UNDEFINED = 0xFFFFFFFF
-MARKS = ["unfinished", "mismatch", "suspended", "continued"]
+MARKS = ["unfinished", "mismatch", "suspended", "continued", "end_known", "uncounted"]
 # Phases that would break a careless terminal, spreadsheet, page or parser.
 AWKWARD_NAMES = [
     'say "hi", then', "two\nlines", "\x1b[2J\x1b]0;title\x07", "\x9b31m", "=cmd|' /C calc'!A0",
@@ -20,9 +20,9 @@ def _typed(value, string):
 
 
 class Thread:
-    def __init__(self, archive, location, name, process, properties):
+    def __init__(self, archive, location, name, process, kind, properties):
         self.archive, self.location, self.name = archive, location, name
-        self.process, self.properties = process, properties
+        self.process, self.kind, self.properties = process, kind, properties
         self.writer = otf2.Archive_GetEvtWriter(archive.handle, location)
 
     def _transition(self, write, time, phase, counts, marks):
@@ -82,11 +82,11 @@ class Archive:
         self.processes.append((name, host, properties))
         return len(self.processes) - 1
 
-    def thread(self, name="main", process=None, **properties):
+    def thread(self, name="main", process=None, kind=otf2.LOCATION_TYPE_CPU_THREAD, **properties):
         if process is None:
             process = 0 if self.processes else self.process()
         location = len(self.threads) << (0 if self.ours else 32)
-        self.threads.append(Thread(self, location, name, process, properties))
+        self.threads.append(Thread(self, location, name, process, kind, properties))
         return self.threads[-1]
 
     def _definitions(self, string):
@@ -109,8 +109,8 @@ class Archive:
             for key, value in thread.properties.items():
                 yield "LocationProperty", thread.location, string("ppaml::" + key), \
                     *_typed(value, string)
-            yield "Location", thread.location, string(thread.name), \
-                otf2.LOCATION_TYPE_CPU_THREAD, events, thread.process
+            yield "Location", thread.location, string(thread.name), thread.kind, events, \
+                thread.process
         for i, (name, host, properties) in enumerate(self.processes):
             for key, value in properties.items():
                 yield "LocationGroupProperty", i, string("ppaml::" + key), *_typed(value, string)

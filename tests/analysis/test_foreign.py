@@ -186,3 +186,19 @@ def test_events_in_any_order_lose_no_call(trace):
                         [(), (), ["suspended"], ["unfinished"], ["continued"]]))
     for by in "phase", "path", "size":
         assert sum(row["calls"] for row in report(trace, "--by", by)["rows"]) == entered
+
+
+def test_a_sensor_is_no_thread(trace):
+    with Archive(trace, ["power"], ours=False, mode=otf2.METRIC_ABSOLUTE_POINT) as archive:
+        archive.thread().call(0, 1000, "main")
+        sensors = [archive.thread(f"sensor {i}", kind=otf2.LOCATION_TYPE_METRIC) for i in range(4)]
+        for sensor in sensors:
+            for time in 100, 500, 900:
+                sensor.metric(time, [90.0])
+    assert report(trace)["trace"]["threads"] == 1
+    verdict = ppaml_trace("check", trace).stdout
+    assert "on 1 thread." in verdict and "other metrics (12)" in verdict
+
+    readings = trace / "traces" / f"{sensors[0].location}.evt"
+    readings.write_bytes(readings.read_bytes()[:-5])
+    assert readings.name in ppaml_trace("check", trace, status=1).stdout
