@@ -11,8 +11,8 @@ static const double family_risk = 0.05;
 static const double overhead_margin = 2;
 /* Measured costs of a transition that are closer than this factor differ only by noise. */
 static const double same_cost_within = 1.5;
-/* For a tracer that does not say what it costs: ns or counts, ample for one that asks the kernel.
- */
+/* Assumed for other tools' traces, in ns or counts. It is ample even if each transition makes a
+ * system call. */
 static const double assumed_transition_cost = 2500;
 
 int ppaml_comparison_add(struct ppaml_comparison *comparison, enum ppaml_side side,

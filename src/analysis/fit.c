@@ -14,7 +14,7 @@ enum {
     FEWEST_TO_JUDGE = 5,
     FEWEST_GROWN = 3,
     POINTS_AN_OUTLIER = 8,
-    INDEPENDENT_POINTS = 16, /* more share their errors, and add no evidence */
+    INDEPENDENT_POINTS = 16, /* points beyond this many have correlated errors */
     REFINEMENTS = 22
 };
 
@@ -28,7 +28,7 @@ static const double clear_lead = 3; /* how many times larger a rival's squared e
 static const double exponent_slack = 0.25;
 static const double least_exponent = -4, most_exponent = 40;
 static const double least_base = 1.1, most_base = 100;
-static const double largest_exponential_size = 1024; /* beyond it no such call would end */
+static const double largest_exponential_size = 1024; /* a larger call would never end */
 
 struct sample {
     struct ppaml_point *point;
@@ -75,7 +75,7 @@ double ppaml_law_cost(const struct ppaml_law *law, double size)
 
 typedef double objective(struct problem *problem, double parameter);
 
-/* The best of a grid, refined by golden section. Its last trial is of the result. */
+/* Searches a grid, then refines by golden section. The result is the last value that it tries. */
 static double minimise(struct problem *problem, objective *squares_at, double low, double high,
                        int steps, double *least)
 {
@@ -161,7 +161,7 @@ static struct candidate fit_model(struct problem *problem, enum ppaml_model mode
     return (struct candidate){problem->law, squares};
 }
 
-/* Of the models that grow. */
+/* Finds the two closest models, apart from the constant one. */
 static void find_best_two(struct problem *problem, struct candidate *best, struct candidate *rival)
 {
     *best = *rival = (struct candidate){.squares = INFINITY};
@@ -207,8 +207,8 @@ static bool drop_if_outlier(struct problem *problem, struct sample *place)
     return suspect.point->left_out;
 }
 
-/* The smallest size is always a suspect: a cold cache slows it most, and the fixed cost bends to
- * hide that. */
+/* The smallest size is always tested as an outlier: a cold cache slows it most, and the fitted
+ * fixed cost would absorb that. */
 static bool drop_outlier(struct problem *problem, const struct ppaml_law *law)
 {
     struct sample *samples = problem->samples, *worst = samples;
@@ -253,7 +253,7 @@ static double fit_exponent(struct problem *problem, bool grows, struct ppaml_fit
     return squares;
 }
 
-/* As n^1.5 does, which is none of the models. */
+/* Whether the cost follows a power that is none of the models, such as n^1.5. */
 static bool follows_another_power(const struct problem *problem, const struct candidate *best,
                                   double exponent, double power_squares)
 {

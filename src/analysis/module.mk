@@ -1,5 +1,6 @@
 noinst_LTLIBRARIES += libanalysis.la
 libanalysis_la_SOURCES = \
+	%D%/advice.c %D%/advice.h \
 	%D%/compare.c %D%/compare.h \
 	%D%/definitions.c %D%/definitions.h \
 	%D%/distribution.c %D%/distribution.h \
@@ -9,13 +10,13 @@ libanalysis_la_SOURCES = \
 	%D%/keymap.c %D%/keymap.h \
 	%D%/notes.c %D%/notes.h \
 	%D%/origin.c \
-	%D%/overhead.c \
 	%D%/pass.c %D%/pass.h \
 	%D%/profile.c %D%/profile.h \
-	%D%/profile_order.c \
 	%D%/properties.c \
 	%D%/rates.c %D%/rates.h \
 	%D%/reader.c %D%/reader.h \
+	%D%/row.c %D%/row.h \
+	%D%/row_order.c %D%/row_order.h \
 	%D%/scaling.c %D%/scaling.h \
 	%D%/sensor.c %D%/sensor.h \
 	%D%/stack.c %D%/stack.h \

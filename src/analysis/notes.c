@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MOST_OF_A_KIND = 20
@@ -34,7 +35,7 @@ void ppaml_notes_free(struct ppaml_notes *notes)
     *notes = (struct ppaml_notes){0};
 }
 
-/* Many processes and threads have the same thing to say. */
+/* Skips a note that is already there, since many processes or threads may give the same one. */
 static void add_once(struct ppaml_notes *notes, enum ppaml_note_kind kind, const char *opening,
                      const char *text)
 {

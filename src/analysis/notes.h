@@ -2,7 +2,7 @@
 #ifndef PPAML_ANALYSIS_NOTES_H
 #define PPAML_ANALYSIS_NOTES_H
 
-#include "analysis/profile.h"
+#include "analysis/row.h"
 
 enum ppaml_note_kind {
     PPAML_NOTE_FAULT,   /* the trace is not whole, or not well nested */
@@ -25,13 +25,9 @@ struct ppaml_notes {
 void ppaml_notes_add(struct ppaml_notes *notes, enum ppaml_note_kind kind, const char *format, ...)
     PPAML_PRINTF(3);
 
-/* After the pass: crashes, drops, mismatches, absent counters, and events passed over. Both of
- * these give notes->status. */
+/* After the pass: crashes, drops, mismatches, absent counters, and events passed over. Gives
+ * notes->status. */
 int ppaml_notes_on_trace(struct ppaml_notes *notes, const struct ppaml_trace *trace);
-
-/* From a profile by phase: those that the tracer's own cost dominates, each with its cure. */
-int ppaml_notes_on_overhead(struct ppaml_notes *notes, const struct ppaml_profile *profile,
-                            bool compensated);
 
 void ppaml_notes_free(struct ppaml_notes *notes);
 

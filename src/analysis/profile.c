@@ -1,5 +1,6 @@
 #include "analysis/profile.h"
 
+#include "analysis/row_order.h"
 #include "base/error.h"
 
 #include <math.h>
@@ -155,7 +156,7 @@ static PPAML_COLD struct ppaml_row *extend_path(struct tally *tally, const struc
         earlier = ppaml_row_parent(earlier);
     if (!earlier)
         return new_row(tally, phase, false, (uintptr_t)path);
-    /* From now on this step leads straight to the earlier row. */
+    /* Index the earlier row under this path too, so that the search is not repeated. */
     uint32_t space = space_of(phase, false);
     uint32_t index = ppaml_keymap_find(&tally->own.index, space, earlier->key);
     int status = ppaml_keymap_set(&tally->own.index, space, (uintptr_t)path, index);
@@ -270,8 +271,8 @@ static int finish(void *context)
         profile->rows.items[kept++] = row;
     }
     profile->rows.count = kept;
-    return ppaml_profile_sort(profile,
-                              (struct ppaml_order){PPAML_SORT_INCLUSIVE, PPAML_TIME, false});
+    return ppaml_rows_sort(&profile->rows, profile->trace, profile->by,
+                           (struct ppaml_order){PPAML_SORT_INCLUSIVE, PPAML_TIME, false});
 }
 
 struct ppaml_consumer ppaml_profile_consumer(struct ppaml_profile *profile)
@@ -305,12 +306,4 @@ void ppaml_profile_free(struct ppaml_profile *profile)
     free(profile->rows.items);
     free(profile->index.slots);
     *profile = (struct ppaml_profile){.trace = profile->trace, .by = profile->by};
-}
-
-double ppaml_row_overhead_share(const struct ppaml_row *row, bool compensated)
-{
-    double measured = row->costs[PPAML_TIME].inclusive + (compensated ? row->overhead_ns : 0);
-    if (!(row->overhead_ns > 0))
-        return row->overhead_ns;
-    return row->overhead_ns < measured ? row->overhead_ns / measured : 1;
 }

@@ -13,7 +13,7 @@ enum {
     POOLED_BITS = 5 /* a pooled size keeps this many leading bits */
 };
 
-/* The tracer's cost is an estimate, so a call keeps at least this share of its own. */
+/* Overhead is only estimated, so subtracting it leaves at least this share of a call's cost. */
 static const double least_share_kept = 0.1;
 
 struct ppaml_pool {
@@ -120,8 +120,8 @@ static int by_phase_and_size(const void *a, const void *b)
     return (left->key > right->key) - (left->key < right->key);
 }
 
-/* What is left of a time that is mostly the tracer's is mostly the error of that estimate. Only
- * exponential growth shows through it. */
+/* If most of a time is overhead, subtracting the estimate leaves mainly that estimate's error. No
+ * model can then be trusted, except an exponential one. */
 static void doubt_if_dominated(struct ppaml_fit *fit, const struct ppaml_pool *largest)
 {
     if (!*fit->doubt && fit->law.model != PPAML_MODEL_EXPONENTIAL &&

@@ -67,7 +67,7 @@ static struct diff read_request(int argc, char **argv)
     return diff;
 }
 
-/* One note a run: `check` gives the rest. */
+/* Shows only a run's first fault; `check` lists them all. */
 static void pass_on_notes(struct diff *diff, const char *path, const struct ppaml_notes *notes)
 {
     if (notes->count && notes->items[0].kind == PPAML_NOTE_FAULT)

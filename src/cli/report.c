@@ -1,4 +1,6 @@
 #include "output/report.h"
+#include "analysis/advice.h"
+#include "analysis/row_order.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/analyse.h"
@@ -80,7 +82,7 @@ static int find_order(const struct ppaml_trace *trace, const char *word, struct 
                                                              [PPAML_SORT_NAME] = "phase"};
     *order = (struct ppaml_order){PPAML_SORT_INCLUSIVE, PPAML_TIME, true};
     for (size_t key = 0; key < PPAML_LENGTH(keys); key++) {
-        /* The name of the JSON field does as well, and so does the column's heading. */
+        /* The JSON field's name and the column's heading are accepted too. */
         size_t length = strlen(keys[key]);
         bool is_field = strncasecmp(word, keys[key], length) == 0 &&
                         (!word[length] || strcasecmp(word + length, "_ns") == 0);
@@ -118,8 +120,7 @@ static int measure(const struct request *request, struct ppaml_analysis *analysi
         ppaml_notes_add(&analysis->notes, PPAML_NOTE_REMARK,
                         "Times and counts are estimates: the tracer's own cost is subtracted.");
     if (status == 0)
-        status = ppaml_notes_on_overhead(&analysis->notes, divided ? &phases : profile,
-                                         request->compensate);
+        status = ppaml_advise(&analysis->notes, divided ? &phases : profile, request->compensate);
     ppaml_profile_free(&phases);
     return status;
 }
@@ -155,7 +156,7 @@ static int run(int argc, char **argv)
     if (status == 0)
         status = measure(&request, &analysis, &profile);
     if (status == 0 && request.sort)
-        status = ppaml_profile_sort(&profile, order);
+        status = ppaml_rows_sort(&profile.rows, profile.trace, profile.by, order);
     if (status == 0)
         status = show(&request, &analysis, &profile, chosen);
     status = ppaml_cli_status(status);

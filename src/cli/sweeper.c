@@ -22,7 +22,7 @@ struct ppaml_sweeper ppaml_sweeper_start(const char *path)
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return (struct ppaml_sweeper){0};
-    /* The child keeps the shield and leaves our process group, to outlive whatever ends us. */
+    /* The child keeps signals blocked and leaves our process group, so that it outlives us. */
     struct ppaml_shield shield;
     ppaml_shield_raise(&shield, PPAML_SHIELD_ALL);
     pid_t child = fork();

@@ -6,7 +6,7 @@
 #include "analysis/rates.h"
 #include "output/table.h"
 
-/* Set the first group of members, open it, and write its `table`. It must not move meanwhile. */
+/* Set the first four fields, open it, and write its `table`, which points into this struct. */
 struct ppaml_report {
     const struct ppaml_profile *profile;
     const bool *chosen_phases; /* NULL: all */

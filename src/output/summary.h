@@ -5,11 +5,11 @@
 #include "analysis/notes.h"
 #include "output/table.h"
 
-/* Members of the open object: schema, complete, counters, trace, mishaps and notes. */
+/* Adds these fields to the open object: schema, complete, counters, trace, mishaps and notes. */
 void ppaml_summary_write_json(struct ppaml_json *json, const struct ppaml_trace *trace,
                               const struct ppaml_notes *notes);
 
-/* The member "notes": [{"kind": "fault", "warning" or "remark", "text": ...}]. */
+/* The field "notes": [{"kind": "fault", "warning" or "remark", "text": ...}]. */
 void ppaml_notes_write_json(struct ppaml_json *json, const struct ppaml_notes *notes);
 
 /* A few lines on what ran, and an empty one. */

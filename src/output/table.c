@@ -104,8 +104,8 @@ static void write_json_cell(struct ppaml_json *json, const char *key, const stru
     }
 }
 
-static void write_json_members(const struct ppaml_table *table, const struct ppaml_cell *cells,
-                               struct ppaml_json *json)
+static void write_json_fields(const struct ppaml_table *table, const struct ppaml_cell *cells,
+                              struct ppaml_json *json)
 {
     const char *const *open_path = NULL;
     size_t open = 0;
@@ -138,7 +138,7 @@ int ppaml_table_write_json(const struct ppaml_table *table, struct ppaml_json *j
         ppaml_table_fill(table, PPAML_FORMAT_JSON, row, cells);
         ppaml_json_break_line(json);
         ppaml_json_open_object(json, NULL);
-        write_json_members(table, cells, json);
+        write_json_fields(table, cells, json);
         if (table->extend_json)
             table->extend_json(table->context, row, json);
         ppaml_json_close_object(json);

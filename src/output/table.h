@@ -24,7 +24,7 @@ struct ppaml_column {
     const char *field[PPAML_FIELD_DEPTH];
     const char *heading; /* NULL: not in the table for people */
     enum ppaml_unit unit;
-    unsigned spare; /* a narrow terminal loses the highest first, and never 0 */
+    unsigned spare; /* a narrow terminal drops the columns with the highest first; 0 is kept */
 };
 
 /* All zeros is a value that is absent: "-", an empty field, or null. */
@@ -52,7 +52,7 @@ struct ppaml_table {
     size_t column_count, row_count;
     /* Sets a row's cells, which start absent. Their texts must last until the next call. */
     void (*fill)(void *context, size_t row, struct ppaml_cell *cells);
-    /* May be NULL: adds members to a row's JSON object. */
+    /* May be NULL: adds fields to a row's JSON object. */
     void (*extend_json)(void *context, size_t row, struct ppaml_json *json);
     void *context;
 };

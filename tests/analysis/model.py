@@ -90,8 +90,8 @@ def rows(calls, by):
 
     groups = {}
     for call in calls:
-        members, outermost = groups.setdefault(key(call), ([], []))
-        members.append(call)
+        in_row, outermost = groups.setdefault(key(call), ([], []))
+        in_row.append(call)
         if all(key(ancestor) != key(call) for ancestor in call.ancestors):
             outermost.append(call)
     return groups

@@ -15,7 +15,7 @@ TESTS += $(ANALYSIS_TESTS)
 EXTRA_DIST += $(ANALYSIS_TESTS) %D%/model.py %D%/synthetic.py
 
 if SLOW_TESTS
-TESTS += %D%/test_scaling_guest.py
+FULL_TESTS += %D%/test_scaling_guest.py
 endif
 EXTRA_DIST += %D%/test_scaling_guest.py
 # Both build for arm64 in one folder, so they take turns.

@@ -129,7 +129,7 @@ def test_unusable_input(tmp_path):
                         ("notes.txt", "not an OTF2"), ("junk.otf2", "not an OTF2"),
                         ("pipe.otf2", "not an OTF2"), ("future", "newer ppaml-trace")]:
         for command in "report", "check", "scaling":
-            result = ppaml_trace(command, tmp_path / name, status=2, timeout=20)
+            result = ppaml_trace(command, tmp_path / name, status=2)
             assert words in result.stderr and result.stderr.count("\n") == 1 and not result.stdout
 
 
@@ -159,9 +159,9 @@ def test_a_file_cut_short_is_a_quick_clear_error(several_chunks, name, damage):
     whole = file.read_bytes()
     try:
         file.write_bytes(damage(whole)) if damage else file.unlink()
-        error = ppaml_trace("report", several_chunks, status=2, timeout=20).stderr
+        error = ppaml_trace("report", several_chunks, status=2).stderr
         assert "damaged" in error and name in error
-        assert name in ppaml_trace("check", several_chunks, status=1, timeout=20).stdout
+        assert name in ppaml_trace("check", several_chunks, status=1).stdout
     finally:
         file.write_bytes(whole)
 

@@ -5,6 +5,7 @@ import resource
 import signal
 
 import otf2_print
+import product
 import pytest
 from product import BUILD, SANITIZER, environment, ppaml_trace, report, rows_by_phase, run
 
@@ -76,9 +77,10 @@ def test_deep_recursion(record):
 
 
 def test_a_million_sizes(record):
-    result = ppaml_trace("scaling", record("sizes", 10**6), "--format", "json")
+    calls = product.volume(10**5, 10**6)
+    result = ppaml_trace("scaling", record("sizes", calls), "--format", "json")
     row, = json.loads(result.stdout)["rows"]
-    assert row["calls"] == 10**6 and len(row["points"]) < 400
+    assert row["calls"] == calls and len(row["points"]) < 400
 
 
 def test_more_threads_than_descriptors(record):

@@ -40,15 +40,15 @@ def test_every_grouping_equals_the_model(modelled, by):
     expected, rows = model.rows(calls, by), report(path, "--by", by)["rows"]
     assert len(rows) == len(expected)
     for row in rows:
-        members, outermost = expected[row["phase"], row[by]]
+        in_row, outermost = expected[row["phase"], row[by]]
         costs = [{"inclusive": row["inclusive_ns"], "exclusive": row["exclusive_ns"]},
                  *(row["counters"][name] for name in model.COUNTERS)]
         assert costs == [{"inclusive": sum(call.inclusive[i] for call in outermost),
-                          "exclusive": sum(call.exclusive[i] for call in members)}
+                          "exclusive": sum(call.exclusive[i] for call in in_row)}
                          for i in range(3)]
-        assert (row["calls"], row["unfinished"]) == (len(members), 0)
+        assert (row["calls"], row["unfinished"]) == (len(in_row), 0)
         assert row["overhead_ns"] == 3 * sum(call.transitions for call in outermost)
-        durations = [call.inclusive[0] for call in members]
+        durations = [call.inclusive[0] for call in in_row]
         assert (row["min_ns"], row["max_ns"]) == (min(durations), max(durations))
         assert row["p50_ns"] == pytest.approx(model.percentile(durations, 0.5), rel=0.01)
         assert row["p99_ns"] == pytest.approx(model.percentile(durations, 0.99), rel=0.01)

@@ -65,7 +65,7 @@ def test_a_call_that_outlasts_its_caller_takes_a_free_row(tmp_path):
     data = data_of(write_trace(tmp_path / "trace", "+a +b -a +c -c -b".split()))
     names = [phase["name"] for phase in data["phases"]]
     rows = [[(names[phase], gap, span) for gap, span, _, phase, *_ in row]
-            for row in data["lanes"][0]["rows"]]
+            for row in data["bands"][0]["rows"]]
     assert rows == [[("a", 0, 2)], [("c", 3, 1)], [("b", 1, 4)]]
 
 
@@ -84,21 +84,21 @@ def test_paths_past_the_longest_still_widen_their_callers(tmp_path):
         (i - 1, [299 - 2 * i]) for i in range(100)]
 
 
-def test_a_quiet_process_keeps_its_lane_beside_a_crowd(tmp_path):
+def test_a_quiet_process_keeps_its_band_beside_a_crowd(tmp_path):
     # Without a counter, the second process's one thread has the fewest events of all.
     script = '"$0" many-threads unused 1030 && PPAMLTRACER_EVENTS=none "$0" tree unused 1'
     product.ppaml_trace("record", "-o", tmp_path / "trace", "-e", "task-clock", "--",
                         "sh", "-c", script, WORKLOAD, cwd=tmp_path)
     data = data_of(tmp_path / "trace")
-    assert (len(data["lanes"]), data["lanesLeftOut"]) == (1024, 7)
-    assert data["lanes"][-1]["process"] == "Process 1"
+    assert (len(data["bands"]), data["bandsLeftOut"]) == (1024, 7)
+    assert data["bands"][-1]["process"] == "Process 1"
 
 
 def test_merging_keeps_each_counter_s_total(tmp_path):
     product.run(WORKLOAD, "tree", tmp_path / "trace", 200_000,
                 env=product.environment(events="task-clock"))
     row, = product.report(tmp_path / "trace")["rows"]
-    lane, = data_of(tmp_path / "trace")["lanes"]
-    assert lane["grain"] > 0
-    assert sum(counts[0] for _, _, counts in lane["stretches"]) == (
+    band, = data_of(tmp_path / "trace")["bands"]
+    assert band["grain"] > 0
+    assert sum(counts[0] for _, _, counts in band["stretches"]) == (
         row["counters"]["task-clock"]["inclusive"])

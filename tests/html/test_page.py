@@ -177,7 +177,7 @@ def test_merge_sort_has_its_figures_and_three_charts(page, show, sorting):
 def test_a_threaded_run_is_sorted_searched_and_zoomed(page, show, record):
     trace = show(record("threads", events="task-clock,page-faults"))
     assert_agrees_with_report(page, trace)
-    assert {f"worker {i}" for i in range(1, 5)} <= set(page.texts("#rate-lane option"))
+    assert {f"worker {i}" for i in range(1, 5)} <= set(page.texts("#rate-band option"))
     rows = product.rows_by_phase(trace)
 
     page.click("#table th[scope=col] button")
@@ -210,7 +210,7 @@ def test_a_crash_is_recovered_and_said(page, show, record):
     assert_agrees_with_report(page, show(record("crash", status=-signal.SIGKILL)))
     assert "died" in page.text("#warnings")
     assert table(page)["checkpoint"]["", "Unfinished"][0] == "1"
-    page.type("#lane-scroller", Keys.DOWN)
+    page.type("#band-scroller", Keys.DOWN)
     assert page.text("#tooltip strong") == "simulate"
     assert "Unfinished" in page.facts("#tooltip")
 
@@ -249,19 +249,19 @@ def test_names_stay_text(page, show, record, tmp_path):
                                 "\"quoted\" & 'single' \\ ${name}\nsecond line"}
     choose(page, HOSTILE)
     assert HOSTILE in [title for title, *_ in tooltips(page, "#frames button:not(.root)")]
-    page.type("#lane-scroller", Keys.DOWN)
+    page.type("#band-scroller", Keys.DOWN)
     assert page.text("#tooltip strong") == HOSTILE
     assert page.texts("img") == []
 
 
 def test_every_thread_of_sixteen_ranks_is_in_sight(page, show, job):
     assert_agrees_with_report(page, show(job))
-    lanes = page.find("#lanes").size
-    assert lanes["height"] == page.find("#lane-extent").size["height"]
-    for lane in 0, 13, 31:
-        page.perform(page.pointer_at("#lanes", lanes["width"] - 40,
-                                     lanes["height"] * (lane + 0.3) / 32))
-        rank, thread = divmod(lane, 2)
+    bands = page.find("#bands").size
+    assert bands["height"] == page.find("#band-extent").size["height"]
+    for band in 0, 13, 31:
+        page.perform(page.pointer_at("#bands", bands["width"] - 40,
+                                     bands["height"] * (band + 0.3) / 32))
+        rank, thread = divmod(band, 2)
         assert page.facts("#tooltip") == {
             "Thread": f"MPI Rank {rank} · Thread {thread}", "Start": "9.00 ms",
             "Duration": "1.00 ms", "flops": f"{400 + 80 * rank} k" if rank < 15 else "1.60 M"}
@@ -272,14 +272,14 @@ def test_the_timeline_follows_the_mouse(page, show, job):
     assert window(page) == [0, 10e6]
     page.click("#zoom-in")
     assert window(page) == [2.5e6, 7.5e6]
-    page.perform(page.pointer_at("#lanes", 800, 50).click_and_hold().move_by_offset(-200, 0)
+    page.perform(page.pointer_at("#bands", 800, 50).click_and_hold().move_by_offset(-200, 0)
                  .release())
     start, end = window(page)
     assert 3e6 < start < 4e6 and end - start == pytest.approx(5e6)
-    page.control_wheel("#lanes", -120)
+    page.control_wheel("#bands", -120)
     assert start < window(page)[0] and window(page)[1] < end
     page.click("#zoom-reset")
-    page.perform(page.pointer_at("#lanes", page.find("#lanes").size["width"] - 40, 5)
+    page.perform(page.pointer_at("#bands", page.find("#bands").size["width"] - 40, 5)
                  .double_click())
     assert window(page) == pytest.approx([8.9e6, 10e6])
 
@@ -288,7 +288,7 @@ def test_the_timeline_follows_the_mouse(page, show, job):
     for x, rate in (width * 0.3, "64.0 G/s"), (width - 10, "0/s"):
         page.perform(page.pointer_at("#rates", x, 40))
         assert page.facts("#tooltip") == {"flops": rate}
-    page.perform(page.pointer_at("#lanes", 20, 8).click())
+    page.perform(page.pointer_at("#bands", 20, 8).click())
     page.perform(page.pointer_at("#rates", width * 0.3, 40))
     assert page.facts("#tooltip") == {"flops": "2.00 G/s"}
 
@@ -306,7 +306,7 @@ def test_the_keyboard_alone_will_do_in_a_narrow_dark_window(page, show, job):
     assert frames(page)["compute"] == 1
     page.press(Keys.ESCAPE)
     assert frames(page)["compute"] == pytest.approx(0.5)
-    page.tab_to("#lane-scroller")
+    page.tab_to("#band-scroller")
     page.press(Keys.DOWN, Keys.RIGHT, Keys.RIGHT, Keys.DOWN)
     assert page.text("#tooltip strong") == "compute"
     assert page.facts("#tooltip")["Start"] == "2.000 ms"
@@ -331,7 +331,7 @@ def test_deep_recursion_is_cut_and_said(page, show, record):
 
 def test_threads_past_the_limit_are_left_out_and_said(page, show, record):
     show(record("many-threads", 1100, events="none"))
-    assert re.search("^1,024 lanes.*Left out: 76 threads", page.text("#timeline-note"))
+    assert re.search("^1,024 bands.*Left out: 76 threads", page.text("#timeline-note"))
     assert table(page)["task"]["", "Calls"][0] == "1,100"
 
 

@@ -1,7 +1,7 @@
 noinst_LTLIBRARIES += libhtml.la
 libhtml_la_SOURCES = \
-	%D%/page.c %D%/page.h %D%/template.h \
-	%D%/parts.c %D%/parts.h %D%/summary.c %D%/phases.c %D%/paths.c %D%/lanes.c \
+	%D%/page.c %D%/page.h %D%/content.h %D%/template.h \
+	%D%/parts.c %D%/parts.h %D%/summary.c %D%/phases.c %D%/paths.c %D%/bands.c \
 	%D%/overhead.c \
 	%D%/timeline.c %D%/timeline.h \
 	%D%/track.c %D%/track.h
@@ -11,7 +11,7 @@ nodist_libhtml_la_SOURCES = html-template.c
 PAGE_MODULES = \
 	%D%/page/data.js %D%/page/format.js %D%/page/dom.js %D%/page/state.js \
 	%D%/page/summary.js %D%/page/table.js %D%/page/plot.js %D%/page/details.js \
-	%D%/page/flame.js %D%/page/lanes.js %D%/page/canvas.js %D%/page/bars.js \
+	%D%/page/flame.js %D%/page/bands.js %D%/page/canvas.js %D%/page/bars.js \
 	%D%/page/rates.js %D%/page/timeline.js %D%/page/main.js
 PAGE_FILES = %D%/embed.sh %D%/page/head.html %D%/page/style.css %D%/page/body.html $(PAGE_MODULES)
 

@@ -1,5 +1,6 @@
 #include "output/html/page.h"
 
+#include "analysis/advice.h"
 #include "base/error.h"
 #include "output/html/parts.h"
 #include "output/html/template.h"
@@ -62,7 +63,7 @@ static int write_data(const struct ppaml_page *page, const struct ppaml_notes *n
     if (status)
         return status;
     ppaml_page_write_phases(page, &json);
-    ppaml_page_write_lanes(page, &json);
+    ppaml_page_write_bands(page, &json);
     ppaml_json_close_object(&json);
     return 0;
 }
@@ -71,7 +72,7 @@ int ppaml_page_write(struct ppaml_page *page, struct ppaml_notes *notes, FILE *o
 {
     int status = list_phases(page);
     if (status == 0)
-        status = ppaml_notes_on_overhead(notes, &page->by_phase, false);
+        status = ppaml_advise(notes, &page->by_phase, false);
     if (status)
         return status;
     fputs((const char *)ppaml_page_before_data, out);

@@ -1,6 +1,7 @@
 /* What the parts have in common. */
 #include "output/html/parts.h"
 
+#include <stdio.h>
 #include <string.h>
 
 void ppaml_page_write_text(struct ppaml_json *json, const char *key, const char *text, size_t most)

@@ -2,7 +2,7 @@
 #ifndef PPAML_OUTPUT_HTML_PARTS_H
 #define PPAML_OUTPUT_HTML_PARTS_H
 
-#include "output/html/page.h"
+#include "output/html/content.h"
 #include "output/json.h"
 
 /* Adds up the page's `overhead_ns`. */
@@ -12,7 +12,7 @@ struct ppaml_consumer ppaml_page_overhead_consumer(struct ppaml_page *page);
 int ppaml_page_write_summary(const struct ppaml_page *page, struct ppaml_json *json);
 void ppaml_page_write_phases(const struct ppaml_page *page, struct ppaml_json *json);
 int ppaml_page_write_paths(const struct ppaml_page *page, struct ppaml_json *json);
-void ppaml_page_write_lanes(const struct ppaml_page *page, struct ppaml_json *json);
+void ppaml_page_write_bands(const struct ppaml_page *page, struct ppaml_json *json);
 
 /* Text of more than `most` bytes, at most PPAML_PAGE_TEXT_BYTES, is cut and ends in an ellipsis.
  * NULL is null. */

@@ -24,7 +24,7 @@ static double *widths_of(const struct flame *flame, size_t row)
     return flame->widths + row * flame->metric_count;
 }
 
-/* Paths past the longest still add to the width of the last step that is drawn. */
+/* A path longer than LONGEST_PATH is not drawn, but still widens its ancestors. */
 static void measure_widths(struct flame *flame)
 {
     size_t ancestors[LONGEST_PATH + 1] = {flame->rows->count};

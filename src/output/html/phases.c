@@ -5,7 +5,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-/* The more phases there are, the less each gets. */
+/* The phases share these budgets of chart columns and of bytes for names. */
 enum {
     ALL_COLUMNS = 16000,
     MOST_COLUMNS = 64,

@@ -6,7 +6,7 @@
 #include <sys/param.h>
 
 enum {
-    MOST_LANES = 1024,
+    MOST_BANDS = 1024,
     MOST_ROWS = 64,
     /* What the timeline may take of the page, and about what a slice takes of that. */
     TIMELINE_BYTES = 3500000,
@@ -22,16 +22,16 @@ struct candidate {
     uint64_t bytes;
 };
 
-/* One worker's hold on the thread that it is reading. Workers write to the shared lanes only when
- * a thread ends, so they share no cache line meanwhile. */
+/* One worker's copy of the band of the thread that it is reading. Workers write to the shared bands
+ * only when a thread ends, so they share no cache line meanwhile. */
 struct sketch {
     const struct ppaml_timeline *timeline;
     const struct ppaml_current_thread *source;
-    struct ppaml_timeline_lane lane;
+    struct ppaml_timeline_band band;
     size_t row_limit;
     int64_t row_ends[MOST_ROWS];
     bool has_calls;
-    uint64_t lanes_left_out;
+    uint64_t bands_left_out;
     int64_t reading_ns;
     double *readings; /* by counter: the totals at reading_ns */
     double values[];  /* by metric: room for one slice's; then `readings` */
@@ -56,7 +56,7 @@ static int by_place(const void *left, const void *right)
     return a->place == b->place ? compare_sizes(a, b) : a->place < b->place ? -1 : 1;
 }
 
-/* Every process gets a lane before any gets a second. */
+/* Every process gets a band before any gets a second. */
 static void rank_threads(const struct ppaml_trace *trace, struct candidate *ranked)
 {
     size_t count = trace->threads.count;
@@ -70,7 +70,7 @@ static void rank_threads(const struct ppaml_trace *trace, struct candidate *rank
     qsort(ranked, count, sizeof *ranked, by_place);
 }
 
-/* Half is shared equally, and half by the size of each thread's events. */
+/* Half of the slices are divided equally among the threads, and half by their events' bytes. */
 static void share_budget(struct ppaml_timeline *timeline, const struct candidate *chosen,
                          size_t count)
 {
@@ -83,7 +83,7 @@ static void share_budget(struct ppaml_timeline *timeline, const struct candidate
         double share = (1 / (double)count + (double)chosen[i].bytes / all_bytes) / 2;
         size_t budget = MAX((size_t)(share * slices), LEAST_BUDGET);
         size_t stretches = counters ? budget / (CALLS_A_STRETCH + 1) : 0;
-        timeline->lanes[chosen[i].thread] = (struct ppaml_timeline_lane){
+        timeline->bands[chosen[i].thread] = (struct ppaml_timeline_band){
             .calls = {.budget = budget - stretches, .value_count = metrics},
             .stretches = {.budget = stretches, .value_count = counters},
         };
@@ -94,28 +94,28 @@ int ppaml_timeline_init(struct ppaml_timeline *timeline, const struct ppaml_trac
 {
     size_t count = trace->threads.count;
     *timeline = (struct ppaml_timeline){.trace = trace,
-                                        .lanes = calloc(count + 1, sizeof *timeline->lanes)};
+                                        .bands = calloc(count + 1, sizeof *timeline->bands)};
     struct candidate *ranked = calloc(count + 1, sizeof *ranked);
-    int status = timeline->lanes && ranked ? 0 : ppaml_fail_memory();
+    int status = timeline->bands && ranked ? 0 : ppaml_fail_memory();
     if (status == 0) {
         rank_threads(trace, ranked);
-        share_budget(timeline, ranked, MIN(count, MOST_LANES));
+        share_budget(timeline, ranked, MIN(count, MOST_BANDS));
     }
     free(ranked);
     return status;
 }
 
-static void free_lane(struct ppaml_timeline_lane *lane)
+static void free_band(struct ppaml_timeline_band *band)
 {
-    ppaml_track_free(&lane->calls);
-    ppaml_track_free(&lane->stretches);
+    ppaml_track_free(&band->calls);
+    ppaml_track_free(&band->stretches);
 }
 
 void ppaml_timeline_free(struct ppaml_timeline *timeline)
 {
-    for (size_t i = 0; timeline->lanes && i < timeline->trace->threads.count; i++)
-        free_lane(&timeline->lanes[i]);
-    free(timeline->lanes);
+    for (size_t i = 0; timeline->bands && i < timeline->trace->threads.count; i++)
+        free_band(&timeline->bands[i]);
+    free(timeline->bands);
 }
 
 static void *start(void *context, const struct ppaml_current_thread *source, size_t slot)
@@ -133,8 +133,8 @@ static void *start(void *context, const struct ppaml_current_thread *source, siz
 static int begin_thread(void *state)
 {
     struct sketch *sketch = state;
-    sketch->lane = sketch->timeline->lanes[sketch->source->thread];
-    sketch->row_limit = MIN(sketch->lane.calls.budget / PPAML_TRACK_SLICES_PER_ROW, MOST_ROWS);
+    sketch->band = sketch->timeline->bands[sketch->source->thread];
+    sketch->row_limit = MIN(sketch->band.calls.budget / PPAML_TRACK_SLICES_PER_ROW, MOST_ROWS);
     for (size_t row = 0; row < sketch->row_limit; row++)
         sketch->row_ends[row] = INT64_MIN;
     sketch->has_calls = false;
@@ -144,7 +144,7 @@ static int begin_thread(void *state)
 /* Ends a stretch at this transition, and begins the next. */
 static int read_counters(struct sketch *sketch, int64_t now_ns)
 {
-    struct ppaml_track *stretches = &sketch->lane.stretches;
+    struct ppaml_track *stretches = &sketch->band.stretches;
     if (!stretches->budget || (sketch->has_calls && now_ns == sketch->reading_ns))
         return 0;
     const double *totals = sketch->source->totals + PPAML_FIRST_COUNTER;
@@ -174,7 +174,7 @@ static int add_call(struct sketch *sketch, const struct ppaml_call *call)
     while (row < sketch->row_limit && sketch->row_ends[row] > call->start_ns)
         row++;
     if (row >= sketch->row_limit) {
-        sketch->lane.deep_calls++;
+        sketch->band.deep_calls++;
         return 0;
     }
     sketch->row_ends[row] = call->end_ns;
@@ -183,9 +183,9 @@ static int add_call(struct sketch *sketch, const struct ppaml_call *call)
     slice.marks = call->flags;
     slice.size = call->flags & PPAML_CALL_SIZED ? call->size : 0;
     sketch->values[PPAML_TIME] = (double)slice.busy_ns - call->costs[PPAML_TIME].inclusive;
-    for (size_t i = PPAML_FIRST_COUNTER; i < sketch->lane.calls.value_count; i++)
+    for (size_t i = PPAML_FIRST_COUNTER; i < sketch->band.calls.value_count; i++)
         sketch->values[i] = call->costs[i].inclusive;
-    return ppaml_track_add(&sketch->lane.calls, row, &slice, sketch->values);
+    return ppaml_track_add(&sketch->band.calls, row, &slice, sketch->values);
 }
 
 static int leave(void *state, const struct ppaml_call *call)
@@ -199,9 +199,9 @@ static int leave(void *state, const struct ppaml_call *call)
 static int end_thread(void *state)
 {
     struct sketch *sketch = state;
-    sketch->lanes_left_out += sketch->has_calls && !sketch->lane.calls.budget;
-    sketch->timeline->lanes[sketch->source->thread] = sketch->lane;
-    sketch->lane = (struct ppaml_timeline_lane){0};
+    sketch->bands_left_out += sketch->has_calls && !sketch->band.calls.budget;
+    sketch->timeline->bands[sketch->source->thread] = sketch->band;
+    sketch->band = (struct ppaml_timeline_band){0};
     return 0;
 }
 
@@ -209,8 +209,8 @@ static int merge(void *context, void *state)
 {
     struct ppaml_timeline *timeline = context;
     struct sketch *sketch = state;
-    timeline->lanes_left_out += sketch->lanes_left_out;
-    free_lane(&sketch->lane);
+    timeline->bands_left_out += sketch->bands_left_out;
+    free_band(&sketch->band);
     free(sketch);
     return 0;
 }

@@ -6,9 +6,10 @@
 #include "analysis/pass.h"
 #include "output/html/track.h"
 
-struct ppaml_timeline_lane {
+/* One thread's part of the timeline. */
+struct ppaml_timeline_band {
     /* A row for each level of nesting. The values are by metric, except that time's place holds
-     * the tracer's own time. A budget of 0: the thread gets no lane. */
+     * the tracer's own time. A budget of 0: the thread gets no band. */
     struct ppaml_track calls;
     /* One row: the time between transitions, with what each counter counted. */
     struct ppaml_track stretches;
@@ -17,8 +18,8 @@ struct ppaml_timeline_lane {
 
 struct ppaml_timeline {
     const struct ppaml_trace *trace;
-    struct ppaml_timeline_lane *lanes; /* by thread */
-    uint64_t lanes_left_out;           /* threads that have calls, but no lane */
+    struct ppaml_timeline_band *bands; /* by thread */
+    uint64_t bands_left_out;           /* threads that have calls, but no band */
 };
 
 /* Shares the budget out among the threads. Gives 0, or -ENOMEM with a message; free it anyway. */

@@ -1,41 +1,41 @@
-// Lays out and paints the lanes. Only those that are scrolled into sight are painted.
+// Lays out and paints the bands. Only those that are scrolled into sight are painted.
 import { drawGrid, fitText, freshPen, themeColour } from "./canvas.js";
 import { phaseName } from "./data.js";
-import { MARK, lanes, within } from "./lanes.js";
+import { MARK, bands, within } from "./bands.js";
 import { matchesSearch, phaseColour } from "./state.js";
 /** @import {Pen, View} from "./canvas.js" */
-/** @import {Bar, Interval} from "./lanes.js" */
+/** @import {Bar, Interval} from "./bands.js" */
 
-/** @typedef {{lane: number, row: number, index: number}} Spot */
+/** @typedef {{band: number, row: number, index: number}} Spot */
 
-// As high as #lane-scroller may be, less its borders.
-const LANES_HEIGHT = 758;
+// As high as #band-scroller may be, less its borders.
+const BANDS_HEIGHT = 758;
 export const TALL_ROW = 18;
 const LOWEST_ROW = 4;
 const LOWEST_LABELLED_ROW = 12;
-const LOWEST_LANE = 17;
-const LANE_PADDING = 2;
+const LOWEST_BAND = 17;
+const BAND_PADDING = 2;
 const DIMMED_ALPHA = 0.18;
 const PALEST_CROWD = 0.65;
 
-export class LaneLayout {
+export class BandLayout {
   /** @param {number} rowHeight */
   constructor(rowHeight) {
     this.rowHeight = rowHeight;
-    /** Where each lane begins, and then where the last ends. */
+    /** Where each band begins, and then where the last ends. */
     this.tops = [0];
     this.height = 0;
-    for (const { rows } of lanes) {
-      this.height += Math.max(rows.length * rowHeight + 2 * LANE_PADDING, LOWEST_LANE);
+    for (const { rows } of bands) {
+      this.height += Math.max(rows.length * rowHeight + 2 * BAND_PADDING, LOWEST_BAND);
       this.tops.push(this.height);
     }
   }
 
-  /** The tallest rows with which every lane is in sight, or else the lowest that save room. */
+  /** The tallest rows with which every band is in sight, or else the lowest that save room. */
   static fitted() {
-    let layout = new LaneLayout(TALL_ROW);
-    while (layout.height > LANES_HEIGHT && layout.rowHeight > LOWEST_ROW) {
-      const lower = new LaneLayout(layout.rowHeight - 1);
+    let layout = new BandLayout(TALL_ROW);
+    while (layout.height > BANDS_HEIGHT && layout.rowHeight > LOWEST_ROW) {
+      const lower = new BandLayout(layout.rowHeight - 1);
       if (lower.height === layout.height) break;
       layout = lower;
     }
@@ -43,17 +43,17 @@ export class LaneLayout {
   }
 
   /**
-   * @param {number} lane
+   * @param {number} band
    * @param {number} row
    */
-  rowTop(lane, row) {
-    return this.tops[lane] + LANE_PADDING + row * this.rowHeight;
+  rowTop(band, row) {
+    return this.tops[band] + BAND_PADDING + row * this.rowHeight;
   }
 
   /** @param {number} y */
-  laneAt(y) {
+  bandAt(y) {
     const next = this.tops.findIndex((top) => top > y);
-    return next < 0 ? lanes.length - 1 : Math.max(next - 1, 0);
+    return next < 0 ? bands.length - 1 : Math.max(next - 1, 0);
   }
 }
 
@@ -67,21 +67,21 @@ function hatchPattern(pen) {
   return /** @type {CanvasPattern} */ (pen.createPattern(tile, "repeat"));
 }
 
-export class LanePainter {
+export class BandPainter {
   /** How many calls were painted, for the note beneath. */
   painted = { single: 0, merged: 0 };
 
   /**
    * @param {HTMLCanvasElement} canvas
    * @param {View} view
-   * @param {LaneLayout} layout
+   * @param {BandLayout} layout
    * @param {number} scrolled
    */
   constructor(canvas, view, layout, scrolled) {
     this.view = view;
     this.layout = layout;
     this.scrolled = scrolled;
-    this.height = Math.min(layout.height, LANES_HEIGHT);
+    this.height = Math.min(layout.height, BANDS_HEIGHT);
     this.barHeight = layout.rowHeight - 1;
     this.pen = freshPen(canvas, this.height);
     this.pen.translate(0, -scrolled);
@@ -90,32 +90,32 @@ export class LanePainter {
     this.markColour = themeColour("text");
   }
 
-  /** @param {number} chosenLane */
-  paint(chosenLane) {
+  /** @param {number} chosenBand */
+  paint(chosenBand) {
     const { layout, scrolled, height } = this;
-    const inSight = [...lanes.keys()]
-      .slice(layout.laneAt(scrolled), layout.laneAt(scrolled + height) + 1);
-    for (const lane of inSight) this.paintBackground(lane, lane === chosenLane);
+    const inSight = [...bands.keys()]
+      .slice(layout.bandAt(scrolled), layout.bandAt(scrolled + height) + 1);
+    for (const band of inSight) this.paintBackground(band, band === chosenBand);
     drawGrid(this.pen, this.view, scrolled, height);
-    for (const lane of inSight) {
-      lanes[lane].rows.forEach((bars, row) => this.paintRow(bars, layout.rowTop(lane, row)));
+    for (const band of inSight) {
+      bands[band].rows.forEach((bars, row) => this.paintRow(bars, layout.rowTop(band, row)));
     }
   }
 
   /**
-   * @param {number} lane
+   * @param {number} band
    * @param {boolean} isChosen
    */
-  paintBackground(lane, isChosen) {
+  paintBackground(band, isChosen) {
     const { pen, view } = this;
-    const [top, bottom] = this.layout.tops.slice(lane, lane + 2);
-    pen.fillStyle = themeColour(isChosen ? "chosen" : lane % 2 ? "stripe" : "card");
+    const [top, bottom] = this.layout.tops.slice(band, band + 2);
+    pen.fillStyle = themeColour(isChosen ? "chosen" : band % 2 ? "stripe" : "card");
     pen.fillRect(0, top, view.right, bottom - top);
     pen.fillStyle = themeColour("line");
-    const endsProcess = lanes[lane + 1]?.process !== lanes[lane].process;
+    const endsProcess = bands[band + 1]?.process !== bands[band].process;
     if (endsProcess) pen.fillRect(0, bottom - 1, view.right, 1);
     pen.fillStyle = themeColour("text");
-    const label = view.isNarrow ? lanes[lane].shortName : lanes[lane].name;
+    const label = view.isNarrow ? bands[band].shortName : bands[band].name;
     fitText(pen, label, 6, top + Math.min((bottom - top) / 2, 11), view.left - 12);
   }
 
@@ -150,7 +150,7 @@ export class LanePainter {
   }
 
   /**
-   * One column of pixels for all its bars, which bounds the work. The emptier, the paler.
+   * Paints all the bars in one column of pixels at once, paler the less time they fill.
    * @param {Bar[]} crowd
    * @param {number} x
    * @param {number} y
@@ -232,11 +232,11 @@ export class LanePainter {
   }
 
   /** @param {Spot} spot */
-  outline({ lane, row, index }) {
-    const [left, right] = this.edges(lanes[lane].rows[row][index]);
+  outline({ band, row, index }) {
+    const [left, right] = this.edges(bands[band].rows[row][index]);
     if (right < left) return;
     this.pen.strokeStyle = themeColour("text");
     this.pen.lineWidth = 1.5;
-    this.pen.strokeRect(left, this.layout.rowTop(lane, row), right - left, this.barHeight);
+    this.pen.strokeRect(left, this.layout.rowTop(band, row), right - left, this.barHeight);
   }
 }

@@ -1,6 +1,6 @@
 // What the timeline's three canvases share: the visible time, and how it maps to pixels.
 import { formatMoment } from "./format.js";
-import { lanes } from "./lanes.js";
+import { bands } from "./bands.js";
 import { linearTicks } from "./plot.js";
 
 /** @typedef {CanvasRenderingContext2D} Pen */
@@ -8,8 +8,8 @@ import { linearTicks } from "./plot.js";
 const SHORTEST_VIEW_NS = 10;
 
 export class View {
-  first = Math.min(...lanes.map(({ rows }) => rows[0][0].start));
-  last = Math.max(...lanes.map(({ rows }) => Math.max(...rows.map((row) => row.at(-1)?.end ?? 0))));
+  first = Math.min(...bands.map(({ rows }) => rows[0][0].start));
+  last = Math.max(...bands.map(({ rows }) => Math.max(...rows.map((row) => row.at(-1)?.end ?? 0))));
   whole = Math.max(this.last - this.first, SHORTEST_VIEW_NS);
   start = this.first;
   end = this.first + this.whole;

@@ -72,7 +72,7 @@
  */
 
 /**
- * @typedef {object} PackedLane
+ * @typedef {object} PackedBand
  * @property {string} process
  * @property {string} thread
  * @property {number} grain Only calls shorter than this were merged.
@@ -91,8 +91,8 @@
  * @property {Phase[]} phases The costliest first.
  * @property {Path[]} paths
  * @property {number} pathsLeftOut
- * @property {PackedLane[]} lanes
- * @property {number} lanesLeftOut
+ * @property {PackedBand[]} bands
+ * @property {number} bandsLeftOut
  */
 
 /** @type {Trace} */

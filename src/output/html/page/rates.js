@@ -1,12 +1,12 @@
-// Counter rates beneath the lanes, on the same time axis.
+// Counter rates beneath the bands, on the same time axis.
 import { drawGrid, fitText, freshPen, themeColour } from "./canvas.js";
 import { counters } from "./data.js";
 import { find, findAs, hideTooltip, html, showTooltip } from "./dom.js";
 import { formatCount, formatMoment, formatTick, plural } from "./format.js";
-import { lanes, within } from "./lanes.js";
+import { bands, within } from "./bands.js";
 /** @import {Pen, View} from "./canvas.js" */
 /** @import {Metric} from "./data.js" */
-/** @import {Stretch} from "./lanes.js" */
+/** @import {Stretch} from "./bands.js" */
 
 const STRIP_HEIGHT = 80;
 const STRIP_HEADING = 28;
@@ -54,7 +54,7 @@ function scaleTop(peak) {
 
 export class RatePanel {
   canvas = findAs("#rates", HTMLCanvasElement);
-  choice = findAs("#rate-lane", HTMLSelectElement);
+  choice = findAs("#rate-band", HTMLSelectElement);
   /** @type {Float64Array[]} */
   rates = [];
 
@@ -65,27 +65,27 @@ export class RatePanel {
   constructor(view, onChoice) {
     this.view = view;
     find("#rate-panel").hidden = !counters.length;
-    this.choice.hidden = lanes.length === 1;
-    this.choice.append(html("option", {}, `Sum of ${plural(lanes.length, "thread")}`),
-      ...lanes.map(({ name }) => html("option", {}, name)));
+    this.choice.hidden = bands.length === 1;
+    this.choice.append(html("option", {}, `Sum of ${plural(bands.length, "thread")}`),
+      ...bands.map(({ name }) => html("option", {}, name)));
     this.choice.addEventListener("change", onChoice);
     this.canvas.addEventListener("pointermove", (event) => this.describe(event));
     this.canvas.addEventListener("pointerleave", hideTooltip);
   }
 
   /** -1 is all of them. */
-  get lane() {
+  get band() {
     return this.choice.selectedIndex - 1;
   }
 
-  /** @param {number} lane */
-  toggleLane(lane) {
-    this.choice.selectedIndex = lane === this.lane || lanes.length === 1 ? 0 : lane + 1;
+  /** @param {number} band */
+  toggleBand(band) {
+    this.choice.selectedIndex = band === this.band || bands.length === 1 ? 0 : band + 1;
   }
 
   draw() {
     if (!counters.length) return;
-    const threads = (this.lane < 0 ? lanes : [lanes[this.lane]]).map((lane) => lane.stretches);
+    const threads = (this.band < 0 ? bands : [bands[this.band]]).map((band) => band.stretches);
     this.rates = counters.map((_, counter) => columnRates(threads, counter, this.view));
     const pen = freshPen(this.canvas, counters.length * STRIP_HEIGHT + 6);
     counters.forEach((metric, counter) => {

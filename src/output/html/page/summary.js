@@ -51,7 +51,7 @@ function overheadFigure({ overhead, transition }) {
 
 export function showSummary() {
   const { run, notes, version } = trace;
-  // Without the folders in front; the facts beneath have it whole.
+  // The title drops the program's folders; the list of facts has the whole command.
   const title = (run.command ?? run.trace).replace(/^\S*\/(?=[^\s/])(?!traces\.otf2)/, "");
   document.title = `${title} · ppamltracer`;
   find("#title").textContent = title;

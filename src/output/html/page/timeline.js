@@ -1,10 +1,10 @@
 // The timeline's behaviour: zoom, pan, tooltips and keys.
-import { LaneLayout, LanePainter, TALL_ROW } from "./bars.js";
+import { BandLayout, BandPainter, TALL_ROW } from "./bars.js";
 import { View, drawRuler } from "./canvas.js";
 import { trace } from "./data.js";
 import { find, findAs, hideTooltip, showTooltip } from "./dom.js";
 import { formatMoment, formatTime, formatWhole, plural } from "./format.js";
-import { describeBar, distanceTo, lanes, nearestBar } from "./lanes.js";
+import { describeBar, distanceTo, bands, nearestBar } from "./bands.js";
 import { RatePanel } from "./rates.js";
 import { choosePhase, onChange } from "./state.js";
 /** @import {Spot} from "./bars.js" */
@@ -12,32 +12,32 @@ import { choosePhase, onChange } from "./state.js";
 const POINTER_REACH = 3; // pixels
 
 /** @param {Spot} spot */
-function barAt({ lane, row, index }) {
-  return lanes[lane].rows[row][index];
+function barAt({ band, row, index }) {
+  return bands[band].rows[row][index];
 }
 
 /** What the page lacks, whatever is in view. */
 function timelineOmissions() {
   const sentences = [];
-  const deepCalls = lanes.reduce((sum, lane) => sum + lane.deepCalls, 0);
+  const deepCalls = bands.reduce((sum, band) => sum + band.deepCalls, 0);
   if (deepCalls) {
-    sentences.push(`Left out: ${plural(deepCalls, "call")} nested below a lane's last row.`);
+    sentences.push(`Left out: ${plural(deepCalls, "call")} nested below a band's last row.`);
   }
-  if (trace.lanesLeftOut) {
-    sentences.push(`Left out: ${plural(trace.lanesLeftOut, "thread")}, those with the fewest ` +
+  if (trace.bandsLeftOut) {
+    sentences.push(`Left out: ${plural(trace.bandsLeftOut, "thread")}, those with the fewest ` +
       "events; the table and the flame graph include them.");
   }
-  const idle = trace.run.threads - lanes.length - trace.lanesLeftOut;
+  const idle = trace.run.threads - bands.length - trace.bandsLeftOut;
   if (idle) sentences.push(`${plural(idle, "thread")} made no call.`);
   return sentences;
 }
 
 export class Timeline {
   view = new View();
-  fitted = LaneLayout.fitted();
+  fitted = BandLayout.fitted();
   layout = this.fitted;
-  scroller = find("#lane-scroller");
-  canvas = findAs("#lanes", HTMLCanvasElement);
+  scroller = find("#band-scroller");
+  canvas = findAs("#bands", HTMLCanvasElement);
   ratePanel = new RatePanel(this.view, () => this.redraw());
   /** @type {Spot | null} The bar that was last clicked, or reached by key. */
   cursor = null;
@@ -62,7 +62,7 @@ export class Timeline {
       "#zoom-in": () => this.view.zoom(2),
       "#zoom-out": () => this.view.zoom(0.5),
       "#zoom-reset": () => this.view.zoom(0),
-      "#tall": () => (this.layout = tall.checked ? new LaneLayout(TALL_ROW) : this.fitted),
+      "#tall": () => (this.layout = tall.checked ? new BandLayout(TALL_ROW) : this.fitted),
     };
     for (const [selector, act] of Object.entries(actions)) {
       find(selector).addEventListener("click", () => {
@@ -96,10 +96,10 @@ export class Timeline {
   draw() {
     const { view } = this;
     this.drawIsDue = false;
-    find("#lane-extent").style.height = `${this.layout.height}px`;
-    view.resize(this.scroller.clientWidth, lanes.map(({ name }) => name));
-    const painter = new LanePainter(this.canvas, view, this.layout, this.scroller.scrollTop);
-    painter.paint(this.ratePanel.lane);
+    find("#band-extent").style.height = `${this.layout.height}px`;
+    view.resize(this.scroller.clientWidth, bands.map(({ name }) => name));
+    const painter = new BandPainter(this.canvas, view, this.layout, this.scroller.scrollTop);
+    painter.paint(this.ratePanel.band);
     if (this.cursor) painter.outline(this.cursor);
     drawRuler(findAs("#ruler", HTMLCanvasElement), view);
     this.ratePanel.draw();
@@ -113,8 +113,8 @@ export class Timeline {
 
   /** @param {{single: number, merged: number}} painted */
   writeNote({ single, merged }) {
-    const grain = Math.max(...lanes.map((lane) => lane.grain));
-    const inView = `${plural(lanes.length, "lane")}. In view: ${plural(single, "single call")}`;
+    const grain = Math.max(...bands.map((band) => band.grain));
+    const inView = `${plural(bands.length, "band")}. In view: ${plural(single, "single call")}`;
     find("#timeline-note").textContent = [
       merged ? `${inView}, and ${formatWhole(merged)} merged into hatched bars, where each phase ` +
         `fills its share of the time. Only calls under ${formatTime(grain)} are merged.`
@@ -125,18 +125,18 @@ export class Timeline {
 
   /**
    * @param {MouseEvent} event
-   * @returns {{lane: number, spot: Spot | null}}
+   * @returns {{band: number, spot: Spot | null}}
    */
   locate({ offsetX, offsetY }) {
     const { view, layout } = this;
     const y = offsetY + this.scroller.scrollTop;
-    const lane = layout.laneAt(y);
-    const row = Math.floor((y - layout.rowTop(lane, 0)) / layout.rowHeight);
-    if (offsetX < view.left || !lanes[lane].rows[row]) return { lane, spot: null };
+    const band = layout.bandAt(y);
+    const row = Math.floor((y - layout.rowTop(band, 0)) / layout.rowHeight);
+    if (offsetX < view.left || !bands[band].rows[row]) return { band, spot: null };
     const time = view.time(offsetX);
-    const spot = { lane, row, index: nearestBar(lanes[lane].rows[row], time) };
+    const spot = { band, row, index: nearestBar(bands[band].rows[row], time) };
     const isNear = distanceTo(barAt(spot), time) <= POINTER_REACH * view.nsPerPixel;
-    return { lane, spot: isNear ? spot : null };
+    return { band, spot: isNear ? spot : null };
   }
 
   /** @param {PointerEvent} event */
@@ -149,19 +149,19 @@ export class Timeline {
       this.redraw();
       return;
     }
-    const { lane, spot } = this.locate(event);
-    if (spot) showTooltip(...describeBar(barAt(spot), lanes[lane].name), event);
-    else if (event.offsetX < view.left) showTooltip(lanes[lane].name, [], event);
+    const { band, spot } = this.locate(event);
+    if (spot) showTooltip(...describeBar(barAt(spot), bands[band].name), event);
+    else if (event.offsetX < view.left) showTooltip(bands[band].name, [], event);
     else hideTooltip();
   }
 
   /** @param {PointerEvent} event */
   onClick(event) {
-    const { lane, spot } = this.locate(event);
+    const { band, spot } = this.locate(event);
     this.cursor = spot;
     if (spot) choosePhase(barAt(spot).phase);
-    if (event.offsetX < this.view.left) this.ratePanel.toggleLane(lane);
-    this.onMove(event); // A finger does not hover.
+    if (event.offsetX < this.view.left) this.ratePanel.toggleBand(band);
+    this.onMove(event); // A touch screen has no hover, so a tap shows the tooltip.
     this.redraw();
   }
 
@@ -224,19 +224,19 @@ export class Timeline {
    * @param {number} down
    */
   moveCursor(across, down) {
-    let { lane, row, index } =
-      this.cursor ?? { lane: 0, row: 0, index: nearestBar(lanes[0].rows[0], this.view.start) };
-    if (this.cursor && lanes[lane].rows[row][index + across]) index += across;
+    let { band, row, index } =
+      this.cursor ?? { band: 0, row: 0, index: nearestBar(bands[0].rows[0], this.view.start) };
+    if (this.cursor && bands[band].rows[row][index + across]) index += across;
     if (this.cursor && down) {
-      if (lanes[lane].rows[row + down]) {
+      if (bands[band].rows[row + down]) {
         row += down;
-      } else if (lanes[lane + down]) {
-        lane += down;
-        row = down > 0 ? 0 : lanes[lane].rows.length - 1;
+      } else if (bands[band + down]) {
+        band += down;
+        row = down > 0 ? 0 : bands[band].rows.length - 1;
       }
-      index = nearestBar(lanes[lane].rows[row], this.cursorTime());
+      index = nearestBar(bands[band].rows[row], this.cursorTime());
     }
-    this.cursor = { lane, row, index };
+    this.cursor = { band, row, index };
     this.reveal(this.cursor);
   }
 
@@ -245,11 +245,11 @@ export class Timeline {
     const { view, scroller } = this;
     const bar = barAt(spot);
     if (bar.end < view.start || bar.start > view.end) view.show(bar.start, view.span);
-    const y = this.layout.rowTop(spot.lane, spot.row);
+    const y = this.layout.rowTop(spot.band, spot.row);
     const lowest = y + 2 * TALL_ROW - scroller.clientHeight;
     scroller.scrollTop = Math.min(Math.max(scroller.scrollTop, lowest), y - TALL_ROW);
     const { left, top } = scroller.getBoundingClientRect();
-    showTooltip(...describeBar(bar, lanes[spot.lane].name),
+    showTooltip(...describeBar(bar, bands[spot.band].name),
       { x: left + view.x(this.cursorTime()), y: top + y - scroller.scrollTop + 4 });
   }
 }

@@ -1,4 +1,4 @@
-/* The timeline's lanes. */
+/* Writes the timeline's bands. A band shows one thread, with a row for each level of nesting. */
 #include "output/html/parts.h"
 
 static void write_share(struct ppaml_json *json, int phase, uint64_t ns)
@@ -63,32 +63,32 @@ static void write_row(const struct ppaml_page *page, struct ppaml_json *json, co
     ppaml_json_close_array(json);
 }
 
-static void write_lane(const struct ppaml_page *page, struct ppaml_json *json, size_t thread)
+static void write_band(const struct ppaml_page *page, struct ppaml_json *json, size_t thread)
 {
-    const struct ppaml_timeline_lane *lane = &page->timeline.lanes[thread];
+    const struct ppaml_timeline_band *band = &page->timeline.bands[thread];
     ppaml_json_break_line(json);
     ppaml_json_open_object(json, NULL);
     ppaml_page_write_text(json, "process", ppaml_process_of(page->trace, thread)->name,
                           PPAML_PAGE_NAME_BYTES);
     ppaml_page_write_text(json, "thread", page->trace->threads.items[thread].name,
                           PPAML_PAGE_NAME_BYTES);
-    ppaml_json_integer(json, "grain", lane->calls.grain);
-    ppaml_json_integer(json, "deepCalls", lane->deep_calls);
+    ppaml_json_integer(json, "grain", band->calls.grain);
+    ppaml_json_integer(json, "deepCalls", band->deep_calls);
     ppaml_json_open_array(json, "rows");
-    for (size_t row = 0; row < lane->calls.rows.count; row++)
-        write_row(page, json, NULL, &lane->calls, row, true);
+    for (size_t row = 0; row < band->calls.rows.count; row++)
+        write_row(page, json, NULL, &band->calls, row, true);
     ppaml_json_close_array(json);
-    write_row(page, json, "stretches", &lane->stretches, 0, false);
+    write_row(page, json, "stretches", &band->stretches, 0, false);
     ppaml_json_close_object(json);
 }
 
-void ppaml_page_write_lanes(const struct ppaml_page *page, struct ppaml_json *json)
+void ppaml_page_write_bands(const struct ppaml_page *page, struct ppaml_json *json)
 {
-    ppaml_json_open_array(json, "lanes");
+    ppaml_json_open_array(json, "bands");
     for (size_t thread = 0; thread < page->trace->threads.count; thread++) {
-        if (page->timeline.lanes[thread].calls.slice_count)
-            write_lane(page, json, thread);
+        if (page->timeline.bands[thread].calls.slice_count)
+            write_band(page, json, thread);
     }
     ppaml_json_close_array(json);
-    ppaml_json_integer(json, "lanesLeftOut", page->timeline.lanes_left_out);
+    ppaml_json_integer(json, "bandsLeftOut", page->timeline.bands_left_out);
 }

@@ -1,5 +1,4 @@
-/* Finds the phases whose figures are mostly the tracer's, and the setting that would cure each. */
-#include "analysis/notes.h"
+#include "analysis/advice.h"
 
 #include "base/error.h"
 
@@ -49,8 +48,7 @@ static void advise(struct ppaml_notes *notes, const char *name, const struct ppa
     free(pattern);
 }
 
-int ppaml_notes_on_overhead(struct ppaml_notes *notes, const struct ppaml_profile *profile,
-                            bool compensated)
+int ppaml_advise(struct ppaml_notes *notes, const struct ppaml_profile *profile, bool compensated)
 {
     const struct ppaml_trace *trace = profile->trace;
     double transition_ns = ppaml_trace_transition_cost(trace, PPAML_TIME);

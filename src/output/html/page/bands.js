@@ -47,22 +47,22 @@ function unpackBar({ start, end, counts }, [, , , what, first = 0, second]) {
 
 /**
  * For where there is little room: "MPI Rank 3" and "Thread 1" give "3 · Thread 1".
- * @param {{process: string, thread: string}} lane
+ * @param {{process: string, thread: string}} band
  */
 function shortName({ process, thread }) {
   return trace.run.processes > 1 ? `${process.split(" ").at(-1)} · ${thread}` : thread;
 }
 
 // Other tools may not list a process's threads together.
-const processes = [...new Set(trace.lanes.map(({ process }) => process))];
-trace.lanes.sort((a, b) => processes.indexOf(a.process) - processes.indexOf(b.process));
+const processes = [...new Set(trace.bands.map(({ process }) => process))];
+trace.bands.sort((a, b) => processes.indexOf(a.process) - processes.indexOf(b.process));
 
-export const lanes = trace.lanes.map((lane) => ({
-  ...lane,
-  name: trace.run.processes > 1 ? `${lane.process} · ${lane.thread}` : lane.thread,
-  shortName: shortName(lane),
-  rows: lane.rows.map((row) => unpack(row, unpackBar)),
-  stretches: unpack(lane.stretches, (stretch) => stretch),
+export const bands = trace.bands.map((band) => ({
+  ...band,
+  name: trace.run.processes > 1 ? `${band.process} · ${band.thread}` : band.thread,
+  shortName: shortName(band),
+  rows: band.rows.map((row) => unpack(row, unpackBar)),
+  stretches: unpack(band.stretches, (stretch) => stretch),
 }));
 
 /**

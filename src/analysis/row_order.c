@@ -1,5 +1,4 @@
-/* Puts a profile's rows in order. */
-#include "analysis/profile.h"
+#include "analysis/row_order.h"
 
 #include "base/error.h"
 
@@ -7,9 +6,10 @@
 #include <stdlib.h>
 
 struct ranking {
-    const struct ppaml_profile *profile;
+    const struct ppaml_trace *trace;
+    enum ppaml_grouping by;
     struct ppaml_order order;
-    double *phase_totals; /* NULL: every row stands for itself */
+    double *phase_totals; /* NULL: each row is ranked by its own value */
 };
 
 /* What was not measured goes last. */
@@ -50,7 +50,7 @@ static int compare_siblings(const struct ppaml_row *a, const struct ppaml_row *b
     double right = totals ? totals[b->phase] : value_of(b, ranking->order);
     if (left != right)
         return left > right ? -1 : 1;
-    const struct ppaml_phase_info *phases = ranking->profile->trace->phases.items;
+    const struct ppaml_phase_info *phases = ranking->trace->phases.items;
     if (a->phase != b->phase)
         return strcmp(phases[a->phase].name, phases[b->phase].name);
     if (a->unsized != b->unsized)
@@ -58,7 +58,7 @@ static int compare_siblings(const struct ppaml_row *a, const struct ppaml_row *b
     return (a->key > b->key) - (a->key < b->key);
 }
 
-/* Two paths are in the order of the steps at which they part. */
+/* Two paths compare as the first rows in which they differ do. */
 static int compare_paths(const struct ppaml_row *a, const struct ppaml_row *b,
                          const struct ranking *ranking)
 {
@@ -80,24 +80,24 @@ static int compare(const void *a, const void *b, void *context)
 {
     const struct ranking *ranking = context;
     const struct ppaml_row *const *left = a, *const *right = b;
-    return ranking->profile->by == PPAML_BY_PATH ? compare_paths(*left, *right, ranking)
-                                                 : compare_siblings(*left, *right, ranking);
+    return ranking->by == PPAML_BY_PATH ? compare_paths(*left, *right, ranking)
+                                        : compare_siblings(*left, *right, ranking);
 }
 
-int ppaml_profile_sort(struct ppaml_profile *profile, struct ppaml_order order)
+int ppaml_rows_sort(struct ppaml_rows *rows, const struct ppaml_trace *trace,
+                    enum ppaml_grouping by, struct ppaml_order order)
 {
-    struct ppaml_rows *rows = &profile->rows;
-    struct ranking ranking = {profile, order, NULL};
+    struct ranking ranking = {trace, by, order, NULL};
     if (rows->count == 0)
         return 0;
-    if (!order.flat && profile->by != PPAML_BY_PATH) {
-        ranking.phase_totals = calloc(profile->trace->phases.count, sizeof(double));
+    if (!order.flat && by != PPAML_BY_PATH) {
+        ranking.phase_totals = calloc(trace->phases.count, sizeof(double));
         if (!ranking.phase_totals)
             return ppaml_fail_memory();
         for (size_t i = 0; i < rows->count; i++) {
             const struct ppaml_row *row = rows->items[i];
             /* The first depth's inclusive cost already holds the deeper ones'. */
-            if (profile->by != PPAML_BY_DEPTH || row->key == 1)
+            if (by != PPAML_BY_DEPTH || row->key == 1)
                 ranking.phase_totals[row->phase] += value_of(row, order);
         }
     }
