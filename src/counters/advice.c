@@ -1,6 +1,7 @@
 #include "counters/advice.h"
 
 #include "counters/machine.h"
+#include "counters/sandbox.h"
 
 #include <errno.h>
 #include <string.h>
@@ -26,6 +27,12 @@ const char *ppaml_advice_on_loss(int errnum)
     case ENOSYS:
         return "perf_event_open is blocked, as containers do; run with --cap-add PERFMON, or allow "
                "it in the seccomp profile";
+    case PPAML_FILTER_KILLS:
+        return "the seccomp filter would kill the program for it; allow perf_event_open and its "
+               "ioctls, or set events = none";
+    case PPAML_FILTER_UNTESTED:
+        return "the seccomp filter could not be tested, as no child process could be made; allow "
+               "clone and wait4, or set events = none";
     default:
         return "the kernel refused the counter; see what `ppaml-trace events` says";
     }
@@ -85,7 +92,8 @@ void ppaml_advice_diagnose(struct ppaml_event *event, int errnum)
         ppaml_event_refuse(event, ENOENT,
                            "this machine has no PMU, as is usual in a VM; turn on its virtual PMU, "
                            "or count software events such as task-clock");
-    else if (errnum == EACCES || errnum == EPERM || errnum == ENOSYS)
+    else if (errnum == EACCES || errnum == EPERM || errnum == ENOSYS ||
+             errnum == PPAML_FILTER_KILLS || errnum == PPAML_FILTER_UNTESTED)
         diagnose_refusal(event, errnum);
     else if (errnum == EMFILE || errnum == ENFILE || errnum == ENOMEM || errnum == EXDEV)
         ppaml_event_refuse(event, errnum, "%s", ppaml_advice_on_loss(errnum));

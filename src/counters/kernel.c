@@ -1,6 +1,7 @@
 #include "counters/kernel.h"
 
 #include "base/error.h"
+#include "counters/sandbox.h"
 
 #include <fcntl.h>
 #include <sys/ioctl.h>
@@ -53,13 +54,16 @@ int ppaml_kernel_open(struct ppaml_handle *handle, const struct ppaml_code *code
         .exclude_guest = ppaml_code_is_hardware(code),
     };
     *handle = PPAML_NO_HANDLE;
+    int status = leader ? 0 : ppaml_sandbox_check();
+    if (status)
+        return status;
     int fd = (int)syscall(SYS_perf_event_open, &attributes, 0, -1, leader ? leader->fd : -1,
                           PERF_FLAG_FD_CLOEXEC);
     fd = fd < 0 ? -errno : move_above_stderr(fd);
     if (fd < 0)
         return fd;
     if (ioctl(fd, PERF_EVENT_IOC_ID, &handle->id) != 0) {
-        int status = -errno;
+        status = -errno;
         close_plainly(fd);
         return status;
     }

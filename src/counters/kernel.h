@@ -58,7 +58,8 @@ struct ppaml_group_reading {
     uint64_t counts[PPAML_MAX_GROUP_SIZE];
 };
 
-/* Opens an event of the calling thread. Without a `leader` it leads a group, which is stopped. */
+/* Opens an event of the calling thread. Without a `leader` it leads a group, which is stopped.
+ * Can also give the errors of ppaml_sandbox_check. */
 int ppaml_kernel_open(struct ppaml_handle *handle, const struct ppaml_code *code,
                       const struct ppaml_handle *leader, unsigned flags);
 

@@ -17,6 +17,7 @@ libcounters_la_SOURCES = \
 	%D%/probe.c %D%/probe.h \
 	%D%/rate.c %D%/rate.h \
 	%D%/resolve.c %D%/resolve.h \
+	%D%/sandbox.c %D%/sandbox.h \
 	%D%/set.c \
 	%D%/shortcuts.c %D%/shortcuts.h \
 	%D%/survey.c %D%/survey.h \
