@@ -38,14 +38,23 @@ const char *ppaml_advice_on_loss(int errnum)
     }
 }
 
-static bool lacks_pmu(void)
+/* Whether the kernel lacks cycles on the PMU of that type, or with 0 on the one that it picks. */
+static bool lacks_cycles(uint64_t pmu_type)
 {
     struct ppaml_code cycles = {PERF_TYPE_HARDWARE, PPAML_MODE_USER,
-                                .config = PERF_COUNT_HW_CPU_CYCLES};
+                                .config = PERF_COUNT_HW_CPU_CYCLES | pmu_type
+                                                                         << PPAML_PMU_TYPE_SHIFT};
     struct ppaml_handle handle;
     int status = ppaml_kernel_open(&handle, &cycles, NULL, 0);
     ppaml_kernel_close(&handle, false);
     return status == -ENOENT || status == -EOPNOTSUPP || status == -ENODEV;
+}
+
+static bool cannot_choose_pmu(const struct ppaml_event *event)
+{
+    const struct ppaml_machine *machine = ppaml_machine_get();
+    return machine->core_kinds > 1 && ppaml_code_is_generic(&event->terms[0].code) &&
+           lacks_cycles(machine->pmu_types[0]);
 }
 
 static void diagnose_refusal(struct ppaml_event *event, int errnum)
@@ -88,7 +97,7 @@ static void diagnose_shortage(struct ppaml_event *event)
 void ppaml_advice_diagnose(struct ppaml_event *event, int errnum)
 {
     /* A missing PMU is reported before a missing permission, since permission would not help. */
-    if (ppaml_event_is_hardware(event) && lacks_pmu())
+    if (ppaml_event_is_hardware(event) && lacks_cycles(0))
         ppaml_event_refuse(event, ENOENT,
                            "this machine has no PMU, as is usual in a VM; turn on its virtual PMU, "
                            "or count software events such as task-clock");
@@ -101,6 +110,11 @@ void ppaml_advice_diagnose(struct ppaml_event *event, int errnum)
         diagnose_breakpoint(event, errnum);
     else if (errnum == ENOSPC || errnum == EBUSY)
         diagnose_shortage(event);
+    else if (cannot_choose_pmu(event))
+        ppaml_event_refuse(
+            event, ENOENT,
+            "this kernel cannot count a generic event on each kind of core; upgrade it (Linux 6.12 "
+            "can), or pin the program with taskset and name a native event");
     else
         ppaml_event_refuse(event, ENOENT,
                            "not supported by this CPU or kernel; pick another from `ppaml-trace "

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 /* Every one of these events counts a fused multiply-add as two. */
 
@@ -11,6 +12,9 @@
     {                                                              \
         weight, (mask) << 8 | 0xc7, "FP_ARITH_INST_RETIRED:" names \
     }
+
+/* Zen 1 has a mask for each kind of operation, in each precision. */
+#define ZEN1_MASKS(p) ":" p "_ADD_SUB_FLOPS:" p "_MULT_FLOPS:" p "_DIV_FLOPS:" p "_MULT_ADD_FLOPS"
 
 /* clang-format off */
 #define AVX_SINGLE ARITH(1, 0x02, "SCALAR_SINGLE"), ARITH(4, 0x08, "128B_PACKED_SINGLE"), \
@@ -30,6 +34,9 @@ static const struct ppaml_flop_term
     avx512_single[] = {AVX_SINGLE, ARITH(16, 0x80, "512B_PACKED_SINGLE"), {0}},
     avx512_double[] = {AVX_DOUBLE, ARITH(8, 0x40, "512B_PACKED_DOUBLE"), {0}},
 
+    zen1_all[] = {{1, 0xff03, "RETIRED_SSE_AVX_OPERATIONS" ZEN1_MASKS("SP") ZEN1_MASKS("DP")}, {0}},
+    zen1_single[] = {{1, 0x0f03, "RETIRED_SSE_AVX_OPERATIONS" ZEN1_MASKS("SP")}, {0}},
+    zen1_double[] = {{1, 0xf003, "RETIRED_SSE_AVX_OPERATIONS" ZEN1_MASKS("DP")}, {0}},
     zen_all[] = {{1, 0x0f03, "RETIRED_SSE_AVX_FLOPS:ANY"}, {0}},
     zen4_all[] = {{1, 0x1f03, "RETIRED_SSE_AVX_FLOPS:ANY"}, {0}},
 
@@ -54,6 +61,9 @@ const struct ppaml_flop_model ppaml_flop_models[] = {
     {"Ice Lake server", "icx", INTEL, {ONE(0x6a), ONE(0x6c)}, AVX512},
     {"Sapphire Rapids", "spr", INTEL, {ONE(0x8f)}, AVX512},
     {"Emerald Rapids", NULL, INTEL, {ONE(0xcf)}, AVX512},
+    {"Granite Rapids", NULL, INTEL, {{0xad, 0xae}}, AVX512},
+    {"Zen 1", "amd64_fam17h_zen1", PPAML_VENDOR_AMD, 0x17, {{0x00, 0x2f}},
+     {zen1_all, zen1_single, zen1_double}},
     {"Zen 2", "amd64_fam17h_zen2", PPAML_VENDOR_AMD, 0x17, {{0x30, 0xaf}}, {zen_all}},
     {"Zen 3", "amd64_fam19h_zen3", PPAML_VENDOR_AMD, 0x19, {{0x00, 0x0f}, {0x20, 0x5f}}, {zen_all}},
     {"Zen 4", "amd64_fam19h_zen4", PPAML_VENDOR_AMD, 0x19, {{0x10, 0x1f}, {0x60, 0xaf}},
@@ -70,6 +80,9 @@ const struct ppaml_flop_model ppaml_flop_models[] = {
 
 static const struct ppaml_flop_model *find_model(const struct ppaml_machine *machine)
 {
+    /* A raw code opens on any kind of core, and on the wrong one it counts something else. */
+    if (machine->core_kinds > 1)
+        return NULL;
     for (const struct ppaml_flop_model *model = ppaml_flop_models; model->name; model++) {
         if (model->vendor != machine->vendor || model->family != machine->family)
             continue;
@@ -77,6 +90,17 @@ static const struct ppaml_flop_model *find_model(const struct ppaml_machine *mac
             if (model->models[i].first <= machine->model && machine->model <= model->models[i].last)
                 return model;
     }
+    return NULL;
+}
+
+const struct ppaml_flop_term *ppaml_flops_find_term(const struct ppaml_machine *machine,
+                                                    const char *native)
+{
+    const struct ppaml_flop_model *model = find_model(machine);
+    for (size_t i = 0; model && i < PPAML_LENGTH(model->formulas); i++)
+        for (const struct ppaml_flop_term *term = model->formulas[i]; term && term->native; term++)
+            if (strcasecmp(native, term->native) == 0)
+                return term;
     return NULL;
 }
 
@@ -92,8 +116,7 @@ static void add_term(struct ppaml_event *event, const struct ppaml_flop_term *te
 void ppaml_flops_resolve(struct ppaml_event *event, const struct ppaml_machine *machine,
                          ppaml_precision_t precision)
 {
-    /* A raw code opens on any CPU, and on the wrong one it counts something else. */
-    const struct ppaml_flop_model *model = machine->core_kinds == 1 ? find_model(machine) : NULL;
+    const struct ppaml_flop_model *model = find_model(machine);
     if (!model) {
         ppaml_event_refuse(event, ENOENT,
                            "no FLOP formula is known for this CPU (family %#x, model %#x); name "

@@ -31,6 +31,10 @@ struct ppaml_flop_model {
 /* Ended by a NULL name. */
 extern const struct ppaml_flop_model ppaml_flop_models[];
 
+/* The term of that name in one of the machine's formulas, in any letter case; or NULL. */
+const struct ppaml_flop_term *ppaml_flops_find_term(const struct ppaml_machine *machine,
+                                                    const char *native);
+
 /* Gives the event its terms and its formula, or refuses it. */
 void ppaml_flops_resolve(struct ppaml_event *event, const struct ppaml_machine *machine,
                          ppaml_precision_t precision);

@@ -84,6 +84,14 @@ const struct ppaml_generic *ppaml_generic_find(const char *name)
     return NULL;
 }
 
+const struct ppaml_generic *ppaml_generic_find_native(const char *native)
+{
+    for (const struct ppaml_generic *generic = ppaml_generics; generic->name; generic++)
+        if (*native && strcasecmp(native, generic->native) == 0)
+            return generic;
+    return NULL;
+}
+
 void ppaml_generic_suggest(struct ppaml_hint *hint)
 {
     for (const struct ppaml_generic *generic = ppaml_generics; generic->name; generic++) {

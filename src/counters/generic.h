@@ -22,6 +22,9 @@ extern const struct ppaml_generic ppaml_generics[];
 /* By name or alias, in any letter case; or NULL. */
 const struct ppaml_generic *ppaml_generic_find(const char *name);
 
+/* By the kernel's name, such as PERF_COUNT_HW_CPU_CYCLES; or NULL. */
+const struct ppaml_generic *ppaml_generic_find_native(const char *native);
+
 void ppaml_generic_suggest(struct ppaml_hint *hint);
 
 #endif

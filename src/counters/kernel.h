@@ -26,6 +26,16 @@ static inline bool ppaml_code_is_hardware(const struct ppaml_code *code)
            code->type != PERF_TYPE_BREAKPOINT;
 }
 
+/* A hardware event that has the same code on every CPU. */
+static inline bool ppaml_code_is_generic(const struct ppaml_code *code)
+{
+    return code->type == PERF_TYPE_HARDWARE || code->type == PERF_TYPE_HW_CACHE;
+}
+
+enum {
+    PPAML_PMU_TYPE_SHIFT = 32 /* where a generic event's config names its PMU */
+};
+
 static inline bool ppaml_code_is_clock(const struct ppaml_code *code)
 {
     return code->type == PERF_TYPE_SOFTWARE &&

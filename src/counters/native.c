@@ -97,6 +97,19 @@ static void each_core_event(void (*visit)(const pfm_event_info_t *event, void *c
     }
 }
 
+static void note_event(const pfm_event_info_t *event, void *found)
+{
+    (void)event;
+    *(bool *)found = true;
+}
+
+bool ppaml_native_knows_cpu(void)
+{
+    bool found = false;
+    each_core_event(note_event, &found);
+    return found;
+}
+
 struct name_visitor {
     void (*visit)(const char *name, void *context);
     void *context;

@@ -7,6 +7,9 @@
 /* Gives the event its term and description, or refuses it. False if there is no such name. */
 bool ppaml_native_resolve(struct ppaml_event *event, const char *name, unsigned modes);
 
+/* False on a CPU that is newer than the installed libpfm4. */
+bool ppaml_native_knows_cpu(void);
+
 void ppaml_native_suggest(struct ppaml_hint *hint);
 
 /* Visits each event of this CPU's cores, as "EVENT" or once for each "EVENT:MASK". */

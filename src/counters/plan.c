@@ -6,7 +6,9 @@
 #include <stdlib.h>
 
 enum {
-    PMU_TYPE_SHIFT = 32 /* where a generic event's config names its PMU */
+    /* The codes that Arm's architecture gives these events on every core. */
+    ARM_INST_RETIRED = 0x08,
+    ARM_CPU_CYCLES = 0x11
 };
 
 static enum ppaml_method method_for(const struct ppaml_code *code)
@@ -32,8 +34,7 @@ static enum ppaml_method method_for(const struct ppaml_code *code)
 /* Only a generic event means the same on every kind of core. */
 static uint32_t kinds_for(const struct ppaml_code *code)
 {
-    bool is_generic = code->type == PERF_TYPE_HARDWARE || code->type == PERF_TYPE_HW_CACHE;
-    return is_generic ? (uint32_t)ppaml_machine_get()->core_kinds : 1;
+    return ppaml_code_is_generic(code) ? (uint32_t)ppaml_machine_get()->core_kinds : 1;
 }
 
 static void choose_hardware_reads(struct ppaml_planned_group *group, enum ppaml_sharing sharing)
@@ -70,6 +71,21 @@ static bool belong_together(const struct ppaml_code *a, const struct ppaml_code 
            kinds_for(a) == kinds_for(b);
 }
 
+/* Gives a generic event to the PMU of one kind of core. On big.LITTLE, older kernels such as 6.1
+ * refuse a PMU in a generic event's config, so the events of `auto` go by their own codes there. */
+static void bind_to_kind(struct ppaml_code *code, uint32_t kind)
+{
+    const struct ppaml_machine *machine = ppaml_machine_get();
+    bool is_cycles = code->config == PERF_COUNT_HW_CPU_CYCLES;
+    if (machine->vendor == PPAML_VENDOR_ARM64 && code->type == PERF_TYPE_HARDWARE &&
+        (is_cycles || code->config == PERF_COUNT_HW_INSTRUCTIONS)) {
+        code->type = machine->pmu_types[kind];
+        code->config = is_cycles ? ARM_CPU_CYCLES : ARM_INST_RETIRED;
+    } else {
+        code->config |= (uint64_t)machine->pmu_types[kind] << PPAML_PMU_TYPE_SHIFT;
+    }
+}
+
 static int add_sources(struct ppaml_plan *plan, const struct ppaml_planned_group *group,
                        const struct ppaml_event *event, uint32_t counter, uint32_t kind)
 {
@@ -80,7 +96,7 @@ static int add_sources(struct ppaml_plan *plan, const struct ppaml_planned_group
         *source =
             (struct ppaml_planned_source){event->terms[i].code, event->terms[i].weight, counter};
         if (group->kinds > 1)
-            source->code.config |= (uint64_t)ppaml_machine_get()->pmu_types[kind] << PMU_TYPE_SHIFT;
+            bind_to_kind(&source->code, kind);
         /* getrusage gives the count. This event's page only shows that a switch has happened. */
         if (group->method == PPAML_BY_USAGE)
             source->code = (struct ppaml_code){PERF_TYPE_SOFTWARE, PPAML_MODE_USER,

@@ -123,13 +123,42 @@ static bool refuse_bad_form(struct ppaml_event *event)
     return event->status != 0;
 }
 
+/* The native names that `ppaml-trace events` shows come from our own tables. libpfm4 may lack them
+ * or the whole CPU, and on some models it refuses to combine their masks. */
+static bool resolve_from_tables(struct ppaml_event *event)
+{
+    const struct ppaml_generic *generic = ppaml_generic_find_native(event->name);
+    const struct ppaml_flop_term *term = ppaml_flops_find_term(ppaml_machine_get(), event->name);
+    if (generic)
+        set_code(event, (struct ppaml_code){.type = generic->type, .config = generic->config},
+                 generic->description);
+    else if (term)
+        set_code(event, (struct ppaml_code){.type = PERF_TYPE_RAW, .config = term->config},
+                 "A term of this CPU's FLOP formula");
+    else
+        return false;
+    snprintf(event->native, sizeof event->native, "%s", generic ? generic->native : term->native);
+    event->status = 0;
+    *event->problem = '\0';
+    return true;
+}
+
+static bool resolve_native(struct ppaml_event *event, unsigned modes)
+{
+    bool is_known = ppaml_native_resolve(event, event->name, modes);
+    return (!event->term_count && resolve_from_tables(event)) || is_known;
+}
+
 static void refuse_unknown(struct ppaml_event *event)
 {
     struct ppaml_hint hint = {.typed = event->name};
     ppaml_generic_suggest(&hint);
     ppaml_native_suggest(&hint);
-    ppaml_event_refuse(event, ENOENT, "no such event; the nearest in `ppaml-trace events` is %s",
-                       hint.nearest);
+    ppaml_event_refuse(
+        event, ENOENT, "no such event; the nearest in `ppaml-trace events` is %s%s", hint.nearest,
+        ppaml_native_knows_cpu() ? ""
+                                 : ". libpfm4 does not know this CPU: for an event of its own, "
+                                   "upgrade libpfm4 or give a raw code such as r01c7");
 }
 
 /* Some events would silently count something else in the modes that were asked for. */
@@ -161,7 +190,7 @@ static void resolve(struct ppaml_event *event, const char *typed)
     }
     unsigned modes = take_modes(event->name);
     if (!resolve_generic(event) && !resolve_raw(event) && !resolve_breakpoint(event) &&
-        !refuse_bad_form(event) && !ppaml_native_resolve(event, event->name, modes))
+        !refuse_bad_form(event) && !resolve_native(event, modes))
         refuse_unknown(event);
     for (size_t i = 0; i < event->term_count; i++) {
         struct ppaml_code *code = &event->terms[i].code;

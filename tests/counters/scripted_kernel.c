@@ -33,7 +33,7 @@ static size_t size_of_group(int leader)
 /* A raw event belongs to the first kind of core. */
 static bool is_on_its_core(const struct event *event)
 {
-    uint32_t pmu = event->code.config >> 32;
+    uint32_t pmu = event->code.type >= PERF_TYPE_MAX ? event->code.type : event->code.config >> 32;
     return pmu ? pmu == script.machine.pmu_types[script.kind] : script.kind == 0;
 }
 
@@ -112,6 +112,8 @@ int ppaml_kernel_open(struct ppaml_handle *handle, const struct ppaml_code *code
     script.raw_opens += code->type == PERF_TYPE_RAW;
     if (script.open_error)
         return -script.open_error;
+    if (script.is_old && code->config >> 32)
+        return -ENOENT;
     if (leader && size_of_group(leader->fd) == script.counters)
         return -EINVAL;
     int index = leader ? leader->fd : 0;

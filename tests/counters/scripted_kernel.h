@@ -10,6 +10,7 @@ extern struct script {
     struct ppaml_machine machine;
     size_t counters, taken; /* of each kind of core, and how many of those others have */
     int open_error, paranoid, nmi_watchdog;
+    bool is_old;      /* a generic event's config cannot name a PMU */
     bool user_reads;  /* pages offer rdpmc */
     uint64_t read_ns; /* real time that each read() takes */
     uint64_t lag_ns;  /* the model's time that passes after each read() */

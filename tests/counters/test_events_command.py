@@ -24,6 +24,15 @@ def test_each_event_is_counted_or_explained():
     assert (faults["code"], faults["native"]) == ("1:0x2", "PERF_COUNT_SW_PAGE_FAULTS")
 
 
+def test_each_native_name_that_is_shown_can_be_typed():
+    """libpfm4 is held to no CPU, as it is on one that is newer than itself."""
+    env = product.environment() | {"LIBPFM_FORCE_PMU": "perf"}
+    for row in rows("flops", env=env) + rows("*-faults", env=env) + rows("LLC-loads", env=env):
+        names = re.findall(r"[A-Z][\w:]+", row["native"] or "")
+        codes = [code.rpartition("*")[2] for code in (row["code"] or "").split("+") if code]
+        assert [rows(name, env=env)[0]["code"] for name in names] == codes
+
+
 def test_patterns():
     def names(pattern):
         return [row["event"] for row in rows(pattern)]

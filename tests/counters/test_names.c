@@ -43,6 +43,7 @@ static unsigned lanes_of(const char *mask)
 static void check_term(const struct ppaml_flop_model *model, ppaml_precision_t precision,
                        const struct ppaml_flop_term *term)
 {
+    static const char *const precisions[][3] = {{"", "SINGLE", "DOUBLE"}, {"", "SP_", "DP_"}};
     char copy[200], name[400], *masks = copy;
     snprintf(copy, sizeof copy, "%s", term->native);
     const char *event = strsep(&masks, ":");
@@ -55,7 +56,7 @@ static void check_term(const struct ppaml_flop_model *model, ppaml_precision_t p
         if (mask)
             ck_assert_uint_eq(term->weight, lanes_of(mask));
         if (mask && precision != PPAML_PRECISION_ALL)
-            ASSERT_HAS(mask, precision == PPAML_PRECISION_DOUBLE ? "DOUBLE" : "SINGLE");
+            ASSERT_HAS(mask, precisions[model->vendor == PPAML_VENDOR_AMD][precision]);
     } while (masks);
     ck_assert_msg(config == term->config, "%s: %#lx, not %#lx", name, config, term->config);
 }

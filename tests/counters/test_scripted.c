@@ -100,6 +100,61 @@ START_TEST(kinds_of_core_are_summed)
 }
 END_TEST
 
+START_TEST(big_little_counts_on_a_kernel_that_cannot_name_a_pmu_in_a_generic_event)
+{
+    script.machine = (struct ppaml_machine){PPAML_VENDOR_ARM64, 0x41, 0xd05, 0, 2, {8, 9}};
+    script.is_old = true;
+    struct tracing tracing;
+    begin_tracing(&tracing, "auto");
+    ck_assert_str_eq(ppaml_traced_events_counter(tracing.selection, 0)->name, "cycles");
+    script_work(0x08, 500); /* INST_RETIRED */
+    script_switch_to(1);
+    script_work(0x08, 70);
+    script_work(0x11, 33); /* CPU_CYCLES */
+    ck_assert_uint_eq(traced_total(&tracing, 0), 33);
+    ck_assert_uint_eq(traced_total(&tracing, 1), 570);
+    end_tracing(&tracing);
+    ppaml_counters_t *set;
+    ASSERT_FAILS(ppaml_counters_open(&set, "branch-misses"), ENOENT, "upgrade it");
+}
+END_TEST
+
+START_TEST(granite_rapids_and_zen_1_have_formulas)
+{
+    static const struct {
+        struct ppaml_machine machine;
+        uint64_t config, operations;
+    } cases[] = {{{PPAML_VENDOR_INTEL, 6, 0xad, .core_kinds = 1}, 0x40c7, 8},
+                 {{PPAML_VENDOR_INTEL, 6, 0xae, .core_kinds = 1}, 0x10c7, 4},
+                 {{PPAML_VENDOR_AMD, 0x17, 0x01, .core_kinds = 1}, 0xf003, 1}};
+    for (size_t i = 0; i < PPAML_LENGTH(cases); i++) {
+        script.machine = cases[i].machine;
+        struct tracing tracing;
+        begin_tracing(&tracing, "flops-dp");
+        script_work(cases[i].config, 10);
+        ck_assert_uint_eq(traced_total(&tracing, 0), 10 * cases[i].operations);
+        end_tracing(&tracing);
+    }
+}
+END_TEST
+
+/* libpfm4 is held to a CPU that has none of these names. */
+START_TEST(the_terms_of_a_formula_can_be_named_on_a_cpu_that_libpfm4_lacks)
+{
+    setenv("LIBPFM_FORCE_PMU", "perf", 1);
+    script.machine = (struct ppaml_machine){PPAML_VENDOR_AMD, 0x1a, 0x02, .core_kinds = 1};
+    struct tracing tracing;
+    begin_tracing(&tracing, "retired_sse_avx_flops:any");
+    script_work(0x0f03, 12);
+    ck_assert_uint_eq(traced_total(&tracing, 0), 12);
+    end_tracing(&tracing);
+    ppaml_counters_t *set;
+    ASSERT_FAILS(ppaml_counters_open(&set, "RETIRED_UOPS"), ENOENT, "upgrade libpfm4");
+    script.machine = skylake_server;
+    ASSERT_FAILS(ppaml_counters_open(&set, "RETIRED_SSE_AVX_FLOPS:ANY"), ENOENT, "no such event");
+}
+END_TEST
+
 START_TEST(the_lag_between_reading_two_kinds_makes_no_estimate)
 {
     script.machine = hybrid;
@@ -208,13 +263,16 @@ END_TEST
 
 Suite *unit_suite(void)
 {
-    return SUITE_OF("scripted", a_group_that_opens_but_never_runs_is_cut_down,
-                    auto_says_why_it_falls_back_and_is_never_strict,
-                    a_pinned_group_that_loses_the_pmu_is_absent,
-                    a_set_scales_by_coverage_and_never_guesses_from_nothing,
-                    kinds_of_core_are_summed, the_lag_between_reading_two_kinds_makes_no_estimate,
-                    an_event_of_one_kind_of_core_is_absent_after_a_move,
-                    flops_are_a_weighted_sum_since_the_previous_call, the_tracer_gets_the_formula,
-                    no_raw_code_is_opened_on_an_unknown_cpu,
-                    rates_follow_from_readings_and_are_always_finite);
+    return SUITE_OF(
+        "scripted", a_group_that_opens_but_never_runs_is_cut_down,
+        auto_says_why_it_falls_back_and_is_never_strict,
+        a_pinned_group_that_loses_the_pmu_is_absent,
+        a_set_scales_by_coverage_and_never_guesses_from_nothing, kinds_of_core_are_summed,
+        big_little_counts_on_a_kernel_that_cannot_name_a_pmu_in_a_generic_event,
+        granite_rapids_and_zen_1_have_formulas,
+        the_terms_of_a_formula_can_be_named_on_a_cpu_that_libpfm4_lacks,
+        the_lag_between_reading_two_kinds_makes_no_estimate,
+        an_event_of_one_kind_of_core_is_absent_after_a_move,
+        flops_are_a_weighted_sum_since_the_previous_call, the_tracer_gets_the_formula,
+        no_raw_code_is_opened_on_an_unknown_cpu, rates_follow_from_readings_and_are_always_finite);
 }
