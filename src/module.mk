@@ -2,6 +2,7 @@ include %D%/base/module.mk
 include %D%/counters/module.mk
 include %D%/stats/module.mk
 include %D%/spool/module.mk
+include %D%/calls/module.mk
 include %D%/archive/module.mk
 include %D%/record/module.mk
 include %D%/analysis/module.mk
@@ -11,7 +12,8 @@ include %D%/cli/module.mk
 
 lib_LTLIBRARIES += libppamltracer.la
 libppamltracer_la_SOURCES =
-libppamltracer_la_LIBADD = librecord.la libarchive.la libspool.la libcounters.la libstats.la libbase.la
+libppamltracer_la_LIBADD = librecord.la libarchive.la libcalls.la libspool.la libcounters.la \
+	libstats.la libbase.la
 # nodelete: thread-exit destructors and fork handlers must outlive dlclose.
 libppamltracer_la_LDFLAGS = -version-info $(LIBRARY_VERSION) -Wl,-z,nodelete \
 	-Wl,--version-script=$(srcdir)/%D%/libppamltracer.map

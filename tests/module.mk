@@ -21,7 +21,7 @@ endif
 
 EXTRA_DIST += %D%/support/check-is-missing.sh %D%/support/run-pytest.sh \
 	%D%/support/product.py %D%/support/otf2_print.py %D%/support/deadline.py \
-	%D%/support/test_support.py
+	%D%/support/reading.py %D%/support/test_support.py
 TESTS += %D%/support/test_support.py
 
 # What `make check` leaves out to be quick: guests, further installs and the largest volumes.

@@ -1,4 +1,5 @@
 AM_FCFLAGS = $(FORTRAN_FLAGS)
+EXTRA_DIST += %D%/ppamltracer_64.inc
 
 if BINDING_FORTRAN
 lib_LTLIBRARIES += libppamltracer-fortran.la libppamltracer-fortran-mpi.la
@@ -12,7 +13,7 @@ libppamltracer_fortran_mpi_la_LIBADD = libppamltracer-fortran.la
 # The compiler writes module files to the top of the build folder. An object that uses the module
 # must depend on FORTRAN_MODULE.
 FORTRAN_MODULE = %D%/ppamltracer.lo
-$(FORTRAN_MODULE): %D%/ppamltracer_c.lo
+$(FORTRAN_MODULE): %D%/ppamltracer_c.lo %D%/ppamltracer_64.inc
 %D%/ppamltracer_mpi.lo: $(FORTRAN_MODULE)
 ppamltracer.mod: $(FORTRAN_MODULE) ;
 ppamltracer_c.mod: %D%/ppamltracer_c.lo ;
@@ -21,7 +22,8 @@ CLEANFILES += *.mod *.smod
 fortranmoddir = $(pkglibdir)/fortran
 fortranmod_DATA = ppamltracer.mod ppamltracer_c.mod
 fortransourcedir = $(pkgdatadir)/fortran
-fortransource_DATA = $(libppamltracer_fortran_la_SOURCES) $(libppamltracer_fortran_mpi_la_SOURCES)
+fortransource_DATA = $(libppamltracer_fortran_la_SOURCES) $(libppamltracer_fortran_mpi_la_SOURCES) \
+	%D%/ppamltracer_64.inc
 
 fortranpkgconfigdir = $(libdir)/pkgconfig
 fortranpkgconfig_DATA = ppamltracer-fortran.pc

@@ -30,13 +30,77 @@ module ppamltracer
     module procedure start_unsized, start_sized_32, start_sized_64
   end interface
 
-  interface
-    ! In ppamltracer_mpi.f90, which only MPI programs link.
+  ! The 32-bit form bears the generic's name, because built programs are linked to that symbol.
+  interface ppaml_tracer_init
+    module procedure ppaml_tracer_init, tracer_init_stat_64
+  end interface
+  interface ppaml_tracer_init_from_env
+    module procedure ppaml_tracer_init_from_env, tracer_init_from_env_stat_64
+  end interface
+  interface ppaml_tracer_done
+    module procedure ppaml_tracer_done, tracer_done_stat_64
+  end interface
+  interface ppaml_tracer_name_thread
+    module procedure ppaml_tracer_name_thread, tracer_name_thread_stat_64
+  end interface
+  interface ppaml_phase_init
+    module procedure ppaml_phase_init, phase_init_stat_64
+  end interface
+  interface ppaml_counters_open
+    module procedure ppaml_counters_open, counters_open_stat_64
+  end interface
+  interface ppaml_counters_start
+    module procedure ppaml_counters_start, counters_start_stat_64
+  end interface
+  interface ppaml_counters_stop
+    module procedure ppaml_counters_stop, counters_stop_stat_64
+  end interface
+  interface ppaml_counters_clear
+    module procedure ppaml_counters_clear, counters_clear_stat_64
+  end interface
+  interface ppaml_counters_preset
+    module procedure ppaml_counters_preset, counters_preset_stat_64, counters_preset_64
+  end interface
+  interface ppaml_counters_read
+    module procedure ppaml_counters_read, counters_read_stat_64, counters_read_64
+  end interface
+  interface ppaml_counters_print
+    module procedure ppaml_counters_print, counters_print_stat_64, counters_print_64
+  end interface
+  interface ppaml_flops_rate
+    module procedure ppaml_flops_rate, flops_rate_stat_64, flops_rate_64
+  end interface
+  interface ppaml_ipc_rate
+    module procedure ppaml_ipc_rate, ipc_rate_stat_64
+  end interface
+  interface ppaml_event_rate
+    module procedure ppaml_event_rate, event_rate_stat_64
+  end interface
+  interface ppaml_counters_name
+    module procedure ppaml_counters_name, counters_name_64
+  end interface
+
+  ! In ppamltracer_mpi.f90, which only MPI programs link.
+  interface ppaml_tracer_init_mpi
     recursive module subroutine ppaml_tracer_init_mpi(tracer, base, comm, stat, errmsg)
       type(ppaml_tracer_t), intent(out) :: tracer
       character(len=*), intent(in) :: base
-      integer, intent(in) :: comm
-      integer, intent(out), optional :: stat
+      integer(int32), intent(in) :: comm
+      integer(int32), intent(out), optional :: stat
+      character(len=*), intent(inout), optional :: errmsg
+    end subroutine
+    recursive module subroutine tracer_init_mpi_stat_64(tracer, base, comm, stat, errmsg)
+      type(ppaml_tracer_t), intent(out) :: tracer
+      character(len=*), intent(in) :: base
+      integer(int32), intent(in) :: comm
+      integer(int64), intent(out) :: stat
+      character(len=*), intent(inout), optional :: errmsg
+    end subroutine
+    recursive module subroutine tracer_init_mpi_64(tracer, base, comm, stat, errmsg)
+      type(ppaml_tracer_t), intent(out) :: tracer
+      character(len=*), intent(in) :: base
+      integer(int64), intent(in) :: comm
+      integer(int64), intent(out), optional :: stat
       character(len=*), intent(inout), optional :: errmsg
     end subroutine
   end interface
@@ -52,7 +116,7 @@ contains
     type(ppaml_tracer_t), intent(out) :: tracer
     character(len=*), intent(in) :: base
     character(len=*), intent(in), optional :: settings
-    integer, intent(out), optional :: stat
+    integer(int32), intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     if (present(settings)) then
       call report_quietly(c_tracer_init_with(tracer, to_c(base), to_c(settings)), stat, errmsg)
@@ -63,14 +127,14 @@ contains
 
   recursive subroutine ppaml_tracer_init_from_env(tracer, stat, errmsg)
     type(ppaml_tracer_t), intent(out) :: tracer
-    integer, intent(out), optional :: stat
+    integer(int32), intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     call report_quietly(c_tracer_init_from_env(tracer), stat, errmsg)
   end subroutine
 
   recursive subroutine ppaml_tracer_done(tracer, stat, errmsg)
     type(ppaml_tracer_t), intent(inout) :: tracer
-    integer, intent(out), optional :: stat
+    integer(int32), intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     call report_quietly(c_tracer_done(tracer), stat, errmsg)
   end subroutine
@@ -94,7 +158,7 @@ contains
   recursive subroutine ppaml_tracer_name_thread(tracer, name, stat, errmsg)
     type(ppaml_tracer_t), intent(in) :: tracer
     character(len=*), intent(in) :: name
-    integer, intent(out), optional :: stat
+    integer(int32), intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     call report(c_tracer_name_thread(tracer, to_c(name)), stat, errmsg)
   end subroutine
@@ -103,7 +167,7 @@ contains
     type(ppaml_tracer_t), intent(in) :: tracer
     type(ppaml_phase_t), intent(out) :: phase
     character(len=*), intent(in) :: name
-    integer, intent(out), optional :: stat
+    integer(int32), intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     call report_quietly(c_phase_init(tracer, phase, to_c(name)), stat, errmsg)
   end subroutine
@@ -146,7 +210,7 @@ contains
   recursive subroutine ppaml_counters_open(counters, events, stat, errmsg)
     type(ppaml_counters_t), intent(out) :: counters
     character(len=*), intent(in), optional :: events
-    integer, intent(out), optional :: stat
+    integer(int32), intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     character(kind=c_char), allocatable, target :: list(:)
     if (present(events)) then
@@ -174,37 +238,37 @@ contains
 
   recursive function ppaml_counters_name(counters, index) result(name)
     type(ppaml_counters_t), intent(in) :: counters
-    integer, intent(in) :: index
+    integer(int32), intent(in) :: index
     character(len=length_of(c_counters_name(counters%set, int(index - 1, c_size_t)))) :: name
     name = from_c(c_counters_name(counters%set, int(index - 1, c_size_t)))
   end function
 
   recursive subroutine ppaml_counters_start(counters, stat, errmsg)
     type(ppaml_counters_t), intent(in) :: counters
-    integer, intent(out), optional :: stat
+    integer(int32), intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     call report(c_counters_start(counters%set), stat, errmsg)
   end subroutine
 
   recursive subroutine ppaml_counters_stop(counters, stat, errmsg)
     type(ppaml_counters_t), intent(in) :: counters
-    integer, intent(out), optional :: stat
+    integer(int32), intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     call report(c_counters_stop(counters%set), stat, errmsg)
   end subroutine
 
   recursive subroutine ppaml_counters_clear(counters, stat, errmsg)
     type(ppaml_counters_t), intent(in) :: counters
-    integer, intent(out), optional :: stat
+    integer(int32), intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     call report(c_counters_clear(counters%set), stat, errmsg)
   end subroutine
 
   recursive subroutine ppaml_counters_preset(counters, index, count, stat, errmsg)
     type(ppaml_counters_t), intent(in) :: counters
-    integer, intent(in) :: index
+    integer(int32), intent(in) :: index
     integer(int64), intent(in) :: count
-    integer, intent(out), optional :: stat
+    integer(int32), intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     if (.not. has_index(counters, index, stat, errmsg)) return
     call report(c_counters_preset(counters%set, int(index - 1, c_size_t), count), stat, errmsg)
@@ -212,10 +276,10 @@ contains
 
   recursive subroutine ppaml_counters_read(counters, index, count, coverage, stat, errmsg)
     type(ppaml_counters_t), intent(in) :: counters
-    integer, intent(in) :: index
+    integer(int32), intent(in) :: index
     integer(int64), intent(out) :: count
     real(real64), intent(out), optional :: coverage
-    integer, intent(out), optional :: stat
+    integer(int32), intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     real(c_double) :: share
     count = 0
@@ -229,8 +293,8 @@ contains
   ! Checked here, because the library's message would count from 0.
   recursive logical function has_index(counters, index, stat, errmsg)
     type(ppaml_counters_t), intent(in) :: counters
-    integer, intent(in) :: index
-    integer, intent(out), optional :: stat
+    integer(int32), intent(in) :: index
+    integer(int32), intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     character(len=80) :: message
     integer :: events
@@ -245,8 +309,8 @@ contains
   ! Goes through a Fortran unit, to stay in order with the program's own output.
   recursive subroutine ppaml_counters_print(counters, unit, stat, errmsg)
     type(ppaml_counters_t), intent(in) :: counters
-    integer, intent(in), optional :: unit
-    integer, intent(out), optional :: stat
+    integer(int32), intent(in), optional :: unit
+    integer(int32), intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     type(c_ptr), target, volatile :: table
     integer(c_size_t), target, volatile :: length
@@ -266,15 +330,15 @@ contains
     else if (present(unit)) then
       call write_lines(unit, from_c(table), stat, errmsg)
     else
-      call write_lines(output_unit, from_c(table), stat, errmsg)
+      call write_lines(int(output_unit, int32), from_c(table), stat, errmsg)
     end if
     call c_free(table)
   end subroutine
 
   recursive subroutine write_lines(unit, text, stat, errmsg)
-    integer, intent(in) :: unit
+    integer(int32), intent(in) :: unit
     character(len=*), intent(in) :: text
-    integer, intent(out), optional :: stat
+    integer(int32), intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     character(len=200) :: message
     integer :: first, last, iostat
@@ -292,16 +356,16 @@ contains
   end subroutine
 
   recursive subroutine ppaml_flops_rate(precision, rate, stat, errmsg)
-    integer, intent(in) :: precision
+    integer(int32), intent(in) :: precision
     type(ppaml_rate_t), intent(out) :: rate
-    integer, intent(out), optional :: stat
+    integer(int32), intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     call report(c_flops_rate(int(precision, c_int), rate), stat, errmsg)
   end subroutine
 
   recursive subroutine ppaml_ipc_rate(rate, stat, errmsg)
     type(ppaml_rate_t), intent(out) :: rate
-    integer, intent(out), optional :: stat
+    integer(int32), intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     call report(c_ipc_rate(rate), stat, errmsg)
   end subroutine
@@ -309,7 +373,7 @@ contains
   recursive subroutine ppaml_event_rate(event, rate, stat, errmsg)
     character(len=*), intent(in) :: event
     type(ppaml_rate_t), intent(out) :: rate
-    integer, intent(out), optional :: stat
+    integer(int32), intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     call report(c_event_rate(to_c(event), rate), stat, errmsg)
   end subroutine
@@ -317,5 +381,7 @@ contains
   recursive subroutine ppaml_rate_stop()
     call report(c_rate_stop())
   end subroutine
+
+  include 'ppamltracer_64.inc'
 
 end module

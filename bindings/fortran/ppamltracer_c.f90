@@ -4,7 +4,7 @@
 ! threads would share.
 module ppamltracer_c
   use, intrinsic :: iso_c_binding
-  use, intrinsic :: iso_fortran_env, only: error_unit
+  use, intrinsic :: iso_fortran_env, only: int32, int64, error_unit
   implicit none
 
   type, bind(c) :: ppaml_tracer_t
@@ -174,10 +174,17 @@ contains
     copy = transfer(characters, copy)
   end function
 
+  ! Saturates, so that a number out of range cannot wrap around to a valid one.
+  pure recursive integer(int32) function narrow(number)
+    integer(int64), intent(in) :: number
+    integer(int64), parameter :: largest = huge(0_int32)
+    narrow = int(max(-largest, min(number, largest)), int32)
+  end function
+
   ! Hands a C function's status to the caller, or to standard error if the caller takes none.
   recursive subroutine report(status, stat, errmsg)
     integer(c_int), intent(in) :: status
-    integer, intent(out), optional :: stat
+    integer(int32), intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     if (status == 0) then
       if (present(stat)) stat = 0
@@ -189,9 +196,9 @@ contains
   ! For the inits and a tracer's done, whose failures the library itself writes to standard error.
   recursive subroutine report_quietly(status, stat, errmsg)
     integer(c_int), intent(in) :: status
-    integer, intent(out), optional :: stat
+    integer(int32), intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
-    integer :: taken
+    integer(int32) :: taken
     call report(status, taken, errmsg)
     if (present(stat)) stat = taken
   end subroutine
@@ -199,7 +206,7 @@ contains
   recursive subroutine report_failure(status, message, stat, errmsg)
     integer(c_int), intent(in) :: status
     character(len=*), intent(in) :: message
-    integer, intent(out), optional :: stat
+    integer(int32), intent(out), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
     if (present(errmsg)) errmsg = message
     if (present(stat)) then

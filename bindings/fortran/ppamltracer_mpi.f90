@@ -19,4 +19,16 @@ contains
     call report_quietly(c_tracer_init_mpi(tracer, to_c(base), int(comm, c_int)), stat, errmsg)
   end procedure
 
+  module procedure tracer_init_mpi_stat_64
+    integer(int32) :: code
+    call ppaml_tracer_init_mpi(tracer, base, comm, code, errmsg)
+    stat = code
+  end procedure
+
+  module procedure tracer_init_mpi_64
+    integer(int32) :: code
+    call ppaml_tracer_init_mpi(tracer, base, narrow(comm), code, errmsg)
+    if (present(stat)) stat = code
+  end procedure
+
 end submodule

@@ -1,5 +1,6 @@
 JAVA_PACKAGE = %D%/com/galois/ppaml/tracer
 JAVA_SOURCE_FILES = \
+	$(JAVA_PACKAGE)/BindingCost.java \
 	$(JAVA_PACKAGE)/CWrapper.java \
 	$(JAVA_PACKAGE)/ClockAcquisitionException.java \
 	$(JAVA_PACKAGE)/ConfigurationException.java \

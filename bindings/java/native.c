@@ -106,6 +106,12 @@ JNIEXPORT jint NATIVE(phaseInit, jlong tracer, jlongArray out, jbyteArray name)
     return status;
 }
 
+/* A failure only leaves the estimate of overhead low. */
+JNIEXPORT void NATIVE(phaseSetBindingCost, jlong phase, jdouble nanoseconds)
+{
+    (void)ppaml_phase_set_binding_cost(PHASE(phase), nanoseconds);
+}
+
 JNIEXPORT void NATIVE(phaseDone, jlong phase)
 {
     ppaml_phase_done(PHASE(phase));

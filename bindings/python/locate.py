@@ -14,8 +14,6 @@ def headers() -> str:
     folder = sysconfig.get_path("include")
     if sys.hexversion < 0x030A0000 or not os.path.exists(os.path.join(folder, "Python.h")):
         sys.exit("this Python is older than 3.10, or has no headers")
-    if sysconfig.get_config_var("Py_GIL_DISABLED"):
-        sys.exit("a free-threaded Python cannot load stable-ABI extensions")
     return folder
 
 
@@ -25,7 +23,8 @@ def packages(prefix: str) -> str:
         relative = os.path.relpath(folder, prefix)
         if relative.startswith("lib"):
             return relative
-    return "lib/python%d.%d/site-packages" % sys.version_info[:2]
+    suffix = "t" if sysconfig.get_config_var("Py_GIL_DISABLED") else ""
+    return "lib/python%d.%d%s/site-packages" % (*sys.version_info[:2], suffix)
 
 
 if __name__ == "__main__":

@@ -4,8 +4,12 @@ import glob
 import json
 import shlex
 import subprocess
+import sysconfig
 
 from setuptools import Extension, setup  # type: ignore[import]
+
+# A free-threaded Python has no stable ABI, so its wheel serves only its own version.
+STABLE_ABI = not sysconfig.get_config_var("Py_GIL_DISABLED")
 
 
 def pkg_config(option: str) -> str:
@@ -27,6 +31,7 @@ setup(
                             *shlex.split(pkg_config("--cflags"))],
         extra_link_args=shlex.split(pkg_config("--libs")),
         runtime_library_dirs=[pkg_config("--variable=libdir")],
-        py_limited_api=True)],
-    options={"bdist_wheel": {"py_limited_api": "cp310"}, "build_ext": {"force": True}},
+        py_limited_api=STABLE_ABI)],
+    options={"bdist_wheel": {"py_limited_api": "cp310"} if STABLE_ABI else {},
+             "build_ext": {"force": True}},
 )

@@ -1,12 +1,16 @@
 #include "analysis/advice.h"
 
+#include "analysis/clock_order.h"
 #include "base/error.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
-    MOST_ADVISED = 5
+    MOST_ADVISED = 5,
+    /* The fast clock can be read a few microseconds early, which distorts calls under this. */
+    SHORT_CALL_NS = 10000
 };
 
 /* The name as a pattern that matches only itself, to stand between a shell's single quotes. */
@@ -28,8 +32,8 @@ static char *as_quoted_pattern(const char *name)
     return pattern;
 }
 
-static void advise(struct ppaml_notes *notes, const char *name, const struct ppaml_row *row,
-                   double share)
+static void advise_on_phase(struct ppaml_notes *notes, const char *name,
+                            const struct ppaml_row *row, double share)
 {
     char *pattern = as_quoted_pattern(name);
     if (!pattern)
@@ -48,7 +52,8 @@ static void advise(struct ppaml_notes *notes, const char *name, const struct ppa
     free(pattern);
 }
 
-int ppaml_advise(struct ppaml_notes *notes, const struct ppaml_profile *profile, bool compensated)
+static void advise_on_overhead(struct ppaml_notes *notes, const struct ppaml_profile *profile,
+                               bool compensated)
 {
     const struct ppaml_trace *trace = profile->trace;
     double transition_ns = ppaml_trace_transition_cost(trace, PPAML_TIME);
@@ -56,12 +61,44 @@ int ppaml_advise(struct ppaml_notes *notes, const struct ppaml_profile *profile,
     for (size_t i = 0; i < profile->rows.count && advised < MOST_ADVISED; i++) {
         const struct ppaml_row *row = profile->rows.items[i];
         double share = ppaml_row_overhead_share(row, compensated);
-        /* A caller of tiny phases is dominated too, but leaving it out would cure nothing. */
-        double own_ns = 2 * (double)ppaml_row_calls(row) * transition_ns;
+        /* Only a phase whose own calls make the overhead: excluding their caller would not help. */
+        double own_ns = (double)ppaml_row_calls(row) *
+                        (2 * transition_ns + trace->phases.items[row->phase].binding_ns);
         if (share >= PPAML_DOMINANT_SHARE && own_ns >= row->overhead_ns / 4) {
-            advise(notes, trace->phases.items[row->phase].name, row, share);
+            advise_on_phase(notes, trace->phases.items[row->phase].name, row, share);
             advised++;
         }
     }
+}
+
+static void advise_on_clock(struct ppaml_notes *notes, const struct ppaml_profile *profile)
+{
+    char *names = NULL;
+    size_t size = 0, count = 0;
+    FILE *list = open_memstream(&names, &size);
+    for (size_t i = 0; list && i < profile->rows.count; i++) {
+        const struct ppaml_row *row = profile->rows.items[i];
+        if (ppaml_row_percentile(row, 50) < SHORT_CALL_NS && count++ < MOST_ADVISED)
+            fprintf(list, "%s'%s'", count > 1 ? ", " : "",
+                    profile->trace->phases.items[row->phase].name);
+    }
+    if (count > MOST_ADVISED)
+        fprintf(list, " and %zu more", count - MOST_ADVISED);
+    if (!list || fclose(list) != 0)
+        notes->status = ppaml_fail_memory();
+    else if (count)
+        ppaml_notes_add(notes, PPAML_NOTE_WARNING,
+                        "With clock = fast, up to a few microseconds of a call can be charged to "
+                        "its neighbour. Most calls of %s are under %d us, short enough to be "
+                        "affected. Record again with PPAMLTRACER_CLOCK=ordered.",
+                        names, SHORT_CALL_NS / 1000);
+    free(names);
+}
+
+int ppaml_advise(struct ppaml_notes *notes, const struct ppaml_profile *profile, bool compensated)
+{
+    advise_on_overhead(notes, profile, compensated);
+    if (ppaml_trace_has_fast_clock(profile->trace))
+        advise_on_clock(notes, profile);
     return notes->status;
 }

@@ -31,17 +31,31 @@ int ppaml_comparison_add(struct ppaml_comparison *comparison, enum ppaml_side si
     return 0;
 }
 
+/* What sizes, bindings and skipped calls add to the bare transitions' time, for each of those. */
+static double extra_ns_a_transition(const struct ppaml_row *row, double transition_ns)
+{
+    return row->transitions ? fmax(0, row->overhead_ns / (double)row->transitions - transition_ns)
+                            : 0;
+}
+
 int ppaml_comparison_add_run(struct ppaml_comparison *comparison, enum ppaml_side side,
                              const struct ppaml_profile *profile, size_t metric)
 {
     const struct ppaml_trace *trace = profile->trace;
     double transition_cost = ppaml_trace_transition_cost(trace, metric);
+    double transition_ns = ppaml_trace_transition_cost(trace, PPAML_TIME);
+    bool is_time = trace->metrics.items[metric].in_nanoseconds;
     int status = 0;
     for (size_t i = 0; i < profile->rows.count && status == 0; i++) {
         const struct ppaml_row *row = profile->rows.items[i];
         struct ppaml_observation observation = {
-            row->costs[metric].inclusive, (double)ppaml_row_calls(row), (double)row->transitions,
-            transition_cost, !trace->complete};
+            .total = row->costs[metric].inclusive,
+            .calls = (double)ppaml_row_calls(row),
+            .transitions = (double)row->transitions,
+            .transition_cost =
+                transition_cost + (is_time ? extra_ns_a_transition(row, transition_ns) : 0),
+            .partial = !trace->complete,
+            .at_least = (metric == PPAML_TIME ? row->open_ended : row->uncounted) > 0};
         status = ppaml_comparison_add(comparison, side, trace->phases.items[row->phase].name,
                                       observation);
     }
@@ -57,10 +71,12 @@ static struct ppaml_observation mean_of(const struct ppaml_observations *runs)
         sum.transitions += runs->items[i].transitions;
         sum.transition_cost += runs->items[i].transition_cost;
         sum.partial |= runs->items[i].partial;
+        sum.at_least |= runs->items[i].at_least;
     }
     double count = runs->count ? (double)runs->count : NAN;
-    return (struct ppaml_observation){sum.total / count, sum.calls / count, sum.transitions / count,
-                                      sum.transition_cost / count, sum.partial};
+    return (struct ppaml_observation){
+        sum.total / count,           sum.calls / count, sum.transitions / count,
+        sum.transition_cost / count, sum.partial,       sum.at_least};
 }
 
 /* Zero has no logarithm: where a total is zero, 1 is added to all. */
@@ -123,6 +139,8 @@ static const char *obstacle(const struct ppaml_change *change)
         return "the counter is absent";
     if (before->partial || after->partial)
         return "a run is incomplete";
+    if (before->at_least || after->at_least)
+        return "a call is unfinished";
     if (change->runs[PPAML_BEFORE].count < 2 || change->runs[PPAML_AFTER].count < 2)
         return "too few runs";
     return NULL;

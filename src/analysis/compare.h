@@ -21,8 +21,10 @@ enum ppaml_verdict {
 /* One phase in one run. */
 struct ppaml_observation {
     double total, calls;
-    double transitions, transition_cost; /* inside the total; the cost may be NaN */
-    bool partial;                        /* the total is a lower bound */
+    double transitions;     /* inside the total */
+    double transition_cost; /* the tracer's cost in the total, divided by them; may be NaN */
+    bool partial;           /* the run is incomplete */
+    bool at_least;          /* an unfinished call makes the total a lower bound */
 };
 
 struct ppaml_observations {

@@ -1,27 +1,34 @@
 noinst_LTLIBRARIES += libanalysis.la
 libanalysis_la_SOURCES = \
 	%D%/advice.c %D%/advice.h \
+	%D%/clock_order.c %D%/clock_order.h \
 	%D%/compare.c %D%/compare.h \
-	%D%/definitions.c %D%/definitions.h \
+	%D%/consumer.h \
 	%D%/distribution.c %D%/distribution.h \
-	%D%/event_file.c %D%/event_file.h \
-	%D%/events.c %D%/events.h \
 	%D%/fit.c %D%/fit.h \
 	%D%/keymap.c %D%/keymap.h \
 	%D%/notes.c %D%/notes.h \
-	%D%/origin.c \
 	%D%/pass.c %D%/pass.h \
 	%D%/profile.c %D%/profile.h \
-	%D%/properties.c \
+	%D%/properties.c %D%/properties.h \
 	%D%/rates.c %D%/rates.h \
-	%D%/reader.c %D%/reader.h \
 	%D%/row.c %D%/row.h \
 	%D%/row_order.c %D%/row_order.h \
 	%D%/scaling.c %D%/scaling.h \
-	%D%/sensor.c %D%/sensor.h \
 	%D%/stack.c %D%/stack.h \
 	%D%/student.c %D%/student.h \
-	%D%/trace.c %D%/trace.h
+	%D%/trace.c %D%/trace.h \
+	%D%/unmatched.c %D%/unmatched.h \
+	%D%/otf2/anchor.c %D%/otf2/anchor.h \
+	%D%/otf2/definitions.c %D%/otf2/definitions.h \
+	%D%/otf2/event_file.c %D%/otf2/event_file.h \
+	%D%/otf2/events.c %D%/otf2/events.h \
+	%D%/otf2/origin.c %D%/otf2/origin.h \
+	%D%/otf2/reader.c %D%/otf2/reader.h \
+	%D%/otf2/sensor.c %D%/otf2/sensor.h \
+	%D%/otf2/source.c %D%/otf2/source.h \
+	%D%/spool/sinks.c %D%/spool/sinks.h \
+	%D%/spool/source.c %D%/spool/source.h
 # libotf2's callbacks take many parameters that the analysis has no use for.
 libanalysis_la_CFLAGS = $(AM_CFLAGS) -Wno-unused-parameter
 libanalysis_la_LIBADD = $(OTF2_LIBS) -lm

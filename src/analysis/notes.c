@@ -110,14 +110,29 @@ static void note_losses(struct ppaml_notes *notes, const struct ppaml_trace *tra
                         COUNTED(trace->found.steps_back_in_time));
 }
 
-static void note_mishaps_of(struct ppaml_notes *notes, const char *name,
-                            const struct ppaml_mishaps *mishaps)
+static void note_unfinished(struct ppaml_notes *notes, const struct ppaml_trace *trace,
+                            const struct ppaml_phase_info *phase)
 {
+    const struct ppaml_mishaps *mishaps = &phase->mishaps;
     uint64_t left_open = mishaps->unfinished - mishaps->mismatches;
-    if (left_open)
-        ppaml_notes_add(notes, PPAML_NOTE_FAULT,
-                        "'%s' has %" PRIu64 " unfinished call%s, so its costs are lower bounds.",
-                        name, COUNTED(left_open));
+    if (!left_open)
+        return;
+    char times[96] = "", counts[96] = "";
+    if (mishaps->open_ended)
+        snprintf(times, sizeof times,
+                 " Its times are lower bounds, as the end of %" PRIu64 " call%s is not known.",
+                 COUNTED(mishaps->open_ended));
+    if (mishaps->uncounted && trace->metrics.count > PPAML_FIRST_COUNTER)
+        snprintf(counts, sizeof counts,
+                 " Its counts leave out %" PRIu64 " call%s with no final reading.",
+                 COUNTED(mishaps->uncounted));
+    ppaml_notes_add(notes, PPAML_NOTE_FAULT, "'%s' has %" PRIu64 " unfinished call%s.%s%s",
+                    phase->name, COUNTED(left_open), times, counts);
+}
+
+static void note_misuse(struct ppaml_notes *notes, const char *name,
+                        const struct ppaml_mishaps *mishaps)
+{
     if (mishaps->mismatches)
         ppaml_notes_add(notes, PPAML_NOTE_FAULT,
                         "'%s' has %" PRIu64 " mismatched call%s, never stopped though the call "
@@ -139,8 +154,10 @@ static void note_mishaps(struct ppaml_notes *notes, const struct ppaml_trace *tr
     size_t troubled = 0;
     for (size_t i = 0; i < trace->phases.count; i++) {
         const struct ppaml_phase_info *phase = &trace->phases.items[i];
-        if (ppaml_has_mishaps(phase) && troubled++ < MOST_OF_A_KIND)
-            note_mishaps_of(notes, phase->name, &phase->mishaps);
+        if (ppaml_has_mishaps(phase) && troubled++ < MOST_OF_A_KIND) {
+            note_unfinished(notes, trace, phase);
+            note_misuse(notes, phase->name, &phase->mishaps);
+        }
     }
     if (troubled > MOST_OF_A_KIND)
         ppaml_notes_add(notes, PPAML_NOTE_FAULT,
@@ -170,6 +187,16 @@ static void note_absent_counters(struct ppaml_notes *notes, const struct ppaml_t
     }
 }
 
+static bool prices_skipped_calls(const struct ppaml_trace *trace)
+{
+    for (size_t i = 0; i < trace->processes.count; i++) {
+        const struct ppaml_process_info *process = &trace->processes.items[i];
+        if (process->deep_calls && !(process->skip_ns > 0))
+            return false;
+    }
+    return true;
+}
+
 static void note_omissions(struct ppaml_notes *notes, const struct ppaml_trace *trace)
 {
     struct ppaml_process_info sum = sum_processes(trace);
@@ -182,9 +209,11 @@ static void note_omissions(struct ppaml_notes *notes, const struct ppaml_trace *
                         COUNTED(trace->found.pauses));
     if (sum.deep_calls)
         ppaml_notes_add(notes, PPAML_NOTE_REMARK,
-                        "max_depth = %" PRIu64 " left out %" PRIu64
-                        " call%s. Skipping them took time too, which the tracer's share omits.",
-                        sum.max_depth, COUNTED(sum.deep_calls));
+                        "max_depth = %" PRIu64 " left out %" PRIu64 " call%s.%s", sum.max_depth,
+                        COUNTED(sum.deep_calls),
+                        prices_skipped_calls(trace)
+                            ? ""
+                            : " Skipping them took time too, which the tracer's share omits.");
     for (size_t i = 0; i < trace->processes.count; i++)
         add_once(notes, PPAML_NOTE_REMARK,
                  "include or exclude left out these phases: ", trace->processes.items[i].excluded);

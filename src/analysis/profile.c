@@ -5,7 +5,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 /* One worker's rows. */
 struct tally {
@@ -62,26 +61,6 @@ PPAML_INLINE struct ppaml_row *row_for(struct tally *tally, uint32_t phase, bool
     return PPAML_LIKELY(row) ? row : new_row(tally, phase, unsized, key);
 }
 
-PPAML_INLINE int count_call(const struct tally *tally, struct ppaml_row *row,
-                            const struct ppaml_call *call, bool outermost)
-{
-    for (size_t i = 0; i < tally->metric_count; i++)
-        row->costs[i].exclusive += call->costs[i].exclusive;
-    if (outermost) {
-        for (size_t i = 0; i < tally->metric_count; i++)
-            row->costs[i].inclusive += call->costs[i].inclusive;
-        row->transitions += call->transitions;
-        row->overhead_ns +=
-            (double)(int64_t)call->transitions * tally->current->transition_cost[PPAML_TIME];
-        row->level = MAX(row->level, call->level);
-    } else {
-        row->recursive = true;
-    }
-    if (PPAML_UNLIKELY(call->flags & PPAML_CALL_UNFINISHED))
-        row->unfinished++;
-    return ppaml_distribution_add(&row->durations, call->costs[PPAML_TIME].inclusive);
-}
-
 /* By phase, thread and process a thread's calls of one phase all share a row. */
 
 static int begin_thread(void *state)
@@ -99,7 +78,8 @@ static PPAML_COLD int leave_first_on_thread(struct tally *tally, const struct pp
 {
     struct ppaml_row *row = row_for(tally, call->phase, false, tally->thread_key);
     tally->recent[call->phase] = row;
-    return row ? count_call(tally, row, call, call->depth == 1) : ppaml_fail_memory();
+    return row ? ppaml_row_add_call(row, call, call->depth, tally->metric_count)
+               : ppaml_fail_memory();
 }
 
 static int leave_by_thread(void *state, const struct ppaml_call *call)
@@ -108,13 +88,14 @@ static int leave_by_thread(void *state, const struct ppaml_call *call)
     struct ppaml_row *row = tally->recent[call->phase];
     if (PPAML_UNLIKELY(!row || row->key != tally->thread_key))
         return leave_first_on_thread(tally, call);
-    return count_call(tally, row, call, call->depth == 1);
+    return ppaml_row_add_call(row, call, call->depth, tally->metric_count);
 }
 
 static int leave_by_depth(void *state, const struct ppaml_call *call)
 {
-    struct ppaml_row *row = row_for(state, call->phase, false, call->depth);
-    return row ? count_call(state, row, call, true) : ppaml_fail_memory();
+    struct tally *tally = state;
+    struct ppaml_row *row = row_for(tally, call->phase, false, call->depth);
+    return row ? ppaml_row_add_call(row, call, 1, tally->metric_count) : ppaml_fail_memory();
 }
 
 /* By path and size a call is tagged with its row, which knows how many of its calls are open. */
@@ -132,7 +113,7 @@ static int leave_tagged(void *state, const struct ppaml_call *call)
 {
     const struct tally *tally = state;
     struct ppaml_row *row = call->tags[tally->slot];
-    return count_call(tally, row, call, --row->open == 0);
+    return ppaml_row_add_call(row, call, row->open--, tally->metric_count);
 }
 
 static int enter_by_size(void *state, struct ppaml_call *call, const struct ppaml_call *parent)
@@ -182,27 +163,6 @@ static void *start(void *context, const struct ppaml_current_thread *current, si
     return tally;
 }
 
-static void free_row(struct ppaml_row *row)
-{
-    if (row)
-        ppaml_distribution_free(&row->durations);
-    free(row);
-}
-
-static int add_up(struct ppaml_row *into, const struct ppaml_row *from, size_t metric_count)
-{
-    into->recursive |= from->recursive;
-    into->level = MAX(into->level, from->level);
-    into->unfinished += from->unfinished;
-    into->transitions += from->transitions;
-    into->overhead_ns += from->overhead_ns;
-    for (size_t i = 0; i < metric_count; i++) {
-        into->costs[i].inclusive += from->costs[i].inclusive;
-        into->costs[i].exclusive += from->costs[i].exclusive;
-    }
-    return ppaml_distribution_merge(&into->durations, &from->durations);
-}
-
 /* Parents come before their children, so a parent's key already belongs to the merged tree. */
 static int merge_row(struct ppaml_profile *profile, struct ppaml_row **held)
 {
@@ -212,7 +172,7 @@ static int merge_row(struct ppaml_profile *profile, struct ppaml_row **held)
         row->key = (uintptr_t)find_row(profile, parent->phase, false, parent->key);
     struct ppaml_row *twin = find_row(profile, row->phase, row->unsized, row->key);
     if (twin)
-        return add_up(twin, row, profile->trace->metrics.count);
+        return ppaml_row_merge(twin, row, profile->trace->metrics.count);
     int status = add_row(profile, row);
     if (status == 0)
         *held = NULL;
@@ -250,6 +210,10 @@ static void settle_row(const struct ppaml_profile *profile, struct ppaml_row *ro
     for (size_t i = 0; profile->trace->ours && i < profile->trace->metrics.count; i++)
         row->costs[i] =
             (struct ppaml_cost){settle(row->costs[i].inclusive), settle(row->costs[i].exclusive)};
+    bool any_counted = row->uncounted < ppaml_row_calls(row);
+    for (size_t i = PPAML_FIRST_COUNTER; !any_counted && i < profile->trace->metrics.count; i++)
+        row->costs[i] = (struct ppaml_cost){NAN, NAN};
+    row->counted_ns = settle(row->counted_ns);
     row->overhead_ns = rint(row->overhead_ns);
     if (profile->by == PPAML_BY_PATH)
         row->path_length = row->key ? ppaml_row_parent(row)->path_length + 1 : 1;
@@ -264,7 +228,7 @@ static int finish(void *context)
     for (size_t i = 0; i < profile->rows.count; i++) {
         struct ppaml_row *row = profile->rows.items[i];
         if (ppaml_row_calls(row) == 0) {
-            free_row(row);
+            ppaml_row_free(row);
             continue;
         }
         settle_row(profile, row);
@@ -302,7 +266,7 @@ struct ppaml_consumer ppaml_profile_consumer(struct ppaml_profile *profile)
 void ppaml_profile_free(struct ppaml_profile *profile)
 {
     for (size_t i = 0; i < profile->rows.count; i++)
-        free_row(profile->rows.items[i]);
+        ppaml_row_free(profile->rows.items[i]);
     free(profile->rows.items);
     free(profile->index.slots);
     *profile = (struct ppaml_profile){.trace = profile->trace, .by = profile->by};

@@ -1,17 +1,10 @@
-/* What only ppamltracer's archives say of their processes and threads. */
-#include "analysis/definitions.h"
+#include "analysis/properties.h"
 
 #include "base/compiler.h"
 #include "base/trace_names.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-struct property {
-    const char *name;
-    OTF2_Type type;
-    OTF2_AttributeValue value;
-};
 
 /* Where a property of this name goes. */
 struct field {
@@ -21,18 +14,17 @@ struct field {
     double *real;
 };
 
-static void store(const struct ppaml_trace *trace, const struct property *property,
-                  const struct field *fields, size_t count)
+static void store(const struct ppaml_property *property, const struct field *fields, size_t count)
 {
     for (const struct field *field = fields; field < fields + count; field++) {
         if (strcmp(property->name, field->name) != 0)
             continue;
-        if (field->text && property->type == OTF2_TYPE_STRING)
-            *field->text = ppaml_resolve_string(trace, property->value.stringRef);
-        if (field->number && property->type == OTF2_TYPE_UINT64)
-            *field->number = property->value.uint64;
-        if (field->real && property->type == OTF2_TYPE_DOUBLE)
-            *field->real = property->value.float64;
+        if (field->text && property->type == PPAML_PROPERTY_TEXT)
+            *field->text = property->text;
+        if (field->number && property->type == PPAML_PROPERTY_COUNT)
+            *field->number = property->count;
+        if (field->real && property->type == PPAML_PROPERTY_REAL)
+            *field->real = property->real;
     }
 }
 
@@ -43,18 +35,18 @@ static const char *after_prefix(const char *name, const char *prefix)
 
 /* The phase whose region number follows the prefix in the property's name, or NULL. */
 static struct ppaml_phase_info *phase_in(const struct ppaml_trace *trace,
-                                         const struct property *property, const char *prefix)
+                                         const struct ppaml_property *property, const char *prefix)
 {
     const char *region = after_prefix(property->name, prefix);
     uint32_t phase =
-        region ? ppaml_resolve(trace, PPAML_REF_REGION, strtoull(region, NULL, 10)) : PPAML_NONE;
+        region ? trace->source->phase_of_region(trace, strtoull(region, NULL, 10)) : PPAML_NONE;
     return phase == PPAML_NONE ? NULL : &trace->phases.items[phase];
 }
 
-static void store_transition_cost(const struct ppaml_trace *trace, const struct property *property,
-                                  double *costs)
+static void store_transition_cost(const struct ppaml_trace *trace,
+                                  const struct ppaml_property *property, double *costs)
 {
-    if (property->type != OTF2_TYPE_DOUBLE)
+    if (property->type != PPAML_PROPERTY_REAL)
         return;
     bool is_time = strcmp(property->name, PPAML_PROCESS_TRANSITION_NS) == 0;
     const char *counter = after_prefix(property->name, PPAML_PROCESS_TRANSITION_COUNT_PREFIX);
@@ -63,20 +55,13 @@ static void store_transition_cost(const struct ppaml_trace *trace, const struct 
         /* A counter of CPU time that has no figure of its own pays what the clock does. */
         if (is_time ? metric->in_nanoseconds && !(costs[i] > 0)
                     : counter && i != PPAML_TIME && strcmp(counter, metric->name) == 0)
-            costs[i] = property->value.float64;
+            costs[i] = property->real;
     }
 }
 
-OTF2_CallbackCode ppaml_on_process_property(void *data, OTF2_LocationGroupRef group,
-                                            OTF2_StringRef name, OTF2_Type type,
-                                            OTF2_AttributeValue value)
+void ppaml_take_process_property(struct ppaml_trace *trace, struct ppaml_process_info *process,
+                                 const struct ppaml_property *property)
 {
-    struct ppaml_trace *trace = data;
-    uint32_t index = ppaml_resolve(trace, PPAML_REF_GROUP, group);
-    if (index == PPAML_NONE)
-        return OTF2_CALLBACK_SUCCESS;
-    struct ppaml_process_info *process = &trace->processes.items[index];
-    const struct property property = {ppaml_resolve_string(trace, name), type, value};
     const struct field fields[] = {
         {PPAML_PROCESS_COMMAND, .text = &process->command},
         {PPAML_PROCESS_CPU, .text = &process->cpu},
@@ -99,32 +84,23 @@ OTF2_CallbackCode ppaml_on_process_property(void *data, OTF2_LocationGroupRef gr
         {PPAML_PROCESS_DEEP_CALLS, .number = &process->deep_calls},
         {PPAML_PROCESS_MAX_DEPTH, .number = &process->max_depth},
     };
-    store(trace, &property, fields, PPAML_LENGTH(fields));
-    store_transition_cost(trace, &property, process->transition_cost);
-    struct ppaml_phase_info *phase = phase_in(trace, &property, PPAML_PROCESS_BINDING_NS_PREFIX);
-    if (phase && type == OTF2_TYPE_DOUBLE)
-        phase->binding_ns = value.float64;
-    process->has_rank |= strcmp(property.name, PPAML_PROCESS_RANK) == 0;
-    return OTF2_CALLBACK_SUCCESS;
+    store(property, fields, PPAML_LENGTH(fields));
+    store_transition_cost(trace, property, process->transition_cost);
+    struct ppaml_phase_info *phase = phase_in(trace, property, PPAML_PROCESS_BINDING_NS_PREFIX);
+    if (phase && property->type == PPAML_PROPERTY_REAL)
+        phase->binding_ns = property->real;
+    process->has_rank |= strcmp(property->name, PPAML_PROCESS_RANK) == 0;
 }
 
-OTF2_CallbackCode ppaml_on_thread_property(void *data, OTF2_LocationRef location,
-                                           OTF2_StringRef name, OTF2_Type type,
-                                           OTF2_AttributeValue value)
+void ppaml_take_thread_property(struct ppaml_trace *trace, struct ppaml_thread_info *thread,
+                                const struct ppaml_property *property)
 {
-    struct ppaml_trace *trace = data;
-    uint32_t index = ppaml_resolve(trace, PPAML_REF_LOCATION, location);
-    if (index == PPAML_NONE)
-        return OTF2_CALLBACK_SUCCESS;
-    struct ppaml_thread_info *thread = &trace->threads.items[index];
-    const struct property property = {ppaml_resolve_string(trace, name), type, value};
     const struct field fields[] = {
+        {PPAML_THREAD_NAME, .text = &thread->name},
         {PPAML_THREAD_COUNTERS_ABSENT, .text = &thread->counters_absent},
     };
-    store(trace, &property, fields, PPAML_LENGTH(fields));
-
-    struct ppaml_phase_info *phase = phase_in(trace, &property, PPAML_THREAD_STRAY_STOPS_PREFIX);
-    if (phase && type == OTF2_TYPE_UINT64)
-        phase->mishaps.stray_stops += value.uint64;
-    return OTF2_CALLBACK_SUCCESS;
+    store(property, fields, PPAML_LENGTH(fields));
+    struct ppaml_phase_info *phase = phase_in(trace, property, PPAML_THREAD_STRAY_STOPS_PREFIX);
+    if (phase && property->type == PPAML_PROPERTY_COUNT)
+        phase->mishaps.stray_stops += property->count;
 }

@@ -2,7 +2,7 @@
 #ifndef PPAML_ANALYSIS_RATES_H
 #define PPAML_ANALYSIS_RATES_H
 
-#include "analysis/pass.h"
+#include "analysis/row.h"
 
 enum {
     PPAML_MAX_RATES = 12
@@ -17,10 +17,12 @@ struct ppaml_rate {
 /* Those that the trace's counters allow; gives their number. */
 size_t ppaml_rates_find(const struct ppaml_trace *trace, struct ppaml_rate rates[PPAML_MAX_RATES]);
 
-/* From the inclusive costs. */
-static inline double ppaml_rate_of(const struct ppaml_rate *rate, const struct ppaml_cost *costs)
+/* From the inclusive counts, and the time of the same calls. */
+static inline double ppaml_rate_of(const struct ppaml_rate *rate, const struct ppaml_row *row)
 {
-    return rate->scale * costs[rate->numerator].inclusive / costs[rate->denominator].inclusive;
+    double denominator =
+        rate->denominator == PPAML_TIME ? row->counted_ns : row->costs[rate->denominator].inclusive;
+    return rate->scale * row->costs[rate->numerator].inclusive / denominator;
 }
 
 #endif

@@ -1,5 +1,82 @@
 #include "analysis/row.h"
 
+#include "base/error.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static double *inclusive_sum(struct ppaml_row *row, size_t depth, size_t metric,
+                             size_t metric_count)
+{
+    if (depth > 1)
+        return &row->inner_sums.items[(depth - 2) * metric_count + metric];
+    return metric == PPAML_TIME ? &row->counted_ns : &row->costs[metric].inclusive;
+}
+
+int ppaml_row_add_counts(struct ppaml_row *row, const struct ppaml_call *call, size_t depth,
+                         size_t metric_count)
+{
+    if (depth > 1 && !PPAML_RESERVE(&row->inner_sums, (depth - 1) * metric_count))
+        return ppaml_fail_memory();
+    bool counted = !(call->flags & PPAML_CALL_UNCOUNTED);
+    row->uncounted += !counted;
+    for (size_t i = PPAML_FIRST_COUNTER; counted && i < metric_count; i++)
+        row->costs[i].exclusive += call->costs[i].exclusive;
+
+    bool has_inner = row->inner_sums.capacity >= depth * metric_count;
+    for (size_t i = 0; i < metric_count; i++) {
+        double none = 0;
+        double *inner = has_inner ? inclusive_sum(row, depth + 1, i, metric_count) : &none;
+        *inclusive_sum(row, depth, i, metric_count) += counted ? call->costs[i].inclusive : *inner;
+        *inner = 0;
+    }
+    return 0;
+}
+
+void ppaml_row_add_unfinished(struct ppaml_row *row, const struct ppaml_call *call)
+{
+    row->unfinished++;
+    row->open_ended += ppaml_call_is_open_ended(call);
+    row->longest_unfinished_ns =
+        fmax(row->longest_unfinished_ns, call->costs[PPAML_TIME].inclusive);
+}
+
+int ppaml_row_merge(struct ppaml_row *into, const struct ppaml_row *from, size_t metric_count)
+{
+    into->recursive |= from->recursive;
+    into->level = MAX(into->level, from->level);
+    into->unfinished += from->unfinished;
+    into->open_ended += from->open_ended;
+    into->uncounted += from->uncounted;
+    into->longest_unfinished_ns = fmax(into->longest_unfinished_ns, from->longest_unfinished_ns);
+    into->transitions += from->transitions;
+    into->overhead_ns += from->overhead_ns;
+    into->counted_ns += from->counted_ns;
+    for (size_t i = 0; i < metric_count; i++) {
+        into->costs[i].inclusive += from->costs[i].inclusive;
+        into->costs[i].exclusive += from->costs[i].exclusive;
+    }
+    return ppaml_distribution_merge(&into->durations, &from->durations);
+}
+
+void ppaml_row_free(struct ppaml_row *row)
+{
+    if (!row)
+        return;
+    ppaml_distribution_free(&row->durations);
+    free(row->inner_sums.items);
+    free(row);
+}
+
+double ppaml_row_percentile(const struct ppaml_row *row, size_t percent)
+{
+    if (percent == 100)
+        return fmax(row->durations.max, row->longest_unfinished_ns);
+    if (percent == 0 && row->durations.count)
+        return row->durations.min;
+    return ppaml_distribution_quantile(&row->durations, (double)percent / 100);
+}
+
 double ppaml_row_overhead_share(const struct ppaml_row *row, bool compensated)
 {
     double measured = row->costs[PPAML_TIME].inclusive + (compensated ? row->overhead_ns : 0);

@@ -2,8 +2,11 @@
 #ifndef PPAML_ANALYSIS_ROW_H
 #define PPAML_ANALYSIS_ROW_H
 
+#include "analysis/consumer.h"
 #include "analysis/distribution.h"
-#include "analysis/pass.h"
+
+#include <errno.h>
+#include <sys/param.h>
 
 /* A row is one phase, further divided by this. */
 enum ppaml_grouping {
@@ -15,7 +18,8 @@ enum ppaml_grouping {
     PPAML_BY_PROCESS
 };
 
-/* Inclusive figures count each call that has no ancestor in the same row. */
+/* Inclusive figures sum the calls that have no ancestor in the same row. The counters leave out
+ * uncounted calls, so theirs sum the counted calls that have no counted ancestor in the row. */
 struct ppaml_row {
     uint32_t phase;
     bool unsized; /* by size: the row of the calls that have none */
@@ -27,9 +31,16 @@ struct ppaml_row {
         uint32_t path_length; /* after it, by path: from 1 */
     };
     uint64_t unfinished;
-    uint64_t transitions;                /* inside the inclusive costs */
-    double overhead_ns;                  /* their estimated time */
-    struct ppaml_distribution durations; /* its count is the number of calls */
+    uint64_t open_ended; /* unfinished calls whose end is not known: the times are lower bounds */
+    uint64_t uncounted;  /* unfinished calls that have no counts */
+    double longest_unfinished_ns;
+    uint64_t transitions; /* inside the inclusive costs */
+    double overhead_ns;   /* the tracer's estimated part of the inclusive time */
+    double counted_ns;    /* the time of the calls that the inclusive counts sum */
+    /* During the pass, for each depth from 2 and each metric: the sum of the counted calls at that
+     * depth inside the open call above. It takes that call's place if that ends uncounted. */
+    PPAML_ARRAY(double) inner_sums;
+    struct ppaml_distribution durations; /* of the finished calls */
     struct ppaml_cost costs[];           /* by metric */
 };
 
@@ -38,10 +49,47 @@ struct ppaml_rows {
     size_t count, capacity;
 };
 
+/* Those that give an int give 0, or -ENOMEM with a message. */
+
+/* The two rarer parts of ppaml_row_add_call. */
+int ppaml_row_add_counts(struct ppaml_row *row, const struct ppaml_call *call, size_t depth,
+                         size_t metric_count);
+void ppaml_row_add_unfinished(struct ppaml_row *row, const struct ppaml_call *call);
+
+/* `depth` is the call's place among the row's open calls on its thread, from 1. */
+PPAML_INLINE int ppaml_row_add_call(struct ppaml_row *row, const struct ppaml_call *call,
+                                    size_t depth, size_t metric_count)
+{
+    row->costs[PPAML_TIME].exclusive += call->costs[PPAML_TIME].exclusive;
+    if (depth == 1) {
+        row->costs[PPAML_TIME].inclusive += call->costs[PPAML_TIME].inclusive;
+        row->transitions += call->transitions;
+        row->overhead_ns += call->overhead_ns;
+        row->level = MAX(row->level, call->level);
+    } else {
+        row->recursive = true;
+    }
+    if (metric_count > PPAML_FIRST_COUNTER && ppaml_row_add_counts(row, call, depth, metric_count))
+        return -ENOMEM;
+    if (PPAML_LIKELY(!(call->flags & PPAML_CALL_UNFINISHED)))
+        return ppaml_distribution_add(&row->durations, call->costs[PPAML_TIME].inclusive);
+    ppaml_row_add_unfinished(row, call);
+    return 0;
+}
+
+int ppaml_row_merge(struct ppaml_row *into, const struct ppaml_row *from, size_t metric_count);
+
+/* Frees the row itself too. It may be NULL. */
+void ppaml_row_free(struct ppaml_row *row);
+
 static inline uint64_t ppaml_row_calls(const struct ppaml_row *row)
 {
-    return row->durations.count;
+    return row->durations.count + row->unfinished;
 }
+
+/* The time of one call. Percentiles below 100 are of the finished calls, and NaN if there are none;
+ * 0 is the minimum. The maximum, 100, may be an unfinished call's, which shows a hang. */
+double ppaml_row_percentile(const struct ppaml_row *row, size_t percent);
 
 /* By path only; NULL at the top. */
 static inline const struct ppaml_row *ppaml_row_parent(const struct ppaml_row *row)

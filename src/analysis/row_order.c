@@ -29,13 +29,16 @@ static double value_of(const struct ppaml_row *row, struct ppaml_order order)
         value = row->overhead_ns;
         break;
     case PPAML_SORT_MIN:
-        return row->durations.min;
+        value = ppaml_row_percentile(row, 0);
+        break;
     case PPAML_SORT_P50:
-        return ppaml_distribution_quantile(&row->durations, 0.5);
+        value = ppaml_row_percentile(row, 50);
+        break;
     case PPAML_SORT_P99:
-        return ppaml_distribution_quantile(&row->durations, 0.99);
+        value = ppaml_row_percentile(row, 99);
+        break;
     case PPAML_SORT_MAX:
-        return row->durations.max;
+        return ppaml_row_percentile(row, 100);
     case PPAML_SORT_NAME:
         break;
     }

@@ -66,6 +66,23 @@ static void *start(void *context, const struct ppaml_current_thread *current, si
     return collector;
 }
 
+/* The tracer's estimated cost for the calls inside this one. The cost of the call's own stop, size
+ * and binding is the same at every size, so it is left to the fit's fixed cost. */
+static double inner_overhead(const struct collector *collector, const struct ppaml_call *call)
+{
+    const struct ppaml_trace *trace = collector->scaling->trace;
+    size_t metric = collector->scaling->metric;
+    const double *each = collector->current->transition_cost;
+    double transitions = (double)call->transitions;
+    double overhead = each[metric] * (transitions - 1);
+    if (trace->metrics.items[metric].in_nanoseconds) {
+        double own_ns = ppaml_process_of(trace, collector->current->thread)->size_ns +
+                        trace->phases.items[call->phase].binding_ns / 2;
+        overhead += call->overhead_ns - transitions * each[PPAML_TIME] - own_ns;
+    }
+    return overhead > 0 ? overhead : 0;
+}
+
 static int leave(void *state, const struct ppaml_call *call)
 {
     if ((call->flags & (PPAML_CALL_SIZED | PPAML_CALL_UNFINISHED)) != PPAML_CALL_SIZED)
@@ -79,9 +96,7 @@ static int leave(void *state, const struct ppaml_call *call)
     if (!pool)
         return ppaml_fail_memory();
 
-    /* The call's own transition is the same at every size; the fit's fixed cost takes it. */
-    double each = collector->current->transition_cost[scaling->metric];
-    double overhead = each > 0 && call->transitions ? each * (double)(call->transitions - 1) : 0;
+    double overhead = inner_overhead(collector, call);
     double cost = measured - overhead, least = measured * least_share_kept;
     pool->size_sum += (double)call->size;
     pool->measured_sum += measured;

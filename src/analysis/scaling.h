@@ -3,8 +3,8 @@
 #ifndef PPAML_ANALYSIS_SCALING_H
 #define PPAML_ANALYSIS_SCALING_H
 
+#include "analysis/consumer.h"
 #include "analysis/fit.h"
-#include "analysis/pass.h"
 
 struct ppaml_curve {
     uint32_t phase;

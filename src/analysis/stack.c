@@ -16,8 +16,8 @@ static void *allocate(size_t count, size_t size)
     return memory ? memset(memory, 0, bytes) : NULL;
 }
 
-int ppaml_stack_init(struct ppaml_stack *stack, const struct ppaml_pass *pass,
-                     const struct ppaml_trace *trace)
+int ppaml_stack_init(struct ppaml_stack *stack, const struct ppaml_trace *trace,
+                     const struct ppaml_consumer *consumers, size_t consumer_count, bool compensate)
 {
     size_t metrics = trace->metrics.count, phases = trace->phases.count;
     size_t frame_size = sizeof(struct ppaml_call) + metrics * sizeof(struct ppaml_cost);
@@ -29,7 +29,7 @@ int ppaml_stack_init(struct ppaml_stack *stack, const struct ppaml_pass *pass,
         .open = allocate(phases, sizeof *stack->open),
         .readings = allocate(metrics, sizeof *stack->readings),
         .totals = allocate(metrics, sizeof *stack->totals),
-        .compensate = pass->compensate,
+        .compensate = compensate,
         .suspended = allocate(PPAML_MOST_SUSPENDED, frame_size),
         .calls_without = allocate(metrics, sizeof *stack->calls_without),
         .mishaps = allocate(phases, sizeof *stack->mishaps),
@@ -42,8 +42,8 @@ int ppaml_stack_init(struct ppaml_stack *stack, const struct ppaml_pass *pass,
     stack->top->phase = PPAML_NONE;
     stack->current.totals = stack->totals;
 
-    for (size_t i = 0; i < pass->consumer_count; i++) {
-        const struct ppaml_consumer *consumer = &pass->consumers[i];
+    for (size_t i = 0; i < consumer_count; i++) {
+        const struct ppaml_consumer *consumer = &consumers[i];
         stack->states[i] = consumer->start(consumer->context, &stack->current, i);
         if (!stack->states[i])
             return ppaml_fail_memory();
@@ -64,12 +64,18 @@ int ppaml_stack_merge(struct ppaml_stack *stack, struct ppaml_trace *trace)
         struct ppaml_mishaps *sum = &trace->phases.items[i].mishaps;
         sum->unfinished += stack->mishaps[i].unfinished;
         sum->mismatches += stack->mishaps[i].mismatches;
+        sum->open_ended += stack->mishaps[i].open_ended;
+        sum->uncounted += stack->mishaps[i].uncounted;
         sum->overlaps += stack->mishaps[i].overlaps;
         sum->stray_stops += stack->mishaps[i].stray_stops;
     }
     for (size_t i = 0; stack->calls_without && i < trace->metrics.count; i++)
         trace->metrics.items[i].calls_without += stack->calls_without[i];
-    trace->found.calls += stack->calls;
+    trace->found.calls += stack->found.calls;
+    trace->found.pauses += stack->found.pauses;
+    trace->found.steps_back_in_time += stack->found.steps_back_in_time;
+    for (size_t kind = 0; kind < PPAML_SKIPPED_KINDS; kind++)
+        trace->found.skipped[kind] += stack->found.skipped[kind];
 
     free(stack->frames);
     free(stack->open);
@@ -81,11 +87,10 @@ int ppaml_stack_merge(struct ppaml_stack *stack, struct ppaml_trace *trace)
     return status;
 }
 
-int ppaml_stack_begin_thread(struct ppaml_stack *stack, const struct ppaml_trace *trace,
-                             uint32_t thread)
+int ppaml_stack_begin_thread(struct ppaml_stack *stack, uint32_t thread)
 {
     stack->current.thread = thread;
-    stack->process = ppaml_process_of(trace, thread);
+    stack->process = ppaml_process_of(stack->trace, thread);
     stack->current.transition_cost = stack->process->transition_cost;
     stack->current.overhead_ns = stack->extra_ns = 0;
     stack->now_ns = stack->own_ns = 0;
@@ -97,20 +102,6 @@ int ppaml_stack_begin_thread(struct ppaml_stack *stack, const struct ppaml_trace
     for (size_t i = 0; i < stack->consumer_count && status == 0; i++) {
         if (stack->consumers[i].begin_thread)
             status = stack->consumers[i].begin_thread(stack->states[i]);
-    }
-    return status;
-}
-
-int ppaml_stack_end_thread(struct ppaml_stack *stack)
-{
-    int status = 0;
-    /* Time goes on to the thread's last event; the counters stay as they were last read. */
-    ppaml_stack_advance(stack, PPAML_TIME + 1);
-    while (status == 0 && (stack->height > 0 || ppaml_stack_continue(stack)))
-        status = ppaml_stack_abandon(stack, false, PPAML_CALL_UNCOUNTED);
-    for (size_t i = 0; i < stack->consumer_count && status == 0; i++) {
-        if (stack->consumers[i].end_thread)
-            status = stack->consumers[i].end_thread(stack->states[i]);
     }
     return status;
 }
@@ -140,20 +131,24 @@ int ppaml_stack_set_size(struct ppaml_stack *stack, uint64_t size)
     return status;
 }
 
-int ppaml_stack_abandon(struct ppaml_stack *stack, bool mismatch, unsigned flags)
+/* Closes the innermost call as one that was never stopped, with these further flags. */
+static int abandon(struct ppaml_stack *stack, bool mismatch, unsigned flags)
 {
     struct ppaml_mishaps *mishaps = &stack->mishaps[stack->top->phase];
     mishaps->unfinished++;
     /* A skipped stop looks like overlap until the thread ends. */
     mishaps->mismatches += mismatch || (stack->top->flags & PPAML_CALL_OVERLAPS);
     stack->top->flags |= PPAML_CALL_UNFINISHED | flags;
+    mishaps->open_ended += ppaml_call_is_open_ended(stack->top);
+    mishaps->uncounted += (flags & PPAML_CALL_UNCOUNTED) != 0;
     for (size_t i = PPAML_FIRST_COUNTER; flags & PPAML_CALL_UNCOUNTED && i < stack->metric_count;
          i++)
         stack->top->costs[i] = (struct ppaml_cost){NAN, NAN};
     return ppaml_stack_leave(stack, stack->metric_count);
 }
 
-bool ppaml_stack_suspend(struct ppaml_stack *stack)
+/* Lifts the innermost call off so that one beneath it can end. False if it cannot. */
+static bool suspend(struct ppaml_stack *stack)
 {
     if (stack->suspended_count == PPAML_MOST_SUSPENDED)
         return false;
@@ -166,7 +161,8 @@ bool ppaml_stack_suspend(struct ppaml_stack *stack)
     return true;
 }
 
-bool ppaml_stack_continue(struct ppaml_stack *stack)
+/* Puts back the latest that was lifted off. False if it cannot. */
+static bool resume(struct ppaml_stack *stack)
 {
     if (!stack->suspended_count || (char *)stack->top == stack->last_frame)
         return false;
@@ -187,25 +183,68 @@ static bool is_within_reach(const struct ppaml_stack *stack, uint32_t phase)
     return false;
 }
 
-int ppaml_stack_leave_beneath(struct ppaml_stack *stack, uint32_t phase)
+/* A stop of a phase other than the innermost call's. */
+static int leave_beneath(struct ppaml_stack *stack, uint32_t phase)
 {
     if (!stack->open[phase]) {
         stack->mishaps[phase].stray_stops++;
         return 0;
     }
-    /* The recorder's own rule, applied to other writers' traces. */
+    /* The nesting's own rule, applied to other writers' traces. */
     bool overlap = is_within_reach(stack, phase);
     size_t lifted = 0;
     int status = 0;
     while (status == 0 && stack->top->phase != phase) {
         if (overlap)
-            lifted += ppaml_stack_suspend(stack);
+            lifted += suspend(stack);
         else
-            status = ppaml_stack_abandon(stack, true, 0);
+            status = abandon(stack, true, 0);
     }
     if (status == 0)
         status = ppaml_stack_leave(stack, stack->metric_count);
     for (; lifted > 0; lifted--)
-        ppaml_stack_continue(stack);
+        resume(stack);
+    return status;
+}
+
+/* Closes the innermost call at a Leave that the program did not make. */
+static int abandon_marked(struct ppaml_stack *stack, unsigned marks)
+{
+    bool mismatch = marks & PPAML_MARKED_MISMATCH || !(marks & PPAML_MARKED_UNFINISHED);
+    unsigned flags = (marks & PPAML_MARKED_UNCOUNTED ? PPAML_CALL_UNCOUNTED : 0) |
+                     (marks & PPAML_MARKED_END_KNOWN ? PPAML_CALL_END_KNOWN : 0);
+    return abandon(stack, mismatch, flags);
+}
+
+int ppaml_stack_unusual_transition(struct ppaml_stack *stack, bool entering, uint32_t phase,
+                                   unsigned marks)
+{
+    /* The program made no start or stop for a marked event, so it cost nothing. */
+    if (!marks)
+        ppaml_stack_count_transition(stack, phase);
+    ppaml_stack_advance(stack, stack->metric_count);
+
+    if (entering && (marks & PPAML_MARKED_CONTINUED) && resume(stack))
+        return 0;
+    if (entering)
+        return ppaml_stack_enter(stack, phase, stack->metric_count);
+    if (stack->top->phase != phase)
+        return leave_beneath(stack, phase);
+    if ((marks & PPAML_MARKED_SUSPENDED) && suspend(stack))
+        return 0;
+    return abandon_marked(stack, marks);
+}
+
+int ppaml_stack_end_thread(struct ppaml_stack *stack)
+{
+    int status = 0;
+    /* Time goes on to the thread's last event; the counters stay as they were last read. */
+    ppaml_stack_advance(stack, PPAML_TIME + 1);
+    while (status == 0 && (stack->height > 0 || resume(stack)))
+        status = abandon(stack, false, PPAML_CALL_UNCOUNTED);
+    for (size_t i = 0; i < stack->consumer_count && status == 0; i++) {
+        if (stack->consumers[i].end_thread)
+            status = stack->consumers[i].end_thread(stack->states[i]);
+    }
     return status;
 }

@@ -3,15 +3,12 @@
 #ifndef PPAML_ANALYSIS_STACK_H
 #define PPAML_ANALYSIS_STACK_H
 
-#include "analysis/pass.h"
+#include "analysis/consumer.h"
 #include "base/compiler.h"
+#include "calls/marks.h"
 
 #include <errno.h>
 #include <math.h>
-
-enum {
-    PPAML_MOST_SUSPENDED = 16
-};
 
 struct ppaml_stack {
     /* In an open call, `inclusive`, `transitions` and `overhead_ns` hold the totals at its start.
@@ -40,35 +37,28 @@ struct ppaml_stack {
 
     char *suspended; /* frames that wait to be continued */
     size_t suspended_count;
-    uint64_t calls;
+    struct ppaml_census found;
     uint64_t *calls_without;       /* by metric */
     struct ppaml_mishaps *mishaps; /* by phase */
 };
 
 /* Also starts the consumers' states. Whatever it gives, end with ppaml_stack_merge. */
-int ppaml_stack_init(struct ppaml_stack *stack, const struct ppaml_pass *pass,
-                     const struct ppaml_trace *trace);
+int ppaml_stack_init(struct ppaml_stack *stack, const struct ppaml_trace *trace,
+                     const struct ppaml_consumer *consumers, size_t consumer_count,
+                     bool compensate);
 /* Adds what was found to the trace and the consumers, and frees the stack. */
 int ppaml_stack_merge(struct ppaml_stack *stack, struct ppaml_trace *trace);
 
-int ppaml_stack_begin_thread(struct ppaml_stack *stack, const struct ppaml_trace *trace,
-                             uint32_t thread);
+int ppaml_stack_begin_thread(struct ppaml_stack *stack, uint32_t thread);
 /* Closes what is still open as unfinished. */
 int ppaml_stack_end_thread(struct ppaml_stack *stack);
 
 int ppaml_stack_grow(struct ppaml_stack *stack);
 int ppaml_stack_set_size(struct ppaml_stack *stack, uint64_t size);
 
-/* Closes the innermost call as one that was never stopped, with these further flags. */
-int ppaml_stack_abandon(struct ppaml_stack *stack, bool mismatch, unsigned flags);
-
-/* Lifts the innermost call off so that one beneath it can end, and puts the latest back. Each gives
- * false if it cannot. */
-bool ppaml_stack_suspend(struct ppaml_stack *stack);
-bool ppaml_stack_continue(struct ppaml_stack *stack);
-
-/* A stop of a phase other than the innermost call's. */
-int ppaml_stack_leave_beneath(struct ppaml_stack *stack, uint32_t phase);
+/* One that is marked, or fits no open call. */
+int ppaml_stack_unusual_transition(struct ppaml_stack *stack, bool entering, uint32_t phase,
+                                   unsigned marks);
 
 PPAML_INLINE struct ppaml_call *ppaml_stack_frame(const struct ppaml_stack *stack, ptrdiff_t offset)
 {
@@ -132,7 +122,7 @@ PPAML_INLINE int ppaml_stack_leave(struct ppaml_stack *stack, size_t metric_coun
     stack->top = ppaml_stack_frame(stack, -1);
     stack->height--;
     stack->open[call->phase]--;
-    stack->calls++;
+    stack->found.calls++;
     call->end_ns = stack->now_ns;
     call->transitions = stack->transitions - call->transitions;
     call->overhead_ns = stack->current.overhead_ns - call->overhead_ns;
@@ -149,6 +139,24 @@ PPAML_INLINE int ppaml_stack_leave(struct ppaml_stack *stack, size_t metric_coun
     for (size_t i = 0; i < stack->consumer_count && status == 0; i++)
         status = stack->consumers[i].leave(stack->states[i], call);
     return status;
+}
+
+/* Takes in transitions that were left out since the latest. */
+PPAML_INLINE void ppaml_stack_skip(struct ppaml_stack *stack, uint64_t transitions)
+{
+    stack->extra_ns += (double)transitions * stack->process->skip_ns;
+}
+
+/* An Enter or a Leave, once `now_ns` and `readings` are set for it. */
+PPAML_INLINE int ppaml_stack_transition(struct ppaml_stack *stack, bool entering, uint32_t phase,
+                                        unsigned marks, size_t metric_count)
+{
+    if (PPAML_UNLIKELY(marks || (!entering && phase != stack->top->phase)))
+        return ppaml_stack_unusual_transition(stack, entering, phase, marks);
+    ppaml_stack_count_transition(stack, phase);
+    ppaml_stack_advance(stack, metric_count);
+    return entering ? ppaml_stack_enter(stack, phase, metric_count)
+                    : ppaml_stack_leave(stack, metric_count);
 }
 
 #endif

@@ -1,163 +1,43 @@
 #include "analysis/trace.h"
 
-#include "analysis/definitions.h"
-#include "analysis/reader.h"
 #include "base/error.h"
-#include "base/file.h"
 #include "base/text.h"
-#include "base/trace_names.h"
 
-#include <dirent.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-static bool is_anchor_name(const char *name)
+int ppaml_trace_init(struct ppaml_trace *trace, struct ppaml_source *source)
 {
-    const char *extension = strrchr(name, '.');
-    return extension && strcmp(extension, ".otf2") == 0;
+    *trace = (struct ppaml_trace){.source = source};
+    struct ppaml_metric time = {"time", "Time on the wall clock", true, 0};
+    return PPAML_APPEND(&trace->metrics, time) ? 0 : ppaml_fail_memory();
 }
 
-/* It follows a record type and the byte order. libotf2 would check too, but leaks when it fails. */
-static bool has_signature(const char *path)
+size_t ppaml_trace_counter(const struct ppaml_trace *trace, const char *name)
 {
-    char start[8] = "";
-    ppaml_file_first_line(path, start, sizeof start);
-    return strcmp(start + 2, "OTF2") == 0;
-}
-
-/* Such as the folder that `record --repeat` fills, or the one that the program ran in. */
-static int refuse_folder(const char *path)
-{
-    struct dirent **entries = NULL;
-    int count = scandir(path, &entries, NULL, versionsort);
-    bool found = false;
-    char inner[PATH_MAX], anchor[PATH_MAX];
-    for (int i = 0; i < count; i++) {
-        found = found ||
-                (entries[i]->d_name[0] != '.' &&
-                 ppaml_path_join(inner, path, entries[i]->d_name) == 0 &&
-                 ppaml_path_join(anchor, inner, "traces.otf2") == 0 && access(anchor, F_OK) == 0);
-        free(entries[i]);
-    }
-    free(entries);
-    return ppaml_fail(ENOMSG, "%s holds no .otf2 file; name the folder of one trace%s%s", path,
-                      found ? ", such as " : "", found ? inner : "");
-}
-
-static int find_in_folder(const char *path, char anchor[PATH_MAX])
-{
-    DIR *folder = opendir(path);
-    if (!folder)
-        return ppaml_fail_path(errno, "read", path);
-    size_t found = 0;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        struct stat file;
-        if (is_anchor_name(entry->d_name) && fstatat(dirfd(folder), entry->d_name, &file, 0) == 0 &&
-            S_ISREG(file.st_mode))
-            found += ppaml_path_join(anchor, path, entry->d_name) == 0;
-    }
-    closedir(folder);
-    if (found == 0)
-        return refuse_folder(path);
-    return found == 1 ? 0 : ppaml_fail(EINVAL, "%s holds several .otf2 files; name one", path);
-}
-
-/* The anchor file in a folder; `path` itself if it is a file. */
-static int find_anchor(const char *path, char anchor[PATH_MAX])
-{
-    struct stat file;
-    if (stat(path, &file) != 0)
-        return ppaml_fail_path(errno, "read", path);
-    snprintf(anchor, PATH_MAX, "%s", path);
-    int status = S_ISDIR(file.st_mode) ? find_in_folder(path, anchor) : 0;
-    if (status)
-        return status;
-    if (access(anchor, R_OK) != 0)
-        return ppaml_fail_path(errno, "read", anchor);
-    bool is_file = S_ISDIR(file.st_mode) || S_ISREG(file.st_mode);
-    if (!is_file || !is_anchor_name(anchor) || !has_signature(anchor))
-        return ppaml_fail(
-            EINVAL, "%s is not an OTF2 trace; name a trace's folder or its .otf2 file", anchor);
-    return ppaml_anchor_check(anchor);
-}
-
-/* Frees libotf2's bytes. */
-static char *take_text(char *bytes)
-{
-    char *text = bytes && *bytes ? ppaml_text_to_utf8(bytes) : NULL;
-    free(bytes);
-    return text;
-}
-
-static char *anchor_property(OTF2_Reader *reader, const char *name)
-{
-    char *bytes = NULL;
-    return OTF2_Reader_GetProperty(reader, name, &bytes) == OTF2_SUCCESS ? take_text(bytes) : NULL;
-}
-
-static int read_anchor(struct ppaml_trace *trace, OTF2_Reader *reader)
-{
-    char *creator = NULL;
-    OTF2_Reader_GetCreator(reader, &creator);
-    trace->creator = take_text(creator);
-    trace->clock_alignment = anchor_property(reader, PPAML_ANCHOR_ALIGNMENT);
-    trace->missing_ranks = anchor_property(reader, PPAML_ANCHOR_MISSING_RANKS);
-    trace->damage = anchor_property(reader, PPAML_ANCHOR_DAMAGE);
-
-    char *format = anchor_property(reader, PPAML_ANCHOR_FORMAT);
-    char *complete = anchor_property(reader, PPAML_ANCHOR_COMPLETE);
-    long version = format ? strtol(format, NULL, 10) : 0;
-    trace->ours = version > 0;
-    trace->complete = !complete || strcasecmp(complete, "false") != 0;
-    free(format);
-    free(complete);
-    if (version > PPAML_TRACE_VERSION)
-        return ppaml_fail(ENOTSUP, "%s has format version %ld; read it with a newer ppaml-trace",
-                          trace->anchor, version);
+    for (size_t metric = PPAML_FIRST_COUNTER; metric < trace->metrics.count; metric++)
+        if (strcmp(trace->metrics.items[metric].name, name) == 0)
+            return metric;
     return 0;
 }
 
-/* Finds most damage at once, and not after minutes of reading. */
-static int check_event_files(struct ppaml_trace *trace)
+size_t ppaml_trace_add_counter(struct ppaml_trace *trace, struct ppaml_metric counter)
 {
-    for (size_t i = 0; i < trace->threads.count; i++) {
-        struct ppaml_thread_info *thread = &trace->threads.items[i];
-        struct ppaml_part part;
-        int status = ppaml_part_find(&part, trace->anchor, thread->location, "evt");
-        if (status == -ENOENT)
-            status = thread->declared_events ? ppaml_fail_damaged(part.path, "is missing") : 0;
-        if (status)
-            return status;
-        thread->event_bytes = part.bytes;
-    }
-    return 0;
+    size_t metric = ppaml_trace_counter(trace, counter.name);
+    return metric ?: PPAML_APPEND(&trace->metrics, counter) ? trace->metrics.count - 1 : 0;
 }
 
-int ppaml_trace_open(struct ppaml_trace *trace, const char *path)
+struct ppaml_process_info *ppaml_trace_add_process(struct ppaml_trace *trace)
 {
-    *trace = (struct ppaml_trace){0};
-    OTF2_Reader *reader = NULL;
-    ppaml_reader_catch_errors();
-    int status = find_anchor(path, trace->anchor);
-    if (status == 0)
-        status = ppaml_reader_open(trace->anchor, &reader);
-    if (status)
-        return status;
-    status = read_anchor(trace, reader);
-    if (status == 0)
-        status = ppaml_definitions_read(trace, reader);
-    OTF2_Reader_Close(reader);
-    if (status == 0)
-        status = check_event_files(trace);
-    if (status == 0 && !trace->ours)
-        status = ppaml_origin_move_near_calls(trace);
-    if (status)
-        ppaml_trace_close(trace);
-    return status;
+    struct ppaml_process_info *process = PPAML_PUSH(&trace->processes);
+    if (!process || !(process->transition_cost = calloc(trace->metrics.count, sizeof(double))))
+        return NULL;
+    /* Our traces leave out a cost of zero; others never measured it. */
+    for (size_t i = 0; i < trace->metrics.count; i++)
+        process->transition_cost[i] = trace->ours ? 0 : NAN;
+    return process;
 }
 
 void ppaml_trace_close(struct ppaml_trace *trace)
@@ -173,22 +53,11 @@ void ppaml_trace_close(struct ppaml_trace *trace)
     free(trace->processes.items);
     free(trace->threads.items);
     free(trace->other_metrics.items);
-    ppaml_definitions_free(trace->definitions);
+    if (trace->source) {
+        free(trace->source->stream_bytes.items);
+        trace->source->free(trace->source);
+    }
     *trace = (struct ppaml_trace){0};
-}
-
-bool ppaml_trace_owns_file(const struct ppaml_trace *trace, const char *path)
-{
-    char anchor[PATH_MAX], file[PATH_MAX];
-    if (!realpath(trace->anchor, anchor) || !realpath(path, file))
-        return false;
-    if (strcmp(anchor, file) == 0)
-        return true;
-    /* Beside NAME.otf2 are NAME.def and the folder NAME, with each thread's files. */
-    size_t stem = strlen(anchor) - strlen(".otf2");
-    if (!is_anchor_name(anchor) || strncmp(anchor, file, stem) != 0)
-        return false;
-    return file[stem] == '/' || strcmp(file + stem, ".def") == 0;
 }
 
 int ppaml_trace_find_metric(const struct ppaml_trace *trace, const char *name, size_t *metric)
@@ -203,7 +72,7 @@ int ppaml_trace_find_metric(const struct ppaml_trace *trace, const char *name, s
         size_t used = strlen(list);
         snprintf(list + used, sizeof list - used, "%s%s", used ? ", " : "", known);
     }
-    return ppaml_fail(ENOENT, "%s did not record '%s'; choose from %s%s", trace->anchor, word, list,
+    return ppaml_fail(ENOENT, "%s did not record '%s'; choose from %s%s", trace->path, word, list,
                       trace->ours ? ", or record it with PPAMLTRACER_EVENTS" : "");
 }
 

@@ -1,4 +1,4 @@
-/* What an OTF2 archive from any writer says of itself. pass.h reads its events.
+/* What a trace says of itself, whatever its source. pass.h reads its events.
  *
  * Throughout the analysis a figure that was not measured is NaN, and so is any sum that holds one.
  * Every text is valid UTF-8 and lasts until the trace is closed; NULL means not recorded. */
@@ -27,6 +27,8 @@ struct ppaml_metric {
 struct ppaml_mishaps {
     uint64_t unfinished;  /* never stopped */
     uint64_t mismatches;  /* of those: the program stopped a call around them instead */
+    uint64_t open_ended;  /* of those: their end is not known */
+    uint64_t uncounted;   /* of those: the counters were not read at their end */
     uint64_t overlaps;    /* stopped only after a call around them */
     uint64_t stray_stops; /* stops with no start */
 };
@@ -51,7 +53,8 @@ struct ppaml_process_info {
 struct ppaml_thread_info {
     const char *name, *counters_absent;
     uint32_t process;
-    uint64_t location; /* its ID in the archive */
+    uint64_t location;            /* its ID in the archive */
+    uint64_t turn, events_before; /* the threads before it in that location, and their events */
     uint64_t declared_events, event_bytes;
 };
 
@@ -71,8 +74,26 @@ struct ppaml_census {
     uint64_t skipped[PPAML_SKIPPED_KINDS];
 };
 
+struct ppaml_stack;
+struct ppaml_trace;
+struct ppaml_work;
+
+/* Where a trace's events come from. They lie in streams, each of which holds whole threads and can
+ * be read beside the others. Embed it as the first member. */
+struct ppaml_source {
+    PPAML_ARRAY(uint64_t) stream_bytes;
+    /* Moves the stack through a stream's threads, and advances the work by its bytes. */
+    int (*read)(struct ppaml_source *source, size_t stream, struct ppaml_stack *stack,
+                struct ppaml_work *work);
+    uint32_t (*phase_of_region)(const struct ppaml_trace *trace,
+                                uint64_t region); /* or PPAML_NONE */
+    bool (*owns_file)(const char *trace_path, const char *path);
+    void (*free)(struct ppaml_source *source);
+};
+
+/* It stays in one place while it is open. */
 struct ppaml_trace {
-    char anchor[PATH_MAX];
+    char path[PATH_MAX]; /* of the anchor file, or of a run's folder */
     char *creator, *clock_alignment, *missing_ranks, *damage;
     bool ours, complete;
     uint64_t date_ns;   /* Unix time at the start, or 0 */
@@ -83,16 +104,29 @@ struct ppaml_trace {
     PPAML_ARRAY(struct ppaml_thread_info) threads;
     PPAML_ARRAY(const char *) other_metrics; /* asynchronous, or not running totals */
     struct ppaml_census found;               /* by the pass */
-    struct ppaml_definitions *definitions;
+    struct ppaml_source *source;
+    struct ppaml_definitions *definitions; /* only of an OTF2 archive */
 };
 
-/* `path` is a folder or an anchor file. Gives 0, or a negative errno with a message and nothing to
- * close: -ENOMSG for a folder with no archive, -EBADMSG for an archive that is damaged. */
-int ppaml_trace_open(struct ppaml_trace *trace, const char *path);
+/* For a source, which the trace takes over. Gives 0, or -ENOMEM with a message. */
+int ppaml_trace_init(struct ppaml_trace *trace, struct ppaml_source *source);
+
+/* Counters of one name are one metric. Gives its number, or 0 without memory. */
+size_t ppaml_trace_add_counter(struct ppaml_trace *trace, struct ppaml_metric counter);
+
+/* After the counters. NULL without memory. */
+struct ppaml_process_info *ppaml_trace_add_process(struct ppaml_trace *trace);
+
+/* The metric of the counter with exactly this name, or 0. */
+size_t ppaml_trace_counter(const struct ppaml_trace *trace, const char *name);
+
 void ppaml_trace_close(struct ppaml_trace *trace);
 
-/* Whether `path` exists and is one of the archive's files, under any name. */
-bool ppaml_trace_owns_file(const struct ppaml_trace *trace, const char *path);
+/* Whether `path` exists and is one of the trace's files, under any name. */
+static inline bool ppaml_trace_owns_file(const struct ppaml_trace *trace, const char *path)
+{
+    return trace->source->owns_file(trace->path, path);
+}
 
 /* Finds "time" or a counter, in any letter case; else fails with a message that lists them. */
 int ppaml_trace_find_metric(const struct ppaml_trace *trace, const char *name, size_t *metric);

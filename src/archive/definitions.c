@@ -1,128 +1,110 @@
-#include "archive/nesting.h"
-#include "archive/tables.h"
+#include "archive/definitions.h"
+
+#include "archive/events.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "base/trace_names.h"
+#include "calls/properties.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/param.h>
-
-#define TEXT(text) ppaml_tables_string(tables, "%s", text)
 
 enum {
     ROOT_NODE = 0 /* the hosts follow it */
 };
 
-OTF2_StringRef ppaml_tables_string(struct ppaml_tables *tables, const char *format, ...)
+/* The definitions are gone through twice: first only to collect the strings, which come before
+ * everything that uses them, and then to write. */
+struct tables {
+    const struct ppaml_description *description;
+    const struct ppaml_layout *layout;
+    struct ppaml_intern strings;
+    OTF2_GlobalDefWriter *writer; /* NULL the first time */
+    bool out_of_memory;
+    /* Whose properties are being defined: */
+    bool of_process;
+    uint64_t owner;
+};
+
+static OTF2_ErrorCode write_nothing(int unused, ...)
 {
-    char *bytes, *text = NULL;
-    va_list arguments;
-    va_start(arguments, format);
-    if (vasprintf(&bytes, format, arguments) >= 0) {
-        text = ppaml_text_to_utf8(bytes); /* python3-otf2 refuses a trace with anything else */
-        free(bytes);
-    }
-    va_end(arguments);
-    uint32_t string = text ? ppaml_intern_add_text(&tables->strings, text) : PPAML_INTERN_NONE;
+    return (void)unused, OTF2_SUCCESS;
+}
+
+/* Evaluates its arguments both times. Failures reach the writer's error callback. */
+#define DEFINE(kind, ...)                                                           \
+    (tables->writer ? OTF2_GlobalDefWriter_Write##kind(tables->writer, __VA_ARGS__) \
+                    : write_nothing(0, __VA_ARGS__))
+
+#define TEXT(bytes) string_of(tables, bytes)
+
+static OTF2_StringRef string_of(struct tables *tables, const char *bytes)
+{
+    uint32_t string = ppaml_intern_find(&tables->strings, bytes, strlen(bytes));
+    if (string != PPAML_INTERN_NONE)
+        return string;
+    char *text = ppaml_text_to_utf8(bytes); /* python3-otf2 refuses a trace with anything else */
+    string = text ? ppaml_intern_add_text(&tables->strings, text) : PPAML_INTERN_NONE;
     free(text);
     tables->out_of_memory |= string == PPAML_INTERN_NONE;
     return string;
 }
 
-static void gather(struct ppaml_tables *tables)
+static void define_system_tree(struct tables *tables)
 {
-    const struct ppaml_layout *layout = tables->layout;
-    for (uint32_t i = 0; i < layout->catalog->processes.count; i++) {
-        for (uint32_t thread = 0; thread < layout->assignments[i].locations; thread++)
-            tables->locations[layout->assignments[i].first_location + thread].process = i;
-        const char *host = layout->catalog->processes.items[i].host;
-        tables->out_of_memory |= ppaml_intern_add_text(&tables->hosts, host) == PPAML_INTERN_NONE;
-    }
-    tables->first_ns = UINT64_MAX;
-    struct ppaml_finding finding;
-    for (size_t at = 0; ppaml_findings_next(tables->findings, &at, &finding);) {
-        struct ppaml_location_facts *location = &tables->locations[finding.location];
-        if (finding.kind == PPAML_FOUND_EVENTS) {
-            location->events = finding.value;
-        } else if (finding.kind == PPAML_FOUND_TID) {
-            location->tid = finding.value;
-        } else if (finding.kind == PPAML_FOUND_UNFINISHED) {
-            location->unfinished = finding.value;
-        } else if (finding.kind == PPAML_FOUND_NAME) {
-            location->name = finding.text;
-        } else if (finding.kind == PPAML_FOUND_TIME) {
-            /* A reader may round an offset the other way. */
-            uint64_t slack = layout->assignments[location->process].has_offsets;
-            tables->first_ns = MIN(tables->first_ns, finding.value - slack);
-            tables->last_ns = MAX(tables->last_ns, finding.value + slack);
-        }
-    }
-    tables->first_ns = MIN(tables->first_ns, tables->last_ns);
-}
-
-static void define_system_tree(struct ppaml_tables *tables)
-{
-    PPAML_DEFINE(tables, SystemTreeNode, ROOT_NODE, TEXT("Linux"), TEXT("machine"),
-                 OTF2_UNDEFINED_SYSTEM_TREE_NODE);
-    PPAML_DEFINE(tables, SystemTreeNodeDomain, ROOT_NODE, OTF2_SYSTEM_TREE_DOMAIN_MACHINE);
-    for (uint32_t i = 0; i < tables->hosts.keys.count; i++) {
-        PPAML_DEFINE(tables, SystemTreeNode, i + 1, TEXT(tables->hosts.keys.items[i].bytes),
-                     TEXT("node"), ROOT_NODE);
-        PPAML_DEFINE(tables, SystemTreeNodeDomain, i + 1, OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY);
+    DEFINE(SystemTreeNode, ROOT_NODE, TEXT("Linux"), TEXT("machine"),
+           OTF2_UNDEFINED_SYSTEM_TREE_NODE);
+    DEFINE(SystemTreeNodeDomain, ROOT_NODE, OTF2_SYSTEM_TREE_DOMAIN_MACHINE);
+    for (uint32_t i = 0; i < tables->description->hosts.keys.count; i++) {
+        DEFINE(SystemTreeNode, i + 1, TEXT(tables->description->hosts.keys.items[i].bytes),
+               TEXT("node"), ROOT_NODE);
+        DEFINE(SystemTreeNodeDomain, i + 1, OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY);
     }
 }
 
-static void define_processes(struct ppaml_tables *tables)
+static void define_processes(struct tables *tables)
 {
-    const struct ppaml_spooled_process *processes = tables->layout->catalog->processes.items;
-    for (uint32_t i = 0, of_rank = 0; i < tables->layout->catalog->processes.count; i++) {
-        int rank = processes[i].facts.rank;
-        of_rank = i && processes[i - 1].facts.rank == rank ? of_rank + 1 : 0;
-        OTF2_StringRef name =
-            rank == PPAML_NO_RANK ? ppaml_tables_string(tables, "Process %u", of_rank)
-            : of_rank ? ppaml_tables_string(tables, "MPI Rank %d, process %u", rank, of_rank)
-                      : ppaml_tables_string(tables, "MPI Rank %d", rank);
-        PPAML_DEFINE(tables, LocationGroup, i, name, OTF2_LOCATION_GROUP_TYPE_PROCESS,
-                     ppaml_intern_add_text(&tables->hosts, processes[i].host) + 1,
-                     OTF2_UNDEFINED_LOCATION_GROUP);
+    const struct ppaml_described_process *processes = tables->description->processes;
+    for (uint32_t i = 0; i < tables->layout->catalog->processes.count; i++)
+        DEFINE(LocationGroup, i, TEXT(processes[i].name), OTF2_LOCATION_GROUP_TYPE_PROCESS,
+               processes[i].host + 1, OTF2_UNDEFINED_LOCATION_GROUP);
+}
+
+static OTF2_StringRef name_of(struct tables *tables, const struct ppaml_described_thread *thread)
+{
+    char stand_in[PPAML_STAND_IN_MAX];
+    return TEXT(ppaml_description_thread_name(tables->description, thread, stand_in));
+}
+
+/* A location has the name of its first thread, and the events of all. */
+static void define_locations(struct tables *tables)
+{
+    const struct ppaml_described_thread *first = tables->description->threads.items;
+    const struct ppaml_described_thread *end = first + tables->description->threads.count;
+    for (const struct ppaml_described_thread *last = first; last < end; last++) {
+        if (last + 1 < end && last[1].shares_location)
+            continue;
+        DEFINE(Location, first->location, name_of(tables, first), OTF2_LOCATION_TYPE_CPU_THREAD,
+               last->events_before + last->events, first->process);
+        first = last + 1;
     }
 }
 
-static void define_threads(struct ppaml_tables *tables)
-{
-    const struct ppaml_layout *layout = tables->layout;
-    for (uint64_t i = 0, others = 0; i < layout->locations; i++) {
-        const struct ppaml_location_facts *location = &tables->locations[i];
-        const struct ppaml_process_header *header =
-            &layout->catalog->processes.items[location->process].header;
-        bool is_main = !header->threads || location->tid == header->pid;
-        others =
-            (i == layout->assignments[location->process].first_location ? 0 : others) + !is_main;
-        OTF2_StringRef name = location->name ? TEXT(location->name)
-                              : is_main
-                                  ? TEXT("Main thread")
-                                  : ppaml_tables_string(tables, "Thread %u", (unsigned)others);
-        PPAML_DEFINE(tables, Location, i, name, OTF2_LOCATION_TYPE_CPU_THREAD, location->events,
-                     location->process);
-    }
-}
-
-static void define_phases(struct ppaml_tables *tables)
+static void define_phases(struct tables *tables)
 {
     const struct ppaml_intern *regions = &tables->layout->regions;
     for (uint32_t i = 0; i < regions->keys.count; i++) {
         OTF2_StringRef name = TEXT(regions->keys.items[i].bytes);
-        PPAML_DEFINE(tables, Region, i, name, name, TEXT(""), OTF2_REGION_ROLE_FUNCTION,
-                     OTF2_PARADIGM_USER, OTF2_REGION_FLAG_NONE, OTF2_UNDEFINED_STRING, 0, 0);
+        DEFINE(Region, i, name, name, TEXT(""), OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_USER,
+               OTF2_REGION_FLAG_NONE, OTF2_UNDEFINED_STRING, 0, 0);
     }
     for (uint64_t i = 0; i < regions->keys.count; i++)
-        PPAML_DEFINE(tables, Group, (OTF2_GroupRef)i, TEXT(regions->keys.items[i].bytes),
-                     OTF2_GROUP_TYPE_REGIONS, OTF2_PARADIGM_UNKNOWN, OTF2_GROUP_FLAG_NONE, 1, &i);
+        DEFINE(Group, (OTF2_GroupRef)i, TEXT(regions->keys.items[i].bytes), OTF2_GROUP_TYPE_REGIONS,
+               OTF2_PARADIGM_UNKNOWN, OTF2_GROUP_FLAG_NONE, 1, &i);
 }
 
 /* Classes were numbered in the order of the processes, so the first of each describes it. */
-static void define_counters(struct ppaml_tables *tables)
+static void define_counters(struct tables *tables)
 {
     const struct ppaml_layout *layout = tables->layout;
     OTF2_MetricRef next_class = 0;
@@ -135,68 +117,136 @@ static void define_counters(struct ppaml_tables *tables)
             const struct ppaml_spooled_counter *counter = &process->counters.items[j];
             bool is_time = counter->facts.in_nanoseconds;
             members[j] = next_member++;
-            PPAML_DEFINE(tables, MetricMember, members[j], TEXT(counter->name),
-                         TEXT(counter->description), OTF2_METRIC_TYPE_OTHER,
-                         OTF2_METRIC_ACCUMULATED_START, OTF2_TYPE_UINT64, OTF2_BASE_DECIMAL,
-                         is_time ? -9 : 0, TEXT(is_time ? "seconds" : "#"));
+            DEFINE(MetricMember, members[j], TEXT(counter->name), TEXT(counter->description),
+                   OTF2_METRIC_TYPE_OTHER, OTF2_METRIC_ACCUMULATED_START, OTF2_TYPE_UINT64,
+                   OTF2_BASE_DECIMAL, is_time ? -9 : 0, TEXT(is_time ? "seconds" : "#"));
         }
-        PPAML_DEFINE(tables, MetricClass, next_class, (uint8_t)process->counters.count, members,
-                     OTF2_METRIC_SYNCHRONOUS_STRICT, OTF2_RECORDER_KIND_CPU);
+        DEFINE(MetricClass, next_class, (uint8_t)process->counters.count, members,
+               OTF2_METRIC_SYNCHRONOUS_STRICT, OTF2_RECORDER_KIND_CPU);
         next_class++;
     }
 }
 
-static void define_marks(struct ppaml_tables *tables)
+static void define_attributes(struct tables *tables)
 {
-    static const char *const marks[PPAML_MARKS][2] = {
-        [PPAML_UNFINISHED] = {PPAML_MARK_UNFINISHED, "The call was never stopped"},
-        [PPAML_MISMATCH] = {PPAML_MARK_MISMATCH, "The program skipped the call's stop"},
-        [PPAML_SUSPENDED] = {PPAML_MARK_SUSPENDED, "The call goes on after its caller's end"},
-        [PPAML_CONTINUED] = {PPAML_MARK_CONTINUED, "The rest of a suspended call"},
-    };
-    PPAML_DEFINE(tables, Parameter, 0, TEXT(PPAML_TRACE_SIZE_PARAMETER),
-                 OTF2_PARAMETER_TYPE_UINT64);
+    DEFINE(Parameter, PPAML_SIZE_PARAMETER, TEXT(PPAML_TRACE_SIZE_PARAMETER),
+           OTF2_PARAMETER_TYPE_UINT64);
     for (uint32_t i = 0; i < PPAML_MARKS; i++)
-        PPAML_DEFINE(tables, Attribute, i, TEXT(marks[i][0]), TEXT(marks[i][1]), OTF2_TYPE_UINT8);
+        DEFINE(Attribute, i, TEXT(ppaml_mark_names[i].name), TEXT(ppaml_mark_names[i].description),
+               OTF2_TYPE_UINT8);
+    DEFINE(Attribute, PPAML_SKIPPED_ATTRIBUTE, TEXT(PPAML_MARK_SKIPPED),
+           TEXT("Starts and stops left out since the previous Enter or Leave"), OTF2_TYPE_UINT64);
+}
+
+static void define_property(void *context, const struct ppaml_property *property)
+{
+    struct tables *tables = context;
+    OTF2_Type type = OTF2_TYPE_UINT64;
+    OTF2_AttributeValue value = {.uint64 = property->count};
+    if (property->type == PPAML_PROPERTY_TEXT) {
+        type = OTF2_TYPE_STRING;
+        value = (OTF2_AttributeValue){.stringRef = TEXT(property->text)};
+    } else if (property->type == PPAML_PROPERTY_REAL) {
+        type = OTF2_TYPE_DOUBLE;
+        value.float64 = property->real;
+    }
+    if (tables->of_process)
+        DEFINE(LocationGroupProperty, (uint32_t)tables->owner, TEXT(property->name), type, value);
+    else
+        DEFINE(LocationProperty, tables->owner, TEXT(property->name), type, value);
+}
+
+/* The location's further properties are this thread's. */
+static void define_next_thread(struct tables *tables, const struct ppaml_described_thread *thread)
+{
+    DEFINE(LocationProperty, thread->location, TEXT(PPAML_THREAD_NEXT), OTF2_TYPE_UINT64,
+           (OTF2_AttributeValue){.uint64 = thread->events_before});
+    DEFINE(LocationProperty, thread->location, TEXT(PPAML_THREAD_NAME), OTF2_TYPE_STRING,
+           (OTF2_AttributeValue){.stringRef = name_of(tables, thread)});
+}
+
+static void define_properties(struct tables *tables)
+{
+    const struct ppaml_description *description = tables->description;
+    struct ppaml_property_taker taker = {define_property, tables};
+    tables->of_process = true;
+    for (size_t i = 0; i < tables->layout->catalog->processes.count; i++)
+        ppaml_properties_of_process(description, tables->owner = i, taker);
+    tables->of_process = false;
+    for (size_t i = 0; i < description->threads.count; i++) {
+        const struct ppaml_described_thread *thread = &description->threads.items[i];
+        tables->owner = thread->location;
+        if (thread->shares_location)
+            define_next_thread(tables, thread);
+        ppaml_properties_of_thread(description, thread, taker);
+    }
 }
 
 /* In Score-P's order. */
-static void define_all(struct ppaml_tables *tables)
+static void define_all(struct tables *tables)
 {
-    PPAML_DEFINE(tables, ClockProperties, 1000000000, tables->first_ns,
-                 tables->last_ns - tables->first_ns, tables->layout->origin_ns + tables->first_ns);
+    uint64_t first_ns = tables->description->first_ns;
+    DEFINE(ClockProperties, 1000000000, first_ns, tables->description->last_ns - first_ns,
+           tables->layout->origin_ns + first_ns);
     for (uint32_t i = 0; i < tables->strings.keys.count; i++)
-        PPAML_DEFINE(tables, String, i, tables->strings.keys.items[i].bytes);
+        DEFINE(String, i, tables->strings.keys.items[i].bytes);
     TEXT("");
     define_system_tree(tables);
     define_processes(tables);
-    define_threads(tables);
+    define_locations(tables);
     define_phases(tables);
     define_counters(tables);
-    define_marks(tables);
-    ppaml_properties_define(tables);
+    define_attributes(tables);
+    define_properties(tables);
+}
+
+/* With no name, it is the archive's description. */
+static void put_anchor_text(OTF2_Archive *archive, const char *name, const char *bytes)
+{
+    char *text = *bytes ? ppaml_text_to_utf8(bytes) : NULL;
+    if (text && name)
+        OTF2_Archive_SetProperty(archive, name, text, false);
+    else if (text)
+        OTF2_Archive_SetDescription(archive, text);
+    free(text);
+}
+
+static void write_anchor(OTF2_Archive *archive, const struct ppaml_description *description)
+{
+    char version[16];
+    sprintf(version, "%d", PPAML_TRACE_VERSION);
+    OTF2_Archive_SetCreator(archive, PACKAGE_STRING);
+    put_anchor_text(archive, NULL, description->layout->catalog->processes.items[0].command);
+    put_anchor_text(archive, PPAML_ANCHOR_FORMAT, version);
+    OTF2_Archive_SetBoolProperty(archive, PPAML_ANCHOR_COMPLETE, description->complete, false);
+    put_anchor_text(archive, PPAML_ANCHOR_MISSING_RANKS, description->outcome.missing_ranks);
+    put_anchor_text(archive, PPAML_ANCHOR_DAMAGE, description->outcome.damage);
+    put_anchor_text(archive, PPAML_ANCHOR_ALIGNMENT, description->clock_alignment);
+}
+
+static int write_described(struct ppaml_writer *writer, const struct ppaml_description *description)
+{
+    struct tables tables = {.description = description, .layout = description->layout};
+    define_all(&tables);
+    int status = 0;
+    if (!tables.out_of_memory &&
+        (tables.writer = OTF2_Archive_GetGlobalDefWriter(writer->archive))) {
+        define_all(&tables);
+        write_anchor(writer->archive, description);
+        status = ppaml_writer_close_definitions(writer, tables.writer);
+    }
+    ppaml_intern_free(&tables.strings);
+    return !tables.writer || tables.out_of_memory ? ppaml_fail_memory() : status;
 }
 
 int ppaml_definitions_write(struct ppaml_writer *writer, const struct ppaml_layout *layout,
                             const struct ppaml_finding_list *findings,
                             struct ppaml_outcome *outcome)
 {
-    struct ppaml_tables tables = {.layout = layout,
-                                  .findings = findings,
-                                  .locations = calloc(layout->locations, sizeof *tables.locations)};
-    if (!tables.locations)
-        return ppaml_fail_memory();
-    gather(&tables);
-    define_all(&tables);
-    int status = 0;
-    if (!tables.out_of_memory &&
-        (tables.writer = OTF2_Archive_GetGlobalDefWriter(writer->archive))) {
-        define_all(&tables);
-        ppaml_properties_write_anchor(&tables, writer->archive, outcome);
-        status = ppaml_writer_close_definitions(writer, tables.writer);
-    }
-    ppaml_intern_free(&tables.strings);
-    ppaml_intern_free(&tables.hosts);
-    free(tables.locations);
-    return !tables.writer || tables.out_of_memory ? ppaml_fail_memory() : status;
+    struct ppaml_description description;
+    int status = ppaml_description_make(&description, layout, findings)
+                     ?: write_described(writer, &description);
+    *outcome = description.outcome;
+    ppaml_description_free(&description);
+    return status;
 }

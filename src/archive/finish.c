@@ -1,56 +1,69 @@
 #include "archive/finish.h"
 
-#include "archive/convert.h"
+#include "archive/events.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/launcher.h"
 #include "base/trace_names.h"
 #include "spool/run/folder.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
+/* A rank that comes late then knows the archive as its own job's, and does not move it aside. */
+static int name_job(struct ppaml_writer *writer, const char *folder)
+{
+    struct ppaml_run_label label;
+    if (ppaml_run_label_read(&label, folder) == 0 && ppaml_is_job_name(label.id))
+        OTF2_Archive_SetProperty(writer->archive, PPAML_ANCHOR_JOB, label.id, true);
+    return ppaml_writer_status(writer);
+}
+
 static int write_archive(struct ppaml_finish *finish, const struct ppaml_layout *layout,
-                         const char *destination)
+                         const char *folder, const char *destination)
 {
     struct ppaml_writer writer;
     struct ppaml_finding_list findings = {0};
-    struct ppaml_replay_context context = {.writer = &writer,
-                                           .progress = finish->progress,
-                                           .progress_context = finish->progress_context};
+    struct ppaml_lanes lanes = {.processes = layout->catalog->processes.items,
+                                .assignments = layout->assignments,
+                                .count = layout->catalog->processes.count,
+                                .progress = finish->progress,
+                                .progress_context = finish->progress_context};
     int status = ppaml_writer_open(&writer, destination, layout->locations);
     if (!status)
         status = ppaml_writer_begin_locations(&writer, NULL, NULL);
     if (!status)
-        status =
-            ppaml_convert_processes(&context, layout->catalog->processes.items, layout->assignments,
-                                    layout->catalog->processes.count, &findings);
+        status = ppaml_archive_write_events(&writer, lanes, &findings);
     if (!status)
         status = ppaml_writer_end_locations(&writer);
     if (!status)
         status = ppaml_definitions_write(&writer, layout, &findings, &finish->outcome);
+    if (!status)
+        status = name_job(&writer, folder);
     int closed = ppaml_writer_close(&writer);
     free(findings.bytes.items);
     return closed ? closed : status;
 }
 
-static int convert(struct ppaml_finish *finish, const char *folder, const char *destination,
-                   bool snapshot)
+bool ppaml_finish_needs_sync(const struct ppaml_catalog *catalog)
+{
+    const uint64_t short_run_ns = UINT64_C(10000000000), now = ppaml_clock_ns(CLOCK_REALTIME);
+    for (size_t i = 0; i < catalog->processes.count; i++)
+        if (catalog->processes.items[i].header.started_ns < now - short_run_ns)
+            return true;
+    return false;
+}
+
+static int convert(struct ppaml_finish *finish, const char *folder, const char *destination)
 {
     struct ppaml_catalog catalog;
-    int status = ppaml_catalog_load(&catalog, folder, snapshot);
-    if (!status && !catalog.processes.count)
-        status =
-            catalog.damage[0]
-                ? ppaml_fail(EBADMSG, "nothing in %s can be read, as %s; run the program again",
-                             folder, catalog.damage)
-                : ppaml_fail(ENODATA,
-                             "no process recorded anything in %s; does the program call "
-                             "ppaml_tracer_init?",
-                             folder);
+    int status = ppaml_catalog_load(&catalog, folder, false)
+                     ?: ppaml_catalog_require_process(&catalog, folder);
     if (!status) {
+        finish->needs_sync = ppaml_finish_needs_sync(&catalog);
         struct ppaml_layout layout;
         if (!(status = ppaml_layout_make(&layout, &catalog)))
-            status = write_archive(finish, &layout, destination);
+            status = write_archive(finish, &layout, folder, destination);
         ppaml_layout_free(&layout);
     }
     ppaml_catalog_free(&catalog);
@@ -59,38 +72,38 @@ static int convert(struct ppaml_finish *finish, const char *folder, const char *
 
 void ppaml_finish_tidy(const char *folder)
 {
-    char path[PATH_MAX];
-    if (ppaml_path_join(path, folder, PPAML_SPOOL_SPENT) == 0)
-        ppaml_folder_remove(path);
-    if (ppaml_path_join(path, folder, PPAML_STAGING_FOLDER) == 0)
-        ppaml_folder_remove(path);
+    PPAML_PATH(spent, folder, PPAML_SPOOL_SPENT);
+    PPAML_PATH(staging, folder, PPAML_STAGING_FOLDER);
+    ppaml_folder_remove(spent);
+    ppaml_folder_remove(staging);
 }
 
-int ppaml_finish_stage(char staging[PATH_MAX], const char *folder)
+int ppaml_finish_stage(const char *folder)
 {
     ppaml_finish_tidy(folder);
-    int status = ppaml_path_join(staging, folder, PPAML_STAGING_FOLDER);
-    if (!status)
-        status = ppaml_folder_make(staging);
+    PPAML_PATH(staging, folder, PPAML_STAGING_FOLDER);
+    int status = ppaml_folder_make(staging);
     return status ? ppaml_fail_path(-status, "write the archive in", folder) : 0;
 }
 
 static int move(const char *folder, const char *from, const char *to)
 {
-    char source[PATH_MAX], target[PATH_MAX];
-    int status = ppaml_path_join(source, folder, from);
-    if (status || (status = ppaml_path_join(target, folder, to)))
-        return status;
+    PPAML_PATH(source, folder, from);
+    PPAML_PATH(target, folder, to);
     return rename(source, target) == 0 ? 0 : -errno;
 }
 
 #define UNSTAGE(folder, name) move(folder, PPAML_STAGING_FOLDER "/" name, name)
 
-int ppaml_finish_publish(const char *folder, const struct ppaml_outcome *outcome)
+int ppaml_finish_publish(const char *folder, const struct ppaml_outcome *outcome, bool sync)
 {
+    PPAML_PATH(staging, folder, PPAML_STAGING_FOLDER);
+    int status = sync ? ppaml_folder_sync(staging) : 0;
+    if (status)
+        return ppaml_fail_path(-status, "write the archive in", folder);
     /* Until the spool goes, in one step, the folder is a run and is finished anew. A damaged spool
      * is kept, since it holds records that the archive lacks. */
-    int status = ppaml_folder_remove_archive(folder);
+    status = ppaml_folder_remove_archive(folder);
     if (status == -EEXIST)
         return ppaml_fail(EEXIST,
                           "something else wrote " PPAML_TRACE_NAME " or " PPAML_TRACE_ANCHOR
@@ -99,6 +112,7 @@ int ppaml_finish_publish(const char *folder, const struct ppaml_outcome *outcome
     if (status || (status = UNSTAGE(folder, PPAML_TRACE_NAME)) ||
         (status = UNSTAGE(folder, PPAML_TRACE_NAME ".def")) ||
         (status = UNSTAGE(folder, PPAML_TRACE_ANCHOR)) ||
+        (sync && (status = ppaml_file_sync(folder))) ||
         (status = move(folder, PPAML_SPOOL,
                        outcome->damage[0] ? PPAML_SPOOL_DAMAGED : PPAML_SPOOL_SPENT)))
         return ppaml_fail_path(-status, "move the archive into", folder);
@@ -107,19 +121,14 @@ int ppaml_finish_publish(const char *folder, const struct ppaml_outcome *outcome
 
 int ppaml_finish_run(struct ppaml_finish *finish, const char *folder)
 {
-    char staging[PATH_MAX];
-    int status = ppaml_finish_stage(staging, folder);
+    PPAML_PATH(staging, folder, PPAML_STAGING_FOLDER);
+    int status = ppaml_finish_stage(folder);
     if (!status)
-        status = convert(finish, folder, staging, false);
+        status = convert(finish, folder, staging);
     if (!status)
-        status = ppaml_finish_publish(folder, &finish->outcome);
+        status = ppaml_finish_publish(folder, &finish->outcome, finish->needs_sync);
     ppaml_finish_tidy(folder);
     return status;
-}
-
-int ppaml_finish_snapshot(struct ppaml_finish *finish, const char *folder, const char *copy)
-{
-    return convert(finish, folder, copy, true);
 }
 
 int ppaml_finish_explain(int status, const struct ppaml_outcome *outcome, const char *folder)

@@ -4,25 +4,28 @@
 #define PPAML_ARCHIVE_FINISH_H
 
 #include "archive/definitions.h"
-#include "archive/replay.h"
+#include "base/workers.h"
 
 struct ppaml_finish {
     ppaml_progress_callback *progress; /* may be NULL */
     void *progress_context;
     struct ppaml_outcome outcome;
+    bool needs_sync; /* set on the way */
 };
 
 /* Replaces the spool in `folder`, which the caller has locked, with an archive. If this fails or is
  * killed, the spool is still there. */
 int ppaml_finish_run(struct ppaml_finish *finish, const char *folder);
 
-/* Writes what the spool holds so far into the empty folder `copy`, and changes nothing else. */
-int ppaml_finish_snapshot(struct ppaml_finish *finish, const char *folder, const char *copy);
-
 /* The first and last steps of ppaml_finish_run, for ranks that share the work between them: the
- * archive is written in `staging`, and moved into place once whole. */
-int ppaml_finish_stage(char staging[PATH_MAX], const char *folder);
-int ppaml_finish_publish(const char *folder, const struct ppaml_outcome *outcome);
+ * archive is written in PPAML_STAGING_FOLDER, and moved into place once whole. With `sync`, it is
+ * on the disk before the spool goes. */
+int ppaml_finish_stage(const char *folder);
+int ppaml_finish_publish(const char *folder, const struct ppaml_outcome *outcome, bool sync);
+
+/* Whether the run began so long ago that its archive is to be synced. A short run is not worth the
+ * wait, and its spool has not reached the disk either. */
+bool ppaml_finish_needs_sync(const struct ppaml_catalog *catalog);
 
 /* How a finish that gave `status` went, as ppaml_tracer_done tells it. */
 int ppaml_finish_explain(int status, const struct ppaml_outcome *outcome, const char *folder);

@@ -139,7 +139,7 @@ static OTF2_FlushType before_flush(void *context, OTF2_FileType type, OTF2_Locat
     const struct ppaml_writer *writer = context;
     struct chunk *chunk = mine.chunk;
     if (!mine.failure && chunk && (chunk->flushed += chunk->size) % WRITE_BYTES < chunk->size) {
-        char path[PATH_MAX + 64];
+        char path[strlen(writer->folder) + 64];
         sprintf(path,
                 type == OTF2_FILETYPE_EVENTS ? "%s/" PPAML_TRACE_NAME "/%" PRIu64 ".evt"
                                              : "%s/" PPAML_TRACE_NAME ".def",
@@ -160,8 +160,7 @@ int ppaml_writer_open(struct ppaml_writer *writer, const char *folder, uint64_t 
     /* With no post-flush callback, libotf2 puts no record between a Metric and its Enter. */
     static const OTF2_FlushCallbacks flushing = {before_flush, NULL};
     static const OTF2_MemoryCallbacks memory = {lend_chunk, take_chunk_back};
-    *writer = (struct ppaml_writer){0};
-    snprintf(writer->folder, sizeof writer->folder, "%s", folder);
+    *writer = (struct ppaml_writer){.folder = folder};
     mine.failure = mine.refused = 0;
     count_writers(+1);
     uint64_t definition_chunk = roundup(DEFINITION_BYTES_PER_LOCATION * locations + 1, CHUNK_BYTES);

@@ -4,20 +4,21 @@
 #ifndef PPAML_ARCHIVE_WRITER_H
 #define PPAML_ARCHIVE_WRITER_H
 
-#include <limits.h>
+#include "calls/layout.h"
+
 #include <otf2/otf2.h>
 #include <stdatomic.h>
 
 struct ppaml_writer {
     OTF2_Archive *archive;
     _Atomic bool unsafe; /* libotf2 failed halfway through a file, and would crash on closing it */
-    char folder[PATH_MAX];
+    const char *folder;
 };
 
 /* Gives the archive its collective callbacks. NULL stands for the serial ones. */
 typedef OTF2_ErrorCode ppaml_join_archive(OTF2_Archive *archive, void *context);
 
-/* `folder` holds no archive yet. The writer is to be closed even if this fails. */
+/* Keeps `folder`, which holds no archive yet. The writer is to be closed even if this fails. */
 int ppaml_writer_open(struct ppaml_writer *writer, const char *folder, uint64_t locations);
 int ppaml_writer_begin_locations(struct ppaml_writer *writer, ppaml_join_archive *join,
                                  void *context);
@@ -29,11 +30,6 @@ int ppaml_writer_status(const struct ppaml_writer *writer);
 
 /* A thread has one location open at a time. NULL on failure. */
 OTF2_EvtWriter *ppaml_writer_open_location(struct ppaml_writer *writer, uint64_t location);
-
-struct ppaml_time_offset {
-    uint64_t time;
-    int64_t offset;
-};
 
 /* Also writes the location's local definitions: two `offsets`, or none for NULL. */
 int ppaml_writer_close_location(struct ppaml_writer *writer, OTF2_EvtWriter *events,

@@ -29,4 +29,8 @@ void *ppaml_array_grow(void *items, size_t *capacity, size_t wanted, size_t item
 #define PPAML_PUSH(array) \
     (PPAML_RESERVE(array, (array)->count + 1) ? &(array)->items[(array)->count++] : NULL)
 
+/* Adds a copy of `value` at the end; false if there is no memory. */
+#define PPAML_APPEND(array, value) \
+    (PPAML_RESERVE(array, (array)->count + 1) && ((array)->items[(array)->count++] = (value), 1))
+
 #endif

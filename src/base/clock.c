@@ -3,7 +3,10 @@
 #include "base/file.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
 
 #if defined(__x86_64__)
 #include <cpuid.h>
@@ -79,4 +82,15 @@ const struct ppaml_clock *ppaml_clock_get(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, choose);
     return &chosen;
+}
+
+void ppaml_clock_domain(char domain[PPAML_CLOCK_DOMAIN_MAX])
+{
+    struct utsname host;
+    char boot[64], time_namespace[64] = "";
+    uname(&host);
+    ppaml_file_first_line("/proc/sys/kernel/random/boot_id", boot, sizeof boot);
+    (void)!readlink("/proc/self/ns/time", time_namespace, sizeof time_namespace - 1);
+    snprintf(domain, PPAML_CLOCK_DOMAIN_MAX, "%s %s %s %s", host.nodename, boot, time_namespace,
+             ppaml_clock_get()->name);
 }

@@ -22,6 +22,13 @@ struct ppaml_clock_reading {
 /* This process's clock. The first call chooses it, and is not async-signal-safe. */
 const struct ppaml_clock *ppaml_clock_get(void);
 
+enum {
+    PPAML_CLOCK_DOMAIN_MAX = 320
+};
+
+/* Text that is equal for processes whose ticks can be compared. */
+void ppaml_clock_domain(char domain[PPAML_CLOCK_DOMAIN_MAX]);
+
 struct ppaml_clock_reading ppaml_clock_read_all(const struct ppaml_clock *clock);
 
 static inline uint64_t ppaml_clock_ns(clockid_t id)
@@ -31,8 +38,18 @@ static inline uint64_t ppaml_clock_ns(clockid_t id)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-/* Only for a clock that is in_cpu. No fence: one would double the cost, to gain a few cycles of
- * precision. */
+/* Waits for the instructions before it. Without this, a reading of the clock or of a hardware
+ * counter overtakes the cache misses that are still under way. */
+PPAML_INLINE void ppaml_clock_fence(void)
+{
+#if defined(__x86_64__)
+    __asm__ volatile("lfence" : : : "memory");
+#elif defined(__aarch64__)
+    __asm__ volatile("isb" : : : "memory");
+#endif
+}
+
+/* Only for a clock that is in_cpu. */
 PPAML_INLINE uint64_t ppaml_clock_cpu_ticks(void)
 {
 #if defined(__x86_64__)

@@ -6,6 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    /* It is meant to stay in the kernel, but some file systems let it out. */
+    KERNELS_ENOTSUPP = 524
+};
+
 static pthread_key_t message_key;
 static pthread_once_t message_once = PTHREAD_ONCE_INIT;
 static int key_error;
@@ -67,8 +72,13 @@ const char *ppaml_file_advice(int errnum)
     case ENAMETOOLONG:
         return "the path is too long; use a shorter one";
     case ENOLCK:
-    case ENOSYS:
         return "the file system has no locks; mount it with flock, or use another disk";
+    case ENOSYS:
+    case ENOTSUP:
+    case KERNELS_ENOTSUPP:
+        return "the file system does not support that; use another disk";
+    case EBUSY:
+        return "another process is using it; if that is stopped, continue or kill it";
     case EIO:
         return "input/output error; check the disk";
     case ESTALE:

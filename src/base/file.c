@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -98,4 +99,46 @@ static int remove_entry(const char *path, const struct stat *file, int kind, str
 int ppaml_folder_remove(const char *path)
 {
     return nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT ? 0 : -errno;
+}
+
+int ppaml_file_sync(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return -errno;
+    /* Some file systems cannot sync a folder, or anything at all. */
+    bool synced = TEMP_FAILURE_RETRY(fsync(fd)) == 0 || errno == EINVAL || errno == ENOSYS ||
+                  errno == ENOTSUP;
+    int status = synced ? 0 : -errno;
+    close(fd);
+    return status;
+}
+
+static int sync_entry(const char *path, const struct stat *file, int kind, struct FTW *place)
+{
+    (void)file, (void)kind, (void)place;
+    return -ppaml_file_sync(path);
+}
+
+int ppaml_folder_sync(const char *path)
+{
+    int cause = nftw(path, sync_entry, 1, FTW_DEPTH | FTW_PHYS);
+    return cause < 0 ? -errno : -cause;
+}
+
+/* Opening a folder makes NFS ask whether it has changed, but not if it is opened as ".". */
+void ppaml_folder_refresh(const char *folder)
+{
+    char *here = *folder == '/' ? NULL : getcwd(NULL, 0);
+    PPAML_PATH(path, here ?: "", folder + (*folder == '/'));
+    free(here);
+    for (char *end = path; *end;) {
+        end = strchrnul(end + 1, '/');
+        char next = *end;
+        *end = '\0';
+        int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+        if (fd >= 0)
+            close(fd);
+        *end = next;
+    }
 }

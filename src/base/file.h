@@ -29,4 +29,14 @@ int ppaml_file_first_line(const char *path, char *line, size_t size);
 int ppaml_folder_make(const char *path);
 int ppaml_folder_remove(const char *path);
 
+/* Has every file and folder at or under `path` written to the disk. */
+int ppaml_folder_sync(const char *path);
+
+/* The same for one file, or for the names in one folder. */
+int ppaml_file_sync(const char *path);
+
+/* NFS answers from its cache of names for up to a minute after another host has changed them. This
+ * has it check the names that lead to `folder`, which need not exist, and those in it. */
+void ppaml_folder_refresh(const char *folder);
+
 #endif

@@ -4,8 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static uint32_t hash_bytes(const unsigned char *bytes, size_t size)
+uint32_t ppaml_intern_hash(const void *key, size_t size)
 {
+    const unsigned char *bytes = key;
     uint64_t hash = 0xcbf29ce484222325; /* FNV-1a */
     for (size_t i = 0; i < size; i++)
         hash = (hash ^ bytes[i]) * 0x100000001b3;
@@ -45,7 +46,7 @@ uint32_t ppaml_intern_add(struct ppaml_intern *table, const void *key, size_t si
 {
     if (2 * table->keys.count >= table->slot_count && !double_slots(table))
         return PPAML_INTERN_NONE;
-    uint32_t hash = hash_bytes(key, size);
+    uint32_t hash = ppaml_intern_hash(key, size);
     uint32_t *slot = slot_of(table, key, size, hash);
     if (!*slot) {
         char *copy = malloc(size + 1);
@@ -66,11 +67,17 @@ uint32_t ppaml_intern_add_text(struct ppaml_intern *table, const char *text)
     return ppaml_intern_add(table, text, strlen(text));
 }
 
+const char *ppaml_intern_keep(struct ppaml_intern *table, const char *text)
+{
+    uint32_t number = ppaml_intern_add_text(table, text);
+    return number == PPAML_INTERN_NONE ? NULL : table->keys.items[number].bytes;
+}
+
 uint32_t ppaml_intern_find(const struct ppaml_intern *table, const void *key, size_t size)
 {
     if (!table->slot_count)
         return PPAML_INTERN_NONE;
-    return *slot_of(table, key, size, hash_bytes(key, size)) - 1;
+    return *slot_of(table, key, size, ppaml_intern_hash(key, size)) - 1;
 }
 
 void ppaml_intern_free(struct ppaml_intern *table)

@@ -24,9 +24,14 @@ struct ppaml_intern {
 uint32_t ppaml_intern_add(struct ppaml_intern *table, const void *key, size_t size);
 uint32_t ppaml_intern_add_text(struct ppaml_intern *table, const char *text);
 
+/* The table's copy of the text; NULL if there is no memory. */
+const char *ppaml_intern_keep(struct ppaml_intern *table, const char *text);
+
 /* The key's number, or PPAML_INTERN_NONE. */
 uint32_t ppaml_intern_find(const struct ppaml_intern *table, const void *key, size_t size);
 
 void ppaml_intern_free(struct ppaml_intern *table);
+
+uint32_t ppaml_intern_hash(const void *key, size_t size);
 
 #endif

@@ -10,7 +10,10 @@ libbase_la_SOURCES = \
 	%D%/intern.c %D%/intern.h \
 	%D%/launcher.c %D%/launcher.h \
 	%D%/notice.c %D%/notice.h \
+	%D%/pages.c %D%/pages.h \
+	%D%/patterns.c %D%/patterns.h \
 	%D%/settings.c %D%/settings.h \
 	%D%/shield.c %D%/shield.h \
 	%D%/text.c %D%/text.h \
-	%D%/trace_names.h
+	%D%/trace_names.h \
+	%D%/workers.c %D%/workers.h

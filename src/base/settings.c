@@ -6,7 +6,6 @@
 #include "base/text.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,6 +39,15 @@ static int parse_switch(const char *value, void *field)
     if (!on && !IS_ONE_OF(value, "off", "no", "false", "0"))
         return ppaml_fail(EINVAL, "write on or off");
     *(bool *)field = on;
+    return 0;
+}
+
+static int parse_clock(const char *value, void *field)
+{
+    if (!IS_ONE_OF(value, "ordered", "fast"))
+        return ppaml_fail(EINVAL, "write ordered or fast");
+    *(enum ppaml_clock_order *)field =
+        IS_ONE_OF(value, "fast") ? PPAML_CLOCK_FAST : PPAML_CLOCK_ORDERED;
     return 0;
 }
 
@@ -110,6 +118,7 @@ static const struct setting {
     SETTING(exclude, "EXCLUDE", parse_text, true),
     SETTING(max_depth, "MAX_DEPTH", parse_depth, false),
     SETTING(max_size, "MAX_SIZE", parse_size, false),
+    SETTING(clock, "CLOCK", parse_clock, false),
     SETTING(strict, "STRICT", parse_switch, false),
     SETTING(quiet, "QUIET", parse_switch, false),
     SETTING(worker, "WORKER", parse_switch, false),
@@ -269,6 +278,9 @@ int ppaml_settings_load(struct ppaml_settings *settings, const char *text)
         status = parse_variable(settings, &table[i]);
     if (!status && !settings->events)
         status = parse_text("auto", &settings->events);
+    if (!status)
+        status = ppaml_patterns_split(&settings->include_patterns, settings->include)
+                     ?: ppaml_patterns_split(&settings->exclude_patterns, settings->exclude);
     if (status)
         ppaml_settings_free(settings);
     return status;
@@ -298,26 +310,10 @@ void ppaml_settings_notice_typos(void)
     }
 }
 
-/* Patterns are separated by commas; a backslash keeps a comma in one. */
-static bool matches_any(const char *patterns, const char *phase)
-{
-    bool found = false;
-    while (*patterns && !found) {
-        size_t length = 0;
-        while (patterns[length] && patterns[length] != ',')
-            length += patterns[length] == '\\' && patterns[length + 1] ? 2 : 1;
-        char *pattern = strndup(patterns, length);
-        found = pattern && length && fnmatch(ppaml_text_trim(pattern), phase, 0) == 0;
-        free(pattern);
-        patterns += length + (patterns[length] == ',');
-    }
-    return found;
-}
-
 bool ppaml_settings_select(const struct ppaml_settings *settings, const char *phase)
 {
-    return (!settings->include || matches_any(settings->include, phase)) &&
-           !(settings->exclude && matches_any(settings->exclude, phase));
+    return (!settings->include || ppaml_patterns_match(&settings->include_patterns, phase)) &&
+           !ppaml_patterns_match(&settings->exclude_patterns, phase);
 }
 
 void ppaml_settings_free(struct ppaml_settings *settings)
@@ -325,4 +321,6 @@ void ppaml_settings_free(struct ppaml_settings *settings)
     for (size_t i = 0; i < PPAML_LENGTH(table); i++)
         if (table[i].parse == parse_text)
             parse_text("", (char *)settings + table[i].offset);
+    ppaml_patterns_free(&settings->include_patterns);
+    ppaml_patterns_free(&settings->exclude_patterns);
 }

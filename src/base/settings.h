@@ -2,6 +2,8 @@
 #ifndef PPAML_BASE_SETTINGS_H
 #define PPAML_BASE_SETTINGS_H
 
+#include "base/patterns.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -10,11 +12,18 @@ enum {
     PPAML_SETTINGS_MAX_BYTES = 64 * 1024
 };
 
+enum ppaml_clock_order {
+    PPAML_CLOCK_ORDERED,
+    PPAML_CLOCK_FAST,
+};
+
 struct ppaml_settings {
     char *events;                              /* never NULL once loaded */
     char *output, *run_id, *include, *exclude; /* NULL: not set */
     uint64_t max_depth, max_size;              /* 0: no limit */
     bool enable, strict, quiet, worker;
+    enum ppaml_clock_order clock;
+    struct ppaml_patterns include_patterns, exclude_patterns; /* made by ppaml_settings_load */
 };
 
 /* The defaults, then `text` (may be NULL), the config file and the environment. Gives 0, or a

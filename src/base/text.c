@@ -77,3 +77,11 @@ size_t ppaml_text_distance(const char *a, const char *b)
     }
     return edits[rows][columns];
 }
+
+bool ppaml_text_extend_list(char *list, size_t size, const char *separator, const char *item)
+{
+    size_t length = strlen(list);
+    bool fits = length + 2 * strlen(separator) + strlen(item) + sizeof "..." <= size;
+    snprintf(list + length, size - length, "%s%s", length ? separator : "", fits ? item : "...");
+    return fits;
+}

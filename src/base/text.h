@@ -2,6 +2,7 @@
 #ifndef PPAML_BASE_TEXT_H
 #define PPAML_BASE_TEXT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* A copy that is valid UTF-8: each byte that is not becomes \xNN. NULL if there is no memory. */
@@ -13,5 +14,8 @@ char *ppaml_text_trim(char *text);
 /* The edits that turn one word into the other, ignoring case; a swap of neighbours is one edit.
  * Only the first 63 bytes of each are compared. For "did you mean" hints. */
 size_t ppaml_text_distance(const char *a, const char *b);
+
+/* Adds an item to a list of `size` bytes. If it is full, adds "..." and gives false. */
+bool ppaml_text_extend_list(char *list, size_t size, const char *separator, const char *item);
 
 #endif

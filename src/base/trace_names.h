@@ -13,6 +13,7 @@
 #define PPAML_ANCHOR_COMPLETE "PPAML::COMPLETE"
 #define PPAML_ANCHOR_ALIGNMENT "PPAML::CLOCK_ALIGNMENT"
 #define PPAML_ANCHOR_MISSING_RANKS "PPAML::MISSING_RANKS"
+#define PPAML_ANCHOR_JOB "PPAML::JOB"
 #define PPAML_ANCHOR_DAMAGE "PPAML::DAMAGE"
 
 /* Attributes of Enter and Leave */
@@ -50,6 +51,8 @@
 #define PPAML_PROCESS_UNMATCHED_PATTERNS "ppaml::unmatched_patterns"
 
 /* Properties of a location */
+#define PPAML_THREAD_NEXT "ppaml::next_thread"
+#define PPAML_THREAD_NAME "ppaml::thread_name"
 #define PPAML_THREAD_ID "ppaml::tid"
 #define PPAML_THREAD_OWN_NS "ppaml::own_ns"
 #define PPAML_THREAD_OWN_COUNT_PREFIX "ppaml::own_count::"

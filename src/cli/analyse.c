@@ -1,8 +1,10 @@
 #include "cli/analyse.h"
 
+#include "analysis/unmatched.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/progress.h"
+#include "cli/trace_input.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -10,8 +12,7 @@
 int ppaml_analysis_open(struct ppaml_analysis *analysis, const char *argument)
 {
     *analysis = (struct ppaml_analysis){0};
-    int status = ppaml_trace_input_open(&analysis->input, argument);
-    return status ? status : ppaml_trace_open(&analysis->trace, analysis->input.path);
+    return ppaml_trace_input_open(&analysis->trace, argument);
 }
 
 int ppaml_analysis_run(struct ppaml_analysis *analysis, struct ppaml_pass pass)
@@ -24,9 +25,8 @@ int ppaml_analysis_run(struct ppaml_analysis *analysis, struct ppaml_pass pass)
     ppaml_progress_end(&progress);
     if (status)
         return status;
-    /* Now, so that a snapshot does not take up room while the output waits in a pager. */
-    ppaml_trace_input_close(&analysis->input);
-    return ppaml_notes_on_trace(&analysis->notes, &analysis->trace);
+    status = ppaml_notes_on_trace(&analysis->notes, &analysis->trace);
+    return status ? status : ppaml_notes_on_unmatched(&analysis->notes, &analysis->trace);
 }
 
 int ppaml_analysis_open_output(struct ppaml_analysis *analysis, struct ppaml_output_file *file,
@@ -45,7 +45,6 @@ void ppaml_analysis_close(struct ppaml_analysis *analysis)
     ppaml_sweeper_dismiss(&analysis->draft_sweeper);
     ppaml_notes_free(&analysis->notes);
     ppaml_trace_close(&analysis->trace);
-    ppaml_trace_input_close(&analysis->input);
 }
 
 static int refuse_pattern(const struct ppaml_trace *trace, const char *pattern)

@@ -4,12 +4,11 @@
 
 #include "analysis/notes.h"
 #include "analysis/pass.h"
-#include "cli/trace_input.h"
+#include "cli/sweeper.h"
 #include "output/file.h"
 
 /* Each function gives 0 or a negative errno with a message. */
 struct ppaml_analysis {
-    struct ppaml_trace_input input;
     struct ppaml_sweeper draft_sweeper;
     struct ppaml_trace trace;
     struct ppaml_notes notes; /* after the pass */

@@ -19,18 +19,17 @@ void ppaml_cli_trace_folder(char folder[PATH_MAX], const char *argument)
         folder[--length] = '\0';
 }
 
-int ppaml_cli_finish(const char *folder, const char *copy)
+int ppaml_cli_finish(const char *folder)
 {
     struct ppaml_progress progress;
     struct ppaml_finish finish = {.progress = ppaml_progress_update, .progress_context = &progress};
     struct ppaml_shield shield;
     ppaml_shield_raise(&shield, PPAML_SHIELD_WRITES);
     ppaml_progress_begin(&progress, "Writing the archive");
-    int status =
-        copy ? ppaml_finish_snapshot(&finish, folder, copy) : ppaml_finish_run(&finish, folder);
+    int status = ppaml_finish_run(&finish, folder);
     ppaml_progress_end(&progress);
     ppaml_shield_lower(&shield);
-    if (status || copy)
+    if (status)
         return status;
 
     const struct ppaml_outcome *outcome = &finish.outcome;

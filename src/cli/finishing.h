@@ -4,11 +4,13 @@
 
 #include "archive/finish.h"
 
+#include <limits.h>
+
 /* The folder that a TRACE argument stands for: itself, or the one that holds our anchor. */
 void ppaml_cli_trace_folder(char folder[PATH_MAX], const char *argument);
 
-/* Finishes the locked run, or with a `copy` takes a snapshot, showing progress. Says what the trace
+/* Finishes the locked run, showing progress. Says what the trace
  * lacks. Gives 0, or a negative errno with a message. */
-int ppaml_cli_finish(const char *folder, const char *copy);
+int ppaml_cli_finish(const char *folder);
 
 #endif

@@ -10,5 +10,5 @@ ppaml_trace_SOURCES = \
 	%D%/trace_input.c %D%/trace_input.h \
 	%D%/check.c %D%/diff.c %D%/events.c %D%/export.c %D%/html.c \
 	%D%/record.c %D%/recover.c %D%/report.c %D%/scaling.c
-ppaml_trace_LDADD = libhtml.la liboutput.la libanalysis.la libarchive.la libspool.la \
+ppaml_trace_LDADD = libhtml.la liboutput.la libanalysis.la libarchive.la libcalls.la libspool.la \
 	libcounters.la libbase.la -lm

@@ -6,6 +6,7 @@
 #include "cli/options.h"
 #include "cli/supervise.h"
 #include "spool/run/claim.h"
+#include "spool/run/death.h"
 #include "spool/run/folder.h"
 #include "spool/run/presence.h"
 
@@ -53,6 +54,8 @@ static int begin_run(const struct job *job, const char *base, struct ppaml_claim
         return status;
     if ((status = ppaml_presence_announce(presence, claim->folder, PPAML_NO_RANK)))
         (void)ppaml_fail_path(-status, "write a trace to", claim->folder);
+    else
+        ppaml_presence_hold(presence);
     ppaml_claim_release(claim, status == 0);
     if (!status && !job->settings.quiet)
         ppaml_claim_explain(claim, base);
@@ -69,8 +72,9 @@ static int finish_locked(const struct job *job, struct ppaml_claim *claim, bool 
     /* Once the command has ended, so have its ranks on other hosts; but not if it is one of them.
      */
     enum ppaml_liveness liveness = ppaml_run_liveness(claim->folder);
-    bool shares_run = job->launch.ranks > 1 && (job->settings.run_id || job->launch.job[0]);
-    if (shares_run && liveness != PPAML_OVER)
+    bool shares_run =
+        ppaml_launch_is_parallel(&job->launch) && (job->settings.run_id || job->launch.job[0]);
+    if (shares_run && (liveness != PPAML_OVER || ppaml_launch_lacks_size(&job->launch)))
         return 0;
     if (liveness == PPAML_ALIVE)
         return ppaml_fail(EBUSY, "some process is still tracing; the last to end finishes %s",
@@ -78,7 +82,7 @@ static int finish_locked(const struct job *job, struct ppaml_claim *claim, bool 
     /* Ranks that called ppaml_tracer_init_mpi may have finished it themselves. */
     int status = ppaml_folder_kind(claim->folder) == PPAML_FOLDER_FINISHED
                      ? 0
-                     : ppaml_cli_finish(claim->folder, NULL);
+                     : ppaml_cli_finish(claim->folder);
     *wrote = status == 0;
     if (status && status != -ENODATA)
         ppaml_error_set("%s; then run `ppaml-trace recover %s`", ppaml_last_error(), claim->folder);
@@ -95,13 +99,13 @@ static int end_run(const struct job *job, struct ppaml_claim *claim,
              naps--)
             usleep(STRAGGLER_NAP_US);
     }
-    claim->lock = ppaml_folder_lock(claim->folder);
+    int status = ppaml_lock_await(&claim->lock, claim->folder, job->settings.quiet);
     ppaml_presence_end(presence, claim->folder);
-    if (claim->lock < 0)
-        return ppaml_fail_path(-claim->lock, "finish the trace in", claim->folder);
+    if (status)
+        return ppaml_fail_path(-status, "finish the trace in", claim->folder);
 
     bool wrote = false;
-    int status = finish_locked(job, claim, &wrote);
+    status = finish_locked(job, claim, &wrote);
     ppaml_claim_release(claim, status != -ENODATA);
     if (wrote && !job->settings.quiet)
         ppaml_cli_say("wrote %s/" PPAML_TRACE_ANCHOR, claim->folder);
@@ -116,7 +120,9 @@ static int record_once(struct job *job, const char *base)
     int status = begin_run(job, base, &claim, &presence);
     if (status)
         return status;
+    const struct ppaml_clock *clock = ppaml_clock_get();
     job->ending = ppaml_supervise(job->command);
+    ppaml_run_note_death(claim.folder, job->ending.pid, ppaml_clock_read_all(clock));
     if (end_run(job, &claim, &presence))
         ppaml_cli_say("%s", ppaml_last_error());
     return 0;

@@ -103,7 +103,7 @@ static int find_order(const struct ppaml_trace *trace, const char *word, struct 
                       word, ppaml_last_error());
 }
 
-/* The advice on overhead is about whole phases, however the rows are divided. */
+/* The advice is about whole phases, however the rows are divided. */
 static int measure(const struct request *request, struct ppaml_analysis *analysis,
                    struct ppaml_profile *profile)
 {

@@ -119,8 +119,8 @@ struct ppaml_ending ppaml_supervise(char **command)
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &watched, &before);
 
-    struct ppaml_ending ending = {0};
     pid_t child = fork();
+    struct ppaml_ending ending = {.pid = child};
     if (child == 0) {
         sigprocmask(SIG_SETMASK, &before, NULL);
         execvp(command[0], command);

@@ -2,7 +2,10 @@
 #ifndef PPAML_CLI_SUPERVISE_H
 #define PPAML_CLI_SUPERVISE_H
 
+#include <sys/types.h>
+
 struct ppaml_ending {
+    pid_t pid;
     int wait_status;
     int stop_signal; /* one that asked us to end while the command ran, or 0 */
 };

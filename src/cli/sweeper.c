@@ -1,6 +1,5 @@
 #include "cli/sweeper.h"
 
-#include "base/file.h"
 #include "base/shield.h"
 
 #include <errno.h>
@@ -13,7 +12,7 @@ static _Noreturn void sweep_when_alone(const int ends[2], const char *path)
     char nothing;
     close(ends[1]);
     if (TEMP_FAILURE_RETRY(read(ends[0], &nothing, 1)) == 0)
-        ppaml_folder_remove(path);
+        unlink(path);
     _exit(0);
 }
 

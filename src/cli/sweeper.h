@@ -1,6 +1,5 @@
-/* Removes a temporary file or folder if this process ends first, as by Ctrl-C, a closed pipe or
- * SIGKILL. A child process does it, since a signal handler could neither walk a folder nor stop
- * the threads that are still filling it. */
+/* Removes a temporary file if this process ends first, as by Ctrl-C, a closed pipe or
+ * SIGKILL, which no handler sees. A child process does it. */
 #ifndef PPAML_CLI_SWEEPER_H
 #define PPAML_CLI_SWEEPER_H
 

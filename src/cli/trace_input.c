@@ -1,34 +1,34 @@
 #include "cli/trace_input.h"
 
-#include "base/error.h"
-#include "base/file.h"
+#include "analysis/otf2/source.h"
+#include "analysis/spool/source.h"
 #include "cli/finishing.h"
 #include "cli/options.h"
+#include "cli/progress.h"
 #include "spool/run/folder.h"
+#include "spool/run/lock.h"
 #include "spool/run/presence.h"
 
-#include <stdio.h>
-#include <stdlib.h>
+#include <sys/resource.h>
 
-static int take_snapshot(struct ppaml_trace_input *input, const char *folder)
+static int open_spool(struct ppaml_trace *trace, const char *folder)
 {
-    const char *temporary = getenv("TMPDIR");
-    temporary = temporary && *temporary ? temporary : "/tmp";
-    int status = ppaml_path_join(input->snapshot, temporary, "ppaml-snapshot-XXXXXX");
-    if (status || !mkdtemp(input->snapshot)) {
-        input->snapshot[0] = '\0';
-        return ppaml_fail_path(status ? -status : errno, "make a snapshot under TMPDIR,",
-                               temporary);
-    }
-    input->sweeper = ppaml_sweeper_start(input->snapshot);
-    return ppaml_cli_finish(folder, input->snapshot);
+    /* Its files are held open, in case the run is finished meanwhile. */
+    struct rlimit descriptors;
+    if (getrlimit(RLIMIT_NOFILE, &descriptors) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){descriptors.rlim_max, descriptors.rlim_max});
+    struct ppaml_progress progress;
+    ppaml_progress_begin(&progress, "Surveying");
+    int status = ppaml_trace_open_spool(trace, folder, ppaml_progress_update, &progress);
+    ppaml_progress_end(&progress);
+    return status;
 }
 
 /* Gives NULL if the folder now holds an archive, else why a snapshot must do. */
 static const char *finish_if_dead(const char *folder)
 {
-    int lock = ppaml_folder_lock(folder);
-    if (lock < 0)
+    struct ppaml_lock lock;
+    if (ppaml_lock_await(&lock, folder, false) != 0)
         return ppaml_run_liveness(folder) == PPAML_ALIVE ? "is still going"
                                                          : "is unfinished, and cannot be written";
     const char *obstacle = NULL;
@@ -38,41 +38,30 @@ static const char *finish_if_dead(const char *folder)
             obstacle = "is still going";
         else if (liveness == PPAML_UNKNOWN)
             obstacle = "may still be going elsewhere (if not, run `ppaml-trace recover`)";
-        else if (ppaml_cli_finish(folder, NULL) != 0)
+        else if (ppaml_cli_finish(folder) != 0)
             obstacle = "cannot be finished in place (`ppaml-trace recover` says why)";
         else
             ppaml_cli_say("the run in %s had ended without its archive; recovered it", folder);
     }
-    ppaml_folder_unlock(folder, lock);
+    ppaml_lock_release(&lock, folder);
     return obstacle;
 }
 
-int ppaml_trace_input_open(struct ppaml_trace_input *input, const char *argument)
+int ppaml_trace_input_open(struct ppaml_trace *trace, const char *argument)
 {
     char folder[PATH_MAX];
-    *input = (struct ppaml_trace_input){0};
-    snprintf(input->path, sizeof input->path, "%s", argument);
     ppaml_cli_trace_folder(folder, argument);
     const char *obstacle =
         ppaml_folder_kind(folder) == PPAML_FOLDER_RUN ? finish_if_dead(folder) : NULL;
     if (!obstacle)
-        return 0;
+        return ppaml_trace_open_archive(trace, argument);
 
-    int status = take_snapshot(input, folder);
-    bool finished_meanwhile = ppaml_folder_kind(folder) == PPAML_FOLDER_FINISHED;
-    if (status || finished_meanwhile) {
-        ppaml_trace_input_close(input);
-        return finished_meanwhile ? 0 : status;
+    int status = open_spool(trace, folder);
+    if (ppaml_folder_kind(folder) == PPAML_FOLDER_FINISHED) {
+        ppaml_trace_close(trace);
+        return ppaml_trace_open_archive(trace, argument);
     }
-    ppaml_cli_say("the run in %s %s; reading a snapshot", folder, obstacle);
-    memcpy(input->path, input->snapshot, sizeof input->path);
-    return 0;
-}
-
-void ppaml_trace_input_close(struct ppaml_trace_input *input)
-{
-    if (input->snapshot[0])
-        ppaml_folder_remove(input->snapshot);
-    ppaml_sweeper_dismiss(&input->sweeper);
-    input->snapshot[0] = '\0';
+    if (!status)
+        ppaml_cli_say("the run in %s %s; reading a snapshot", folder, obstacle);
+    return status;
 }

@@ -6,12 +6,12 @@
 
 static size_t source_count(const struct ppaml_group *group)
 {
-    return (size_t)group->plan.kinds * group->plan.members;
+    return (size_t)group->plan.kinds * group->plan.sources_per_kind;
 }
 
 static struct ppaml_source *leader_of(const struct ppaml_group *group, size_t kind)
 {
-    return group->sources + kind * group->plan.members;
+    return group->sources + kind * group->plan.sources_per_kind;
 }
 
 /* The kernel moves a page's lock whenever it puts the event on a CPU. */
@@ -23,9 +23,9 @@ static uint32_t sum_of_locks(const struct ppaml_group *group)
     return sum;
 }
 
-PPAML_INLINE bool read_registers_of(struct ppaml_source *sources, size_t members)
+PPAML_INLINE bool read_registers_of(struct ppaml_source *sources, size_t group_size)
 {
-    for (struct ppaml_source *source = sources; source < sources + members; source++) {
+    for (struct ppaml_source *source = sources; source < sources + group_size; source++) {
         uint64_t count;
         if (!ppaml_page_read(source->handle.page, &count) || count < source->count)
             return false;
@@ -39,7 +39,7 @@ PPAML_INLINE bool read_registers_of(struct ppaml_source *sources, size_t members
 static bool read_hybrid_registers(struct ppaml_group *group)
 {
     for (size_t kind = 0; kind < group->plan.kinds; kind++)
-        if (read_registers_of(leader_of(group, kind), group->plan.members))
+        if (read_registers_of(leader_of(group, kind), group->plan.sources_per_kind))
             return sum_of_locks(group) == group->lock_seen;
     return false;
 }
@@ -50,10 +50,9 @@ bool ppaml_group_read_registers(struct ppaml_group *group)
         return false;
     if (PPAML_UNLIKELY(group->plan.kinds > 1))
         return read_hybrid_registers(group);
-    if (!read_registers_of(group->sources, group->plan.members))
+    if (!read_registers_of(group->sources, group->plan.sources_per_kind))
         return false;
-    const volatile struct perf_event_mmap_page *page = group->sources->handle.page;
-    return page->time_enabled == page->time_running;
+    return ppaml_page_always_ran(group->sources->handle.page);
 }
 
 /* The first kind is started last, stopped first and read first. So its enabled time exceeds the sum
@@ -64,10 +63,10 @@ static int read_descriptors(struct ppaml_group *group)
     for (size_t kind = 0; kind < group->plan.kinds; kind++) {
         struct ppaml_source *sources = leader_of(group, kind);
         struct ppaml_group_reading reading;
-        int status = ppaml_kernel_read(&sources->handle, group->plan.members, &reading);
+        int status = ppaml_kernel_read(&sources->handle, group->plan.sources_per_kind, &reading);
         if (status)
             return status;
-        for (size_t i = 0; i < group->plan.members; i++)
+        for (size_t i = 0; i < group->plan.sources_per_kind; i++)
             ppaml_source_advance(&sources[i], reading.counts[i]);
         if (kind == 0)
             group->enabled_ns = reading.enabled_ns;
@@ -125,7 +124,7 @@ static void give_up_descriptors(struct ppaml_group *group)
 {
     bool reads_leader = group->plan.method != PPAML_BY_RING && group->plan.method != PPAML_BY_USAGE;
     for (size_t i = 0; group->mapped && i < source_count(group); i++)
-        if (!reads_leader || i % group->plan.members != 0)
+        if (!reads_leader || i % group->plan.sources_per_kind != 0)
             ppaml_kernel_close_descriptor(&group->sources[i].handle);
 }
 
@@ -139,7 +138,7 @@ static int open_group(struct ppaml_group *group, const struct ppaml_planned_sour
     group->mapped = group->plan.mapped;
     for (size_t i = 0; i < source_count(group); i++) {
         struct ppaml_handle *handle = &group->sources[i].handle;
-        struct ppaml_handle *leader = &leader_of(group, i / group->plan.members)->handle;
+        struct ppaml_handle *leader = &leader_of(group, i / group->plan.sources_per_kind)->handle;
         int status = open_source(handle, &planned[i].code, handle == leader ? NULL : leader,
                                  group->plan.open_flags);
         if (status)

@@ -54,4 +54,10 @@ PPAML_INLINE bool ppaml_page_read(const volatile struct perf_event_mmap_page *pa
     return true;
 }
 
+/* False once the event has missed some of its thread's time, so that its count is not exact. */
+PPAML_INLINE bool ppaml_page_always_ran(const volatile struct perf_event_mmap_page *page)
+{
+    return page->time_enabled == page->time_running;
+}
+
 #endif

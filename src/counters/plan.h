@@ -29,10 +29,7 @@ struct ppaml_planned_source {
  * so the group has `kinds` times `sources_per_kind` sources, from the plan's source `first` on. */
 struct ppaml_planned_group {
     enum ppaml_method method;
-    uint32_t first, kinds;
-    union {
-        uint32_t sources_per_kind, members;
-    };
+    uint32_t first, kinds, sources_per_kind;
     uint64_t counters; /* a bit for each counter that the group feeds */
     unsigned open_flags;
     bool mapped;

@@ -6,19 +6,12 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 
 struct ppaml_traced_events {
     struct ppaml_trial trial;
     struct ppaml_traced_counter counters[PPAML_MAX_TRACED];
-};
-
-struct ppaml_probe {
-    struct ppaml_watch *watch;
-    const struct ppaml_group *faults, *switches; /* those that the watch looks at, or NULL */
-    size_t descriptors;
-    bool was_read;
-    struct ppaml_meter meter; /* last: its arrays follow */
 };
 
 enum {
@@ -104,53 +97,65 @@ static bool reserve_descriptors(size_t wanted)
     return true;
 }
 
-void ppaml_watch_nothing(struct ppaml_watch *watch)
+void ppaml_probe_init(struct ppaml_probe *probe)
 {
     static const uint64_t no_faults;
     static const uint32_t no_switches;
-    *watch = (struct ppaml_watch){
-        .faults = &no_faults, .switches = &no_switches, .suffices = true, .idle = true};
+    *probe = (struct ppaml_probe){.faults = &no_faults, .switches = &no_switches};
+}
+
+static enum ppaml_probe_need take_registers(struct ppaml_probe *probe, struct ppaml_group *group)
+{
+    probe->registers_group = group;
+    probe->in_registers = (uint32_t)group->plan.counters;
+    size_t count = (size_t)__builtin_popcount(probe->in_registers);
+    bool plain = group->plan.kinds == 1 && group->plan.sources_per_kind == count;
+    for (size_t i = 0; plain && i < count; i++) {
+        plain = group->sources[i].weight == 1;
+        probe->pages[i] = group->sources[i].handle.page;
+    }
+    return plain ? PPAML_NEEDS_REGISTERS : PPAML_NEEDS_SUMS;
 }
 
 /* One lock word serves every group that waits for a context switch. It must be the first one's,
  * which is read first, so that a switch in the middle of a read shows afterwards. */
-static void set_up_watch(struct ppaml_probe *probe)
+static enum ppaml_probe_need take_group(struct ppaml_probe *probe, struct ppaml_group *group)
 {
-    struct ppaml_watch *watch = probe->watch;
-    watch->idle = false;
-    for (size_t i = 0; i < probe->meter.group_count; i++) {
-        const struct ppaml_group *group = &probe->meter.groups[i];
-        const volatile struct perf_event_mmap_page *page = group->sources->handle.page;
-        bool is_ring = group->plan.method == PPAML_BY_RING;
-        if (!group->mapped || group->plan.method == PPAML_BY_REGISTER ||
-            (is_ring && probe->faults)) {
-            watch->suffices = false;
-        } else if (is_ring) {
-            probe->faults = group;
-            watch->faults = (const volatile uint64_t *)&page->data_head;
-        } else if (!probe->switches) {
-            probe->switches = group;
-            watch->switches = &page->lock;
-        }
+    const volatile struct perf_event_mmap_page *page = group->sources->handle.page;
+    if (!group->mapped)
+        return PPAML_NEEDS_READ;
+    if (group->plan.method == PPAML_BY_REGISTER)
+        return probe->registers_group ? PPAML_NEEDS_READ : take_registers(probe, group);
+    if (group->plan.method == PPAML_BY_RING) {
+        if (probe->faults_group)
+            return PPAML_NEEDS_READ;
+        probe->faults_group = group;
+        probe->faults = (const volatile uint64_t *)&page->data_head;
+    } else if (!probe->switches_group) {
+        probe->switches_group = group;
+        probe->switches = &page->lock;
     }
+    return PPAML_NEEDS_WATCH;
 }
 
-int ppaml_probe_open(struct ppaml_probe *probe, const struct ppaml_traced_events *traced,
-                     struct ppaml_watch *watch)
+int ppaml_probe_open(struct ppaml_probe *probe, const struct ppaml_traced_events *traced)
 {
     const struct ppaml_plan *plan = &traced->trial.plan;
-    *probe = (struct ppaml_probe){.watch = watch};
-    ppaml_watch_nothing(watch);
+    ppaml_probe_init(probe);
     if (!reserve_descriptors(plan->sources.count))
         return -EMFILE;
     int status = ppaml_meter_open(&probe->meter, plan);
     probe->descriptors = ppaml_meter_descriptors(&probe->meter);
     descriptors_held -= plan->sources.count - probe->descriptors;
-    set_up_watch(probe);
+    probe->is_open = status == 0;
+    for (size_t i = 0; i < probe->meter.group_count; i++) {
+        enum ppaml_probe_need need = take_group(probe, &probe->meter.groups[i]);
+        probe->need = MAX(probe->need, need);
+    }
     return status;
 }
 
-int64_t ppaml_probe_read(struct ppaml_probe *probe, uint64_t *totals)
+int64_t ppaml_probe_read(struct ppaml_probe *probe)
 {
     struct ppaml_group *group = probe->meter.groups, *end = group + probe->meter.group_count;
     uint64_t updated = 0;
@@ -167,22 +172,17 @@ int64_t ppaml_probe_read(struct ppaml_probe *probe, uint64_t *totals)
         updated |= group->plan.counters;
     }
     probe->was_read = true;
-    if (probe->faults)
-        probe->watch->faults_seen = probe->faults->sources->count * PPAML_RING_STEP;
-    if (probe->switches)
-        probe->watch->switches_seen = probe->switches->lock_seen;
-    for (uint64_t rest = updated; rest; rest &= rest - 1)
-        totals[__builtin_ctzll(rest)] = probe->meter.totals[__builtin_ctzll(rest)];
+    uint64_t faults = probe->faults_group ? probe->faults_group->sources->count : 0;
+    uint32_t switches = probe->switches_group ? probe->switches_group->lock_seen : 0;
+    probe->watch_seen = (uint32_t)(faults * PPAML_RING_STEP) + switches;
     return (int64_t)updated;
 }
 
 void ppaml_probe_close(struct ppaml_probe *probe, bool in_child)
 {
-    ppaml_watch_nothing(probe->watch);
-    probe->faults = probe->switches = NULL;
     ppaml_meter_close(&probe->meter, in_child);
     descriptors_held -= probe->descriptors;
-    probe->descriptors = 0;
+    ppaml_probe_init(probe);
 }
 
 const char *ppaml_probe_advice(int errnum)

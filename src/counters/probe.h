@@ -2,15 +2,13 @@
 #ifndef PPAML_COUNTERS_PROBE_H
 #define PPAML_COUNTERS_PROBE_H
 
-#include "base/compiler.h"
+#include "counters/limits.h"
+#include "counters/meter.h"
+#include "counters/page.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-enum {
-    PPAML_MAX_TRACED = 32 /* counters in one selection; sets of them are uint32_t masks */
-};
 
 struct ppaml_traced_counter {
     const char *name;
@@ -27,51 +25,81 @@ struct ppaml_traced_events;
 /* Resolves the `events` setting and tries it on the calling thread. What cannot be counted is left
  * out and explained by ppaml_traced_events_problem; under `strict` it fails instead, with a
  * message. */
-int ppaml_traced_events_make(struct ppaml_traced_events **selection, const char *events,
-                             bool strict);
-size_t ppaml_traced_events_size(const struct ppaml_traced_events *selection);
+int ppaml_traced_events_make(struct ppaml_traced_events **traced, const char *events, bool strict);
+size_t ppaml_traced_events_size(const struct ppaml_traced_events *traced);
 const struct ppaml_traced_counter *
-ppaml_traced_events_counter(const struct ppaml_traced_events *selection, size_t index);
+ppaml_traced_events_counter(const struct ppaml_traced_events *traced, size_t index);
 /* One line with causes and cures, or "". */
-const char *ppaml_traced_events_problem(const struct ppaml_traced_events *selection);
-void ppaml_traced_events_free(struct ppaml_traced_events *selection);
+const char *ppaml_traced_events_problem(const struct ppaml_traced_events *traced);
+void ppaml_traced_events_free(struct ppaml_traced_events *traced);
 
-/* Lets the hot path see with two loads that a read would update nothing. */
-struct ppaml_watch {
-    const volatile uint64_t *faults;   /* never NULL */
-    const volatile uint32_t *switches; /* never NULL */
-    uint64_t faults_seen;
-    uint32_t switches_seen;
-    bool suffices; /* false: some counter must be read at every transition */
-    bool idle;     /* there are no counters, so the loads can be spared too */
+/* The least that a transition must do to have the thread's counters. */
+enum ppaml_probe_need {
+    PPAML_NEEDS_WATCH,     /* see that the probe is still */
+    PPAML_NEEDS_REGISTERS, /* that, and read `pages`: each is one counter */
+    PPAML_NEEDS_SUMS,      /* that, and ppaml_probe_read_registers: counters add up registers */
+    PPAML_NEEDS_READ,      /* ppaml_probe_read */
 };
 
-/* Makes it the watch of a thread without counters, which is always still. Async-signal-safe. */
-void ppaml_watch_nothing(struct ppaml_watch *watch);
-
-static inline bool ppaml_watch_is_still(const struct ppaml_watch *watch)
-{
-    return watch->idle || (PPAML_LIKELY(*watch->faults == watch->faults_seen) &&
-                           PPAML_LIKELY(*watch->switches == watch->switches_seen));
-}
-
 /* One thread's open counters. Everything below is async-signal-safe, allocates nothing and sets
- * no message. Only ppaml_probe_read keeps errno. */
-struct ppaml_probe;
+ * no message. Only the reads keep errno. */
+struct ppaml_probe {
+    /* The watch: two words that the kernel raises at a page fault and at a context switch, and
+     * their sum at the latest read. */
+    const volatile uint64_t *faults;
+    const volatile uint32_t *switches;
+    uint32_t watch_seen;
 
-/* The room that the caller provides for a probe of this selection, aligned as malloc's. */
-size_t ppaml_probe_bytes(const struct ppaml_traced_events *selection);
+    enum ppaml_probe_need need;
+    uint32_t in_registers; /* a mask of the counters that are read from registers */
+    const volatile struct perf_event_mmap_page *pages[PPAML_MAX_TRACED + 1]; /* ends in NULL */
+
+    const struct ppaml_group *faults_group, *switches_group; /* each may be NULL */
+    struct ppaml_group *registers_group;
+    size_t descriptors;
+    bool is_open, was_read;
+    struct ppaml_meter meter; /* last: its arrays follow */
+};
+
+/* The room that the caller provides for a probe of these events, aligned as malloc's. */
+size_t ppaml_probe_bytes(const struct ppaml_traced_events *events);
+
+/* Makes it a probe that is not open, and so is always still. */
+void ppaml_probe_init(struct ppaml_probe *probe);
 
 /* Opens and starts all the counters for the calling thread, or none, and gives 0 or a negative
  * errno: -EMFILE once the probes of this process hold their share of its descriptors. The probe
- * keeps `watch` up to date and does not refer to the selection again. All its pages are touched. */
-int ppaml_probe_open(struct ppaml_probe *probe, const struct ppaml_traced_events *selection,
-                     struct ppaml_watch *watch);
+ * does not refer to `events` again. All its pages are touched. */
+int ppaml_probe_open(struct ppaml_probe *probe, const struct ppaml_traced_events *events);
 
-/* Updates totals[i], which never falls, for each counter i in the mask that it gives. The first
- * read updates all. Gives a negative errno if a counter is lost; then close the probe. While
- * nothing unusual happens, every read runs the same instructions, so counts of them are exact. */
-int64_t ppaml_probe_read(struct ppaml_probe *probe, uint64_t *totals);
+/* Updates the total of each counter in the mask that it gives. The first read updates all. Gives a
+ * negative errno if a counter is lost; then close the probe. While nothing unusual happens, every
+ * read runs the same instructions, so counts of them are exact. */
+int64_t ppaml_probe_read(struct ppaml_probe *probe);
+
+/* As of the latest read that updated it. It never falls. */
+PPAML_INLINE uint64_t ppaml_probe_total(const struct ppaml_probe *probe, size_t counter)
+{
+    return probe->is_open ? probe->meter.totals[counter] : 0;
+}
+
+/* Whether a read would update no counter but those in registers. Not for PPAML_NEEDS_READ. */
+PPAML_INLINE bool ppaml_probe_is_still(const struct ppaml_probe *probe)
+{
+    return (uint32_t)*probe->faults + *probe->switches == probe->watch_seen;
+}
+
+/* Whether the thread has left its CPU since the latest read, as far as the watch can tell. */
+PPAML_INLINE bool ppaml_probe_was_switched_out(const struct ppaml_probe *probe)
+{
+    return probe->switches_group && *probe->switches != probe->switches_group->lock_seen;
+}
+
+/* Updates the totals of the counters in registers. False if that takes ppaml_probe_read. */
+PPAML_INLINE bool ppaml_probe_read_registers(struct ppaml_probe *probe)
+{
+    return probe->registers_group && ppaml_group_read_registers(probe->registers_group);
+}
 
 /* From the probe's thread; or, `in_child`, for any thread's probe in a child just forked. */
 void ppaml_probe_close(struct ppaml_probe *probe, bool in_child);

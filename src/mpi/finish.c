@@ -1,11 +1,13 @@
 #include "mpi/finish.h"
 
-#include "archive/convert.h"
+#include "archive/events.h"
 #include "archive/finish.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/trace_names.h"
 #include "mpi/handout.h"
 
+#include <inttypes.h>
 #include <otf2/OTF2_MPI_Collectives.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -20,8 +22,8 @@ static int convert_one(struct ppaml_writer *writer, const struct ppaml_spooled_p
                        const struct ppaml_assignment *assignment,
                        struct ppaml_finding_list *findings)
 {
-    struct ppaml_replay_context context = {.writer = writer};
-    return ppaml_convert_processes(&context, process, assignment, 1, findings);
+    struct ppaml_lanes lanes = {.processes = process, .assignments = assignment, .count = 1};
+    return ppaml_archive_write_events(writer, lanes, findings);
 }
 
 static int convert(struct ppaml_writer *writer, const struct ppaml_handout *handout,
@@ -84,29 +86,45 @@ static int write_archive(struct ppaml_peers *peers, const struct ppaml_handout *
 }
 
 /* Removing a large file takes time too. What this misses, the leader removes. */
-static void remove_spent_blocks(const struct ppaml_handout *handout, const char *folder,
-                                const char *member)
+static void remove_spent_blocks(const struct ppaml_handout *handout, const char *folder)
 {
-    char path[PATH_MAX + 128];
-    for (size_t i = 0; i < handout->process.lanes.count; i++) {
-        snprintf(path, sizeof path, "%s/" PPAML_SPOOL_SPENT "/%s.%u" PPAML_BLOCKS_SUFFIX, folder,
-                 member, handout->process.lanes.items[i].number);
-        unlink(path);
+    for (size_t i = 0; i < handout->process.lanes.count; i++)
+        ppaml_lane_remove_spent(&handout->process.lanes.items[i], folder);
+}
+
+/* Only its own host can write out what a rank has left in that host's cache. */
+static int sync_own_files(const struct ppaml_assignment *assignment, const char *staging)
+{
+    static const char *const suffixes[] = {"evt", "def"};
+    int status = 0;
+    for (uint64_t i = 0; i < assignment->locations * PPAML_LENGTH(suffixes) && !status; i++) {
+        char name[64];
+        sprintf(name, PPAML_TRACE_NAME "/%" PRIu64 ".%s",
+                assignment->first_location + i / PPAML_LENGTH(suffixes),
+                suffixes[i % PPAML_LENGTH(suffixes)]);
+        PPAML_PATH(path, staging, name);
+        status = ppaml_file_sync(path);
     }
+    return status ? ppaml_fail_path(-status, "write the archive in", staging) : 0;
 }
 
 static int replace_spool(struct ppaml_peers *peers, const struct ppaml_handout *handout,
                          const char *folder, struct ppaml_outcome *outcome)
 {
     bool leads = ppaml_peers_lead(peers);
-    char staging[PATH_MAX] = "";
-    /* Each rank goes by its own path: hosts may mount the folder in different places. */
-    int status = leads ? ppaml_finish_stage(staging, folder)
-                       : ppaml_path_join(staging, folder, PPAML_STAGING_FOLDER);
-    if ((status = ppaml_peers_agree(peers, status)) ||
-        (status = write_archive(peers, handout, staging, outcome)))
+    bool sync = leads && ppaml_finish_needs_sync(&handout->catalog);
+    ppaml_peers_share(peers, &sync, sizeof sync);
+    int status = ppaml_peers_agree(peers, leads ? ppaml_finish_stage(folder) : 0);
+    if (status)
         return status;
-    return ppaml_peers_agree(peers, leads ? ppaml_finish_publish(folder, outcome) : 0);
+    /* Each rank goes by its own path: hosts may mount the folder in different places. */
+    PPAML_PATH(staging, folder, PPAML_STAGING_FOLDER);
+    ppaml_folder_refresh(staging);
+    status = write_archive(peers, handout, staging, outcome);
+    if (!status && sync)
+        status = ppaml_peers_agree(peers, sync_own_files(&handout->part->assignment, staging));
+    return status
+               ?: ppaml_peers_agree(peers, leads ? ppaml_finish_publish(folder, outcome, sync) : 0);
 }
 
 int ppaml_finish_together(struct ppaml_peers *peers, const char *folder, const char *member,
@@ -117,7 +135,7 @@ int ppaml_finish_together(struct ppaml_peers *peers, const char *folder, const c
     if (!status)
         status = replace_spool(peers, &handout, folder, outcome);
     if (!status) {
-        remove_spent_blocks(&handout, folder, member);
+        remove_spent_blocks(&handout, folder);
         status = ppaml_peers_agree(peers, 0);
     }
     if (ppaml_peers_lead(peers))

@@ -44,13 +44,13 @@ static int pack_parts(struct ppaml_handout *handout, const struct request *reque
         if (at == handout->catalog.processes.count)
             return ppaml_handout_fail_apart(requests[i].rank);
         const struct ppaml_spooled_process *process = &handout->catalog.processes.items[at];
-        if (process->phases.count != requests[i].phases ||
-            process->header.threads != requests[i].threads)
+        if (process->phases != requests[i].phases || process->header.threads != requests[i].threads)
             return ppaml_fail(ESTALE, "the file system shows an old copy of rank %d's files; wait",
                               requests[i].rank);
         struct ppaml_rank_part part = {handout->layout.locations, handout->layout.assignments[at]};
         parts = mempcpy(parts, &part, sizeof part);
-        parts = mempcpy(parts, part.assignment.regions, process->phases.count * sizeof(uint32_t));
+        ppaml_assignment_list_regions(&part.assignment, process, (void *)parts);
+        parts += process->phases * sizeof(uint32_t);
         handout->handed_out[at] = true;
     }
     return 0;
@@ -77,7 +77,7 @@ static int hand_out(struct ppaml_handout *handout, struct ppaml_peers *peers, co
 {
     struct request mine = {.rank = peers->rank,
                            .threads = handout->process.header.threads,
-                           .phases = handout->process.phases.count};
+                           .phases = handout->process.phases};
     snprintf(mine.member, sizeof mine.member, "%s", member);
     struct iovec requests;
     char *parts = NULL;
@@ -99,13 +99,14 @@ int ppaml_handout_make(struct ppaml_handout *handout, struct ppaml_peers *peers,
                        const char *member)
 {
     *handout = (struct ppaml_handout){0};
-    int status = ppaml_process_load(&handout->process, folder, member);
-    if (!status && !(handout->part = malloc(part_size(handout->process.phases.count))))
+    int status = ppaml_process_load(&handout->process, &handout->names, folder, member);
+    if (!status && !(handout->part = malloc(part_size(handout->process.phases))))
         status = ppaml_fail_memory();
     if ((status = ppaml_peers_agree(peers, status)) || !handout->part ||
         (status = hand_out(handout, peers, folder, member)))
         return status;
-    handout->part->assignment.regions = handout->part->regions;
+    /* The rank has read no names but those of its own phases, and in their order. */
+    handout->part->assignment.region_of_name = handout->part->regions;
     return 0;
 }
 
@@ -116,4 +117,5 @@ void ppaml_handout_free(struct ppaml_handout *handout)
     ppaml_catalog_free(&handout->catalog);
     free(handout->part);
     ppaml_process_free(&handout->process);
+    ppaml_run_names_free(&handout->names);
 }

@@ -2,7 +2,7 @@
 #ifndef PPAML_MPI_HANDOUT_H
 #define PPAML_MPI_HANDOUT_H
 
-#include "archive/layout.h"
+#include "calls/layout.h"
 #include "mpi/peers.h"
 
 /* A rank's part of the layout, as it is sent. */
@@ -14,12 +14,13 @@ struct ppaml_rank_part {
 
 struct ppaml_handout {
     struct ppaml_spooled_process process;
+    struct ppaml_run_names names;
     struct ppaml_rank_part *part;
     /* On the leader: */
     struct ppaml_catalog catalog;
     struct ppaml_layout layout;
-    bool *
-        handed_out; /* as the catalog's processes; the rest, such as forked children, are its own */
+    /* As the catalog's processes. The rest, such as forked children, are its own. */
+    bool *handed_out;
 };
 
 /* Collective, once all have sealed. Gives every rank 0, or the same negative errno with a message;

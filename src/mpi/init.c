@@ -1,5 +1,6 @@
 /* The public functions. */
 #include "base/error.h"
+#include "base/file.h"
 #include "base/notice.h"
 #include "base/settings.h"
 #include "base/shield.h"
@@ -89,6 +90,8 @@ static void warn_if_apart(struct ppaml_job *job, const char *folder)
     char leaders[PPAML_PROCESS_NAME_MAX + 32];
     snprintf(leaders, sizeof leaders, PPAML_SPOOL "/%s" PPAML_PROCESS_SUFFIX, job->identity.member);
     ppaml_peers_share(&job->peers, leaders, sizeof leaders);
+    PPAML_PATH(spool, folder, PPAML_SPOOL);
+    ppaml_folder_refresh(spool);
     int lowest = ppaml_peers_least(&job->peers,
                                    ppaml_folder_has(folder, leaders) ? INT_MAX : job->peers.rank);
     if (ppaml_job_speaks(job) && lowest != INT_MAX) {

@@ -6,7 +6,7 @@
 #include "base/shield.h"
 #include "mpi/clocks.h"
 #include "mpi/finish.h"
-#include "spool/run/folder.h"
+#include "spool/run/lock.h"
 #include "spool/run/presence.h"
 
 int ppaml_job_adopt(const struct ppaml_job *job, int status)
@@ -39,11 +39,12 @@ static bool are_last(struct ppaml_job *job, const char *folder)
     return last;
 }
 
-static int finish_if_last(struct ppaml_job *job, const char *folder, int lock)
+static int finish_if_last(struct ppaml_job *job, const char *folder, int lock_status)
 {
     struct ppaml_peers *peers = &job->peers;
     struct ppaml_outcome outcome = {0};
-    int status = ppaml_peers_agree(peers, lock < 0 ? ppaml_fail_path(-lock, "lock", folder) : 0);
+    int status =
+        ppaml_peers_agree(peers, lock_status ? ppaml_fail_path(-lock_status, "lock", folder) : 0);
     if (!status && are_last(job, folder))
         status = ppaml_finish_together(peers, folder, job->identity.member, &outcome);
     bool failed_together = status != 0;
@@ -58,12 +59,12 @@ static int end_together(struct ppaml_job *job, ppaml_tracer_t *tracer)
     bool leads = ppaml_peers_lead(&job->peers);
     int aligned = ppaml_job_align_clocks(job, tracer);
     /* Before leaving the run, or another process could finish it or move it aside. */
-    int lock = leads ? ppaml_folder_lock(folder) : 0;
+    struct ppaml_lock lock = {0};
+    int lock_status = leads ? ppaml_lock_await(&lock, folder, job->quiet) : 0;
     int recorded = job->core->seal(tracer) ?: aligned;
 
-    int status = finish_if_last(job, folder, lock);
-    if (leads && lock >= 0)
-        ppaml_folder_unlock(folder, lock);
+    int status = finish_if_last(job, folder, lock_status);
+    ppaml_lock_release(&lock, folder);
     if (status && ppaml_job_speaks(job))
         ppaml_notice("%s", ppaml_last_error());
     /* It is also the barrier after which every rank may read the trace. */

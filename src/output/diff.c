@@ -19,6 +19,8 @@ enum column {
     CALLS_BEFORE,
     CALLS_AFTER,
     CALLS_CHANGED,
+    AT_LEAST_BEFORE,
+    AT_LEAST_AFTER,
     REMARK,
     COLUMNS
 };
@@ -41,6 +43,8 @@ static const struct ppaml_column columns[COLUMNS] = {
     [CALLS_BEFORE] = {.field = {"calls_before"}},
     [CALLS_AFTER] = {.field = {"calls_after"}},
     [CALLS_CHANGED] = {.field = {"calls_changed"}},
+    [AT_LEAST_BEFORE] = {.field = {"at_least_before"}},
+    [AT_LEAST_AFTER] = {.field = {"at_least_after"}},
     [REMARK] = {{NULL}, "verdict", PPAML_UNIT_TEXT, 0},
 };
 
@@ -78,6 +82,9 @@ static void fill(void *context, size_t row, struct ppaml_cell *cells)
     for (enum ppaml_side side = 0; side < PPAML_SIDES; side++) {
         view->means[side] = ppaml_readable_real(change->mean[side].total, view->unit);
         cells[SHOWN_BEFORE + side] = ppaml_cell_text(view->means[side].text);
+        bool at_least = change->mean[side].at_least && !isnan(change->mean[side].total);
+        cells[SHOWN_BEFORE + side].at_least = at_least;
+        cells[AT_LEAST_BEFORE + side] = ppaml_cell_flag(at_least);
         cells[MEAN_BEFORE + side] = ppaml_cell_real(change->mean[side].total);
         cells[RUNS_BEFORE + side] = ppaml_cell_integer(change->runs[side].count);
         cells[CALLS_BEFORE + side] = ppaml_cell_real(change->mean[side].calls);

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "output/csv.h"
 #include "output/json.h"
+#include "output/thread_id.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -29,7 +30,7 @@ static bool write_headings(const struct writer *writer)
         ppaml_csv_text(writer->out, exclusive);
         free(exclusive);
     }
-    putc('\n', writer->out);
+    fputs(",at_least\n", writer->out);
     return true;
 }
 
@@ -61,7 +62,7 @@ static int leave(void *state, const struct ppaml_call *call)
     putc(',', out);
     ppaml_csv_text(out, thread->name);
     putc(',', out);
-    ppaml_write_integer(out, thread->location);
+    ppaml_write_integer(out, ppaml_thread_id(trace, writer->current->thread));
     putc(',', out);
     ppaml_csv_text(out, trace->phases.items[call->phase].name);
     write_number(out, call->level);
@@ -75,6 +76,7 @@ static int leave(void *state, const struct ppaml_call *call)
         write_number(out, call->costs[i].inclusive);
         write_number(out, call->costs[i].exclusive);
     }
+    write_number(out, ppaml_call_is_open_ended(call));
     putc('\n', out);
     return ferror(out) ? ppaml_fail(EIO, "cannot write the export") : 0;
 }

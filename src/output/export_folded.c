@@ -46,7 +46,8 @@ int ppaml_export_folded(FILE *out, const struct ppaml_profile *paths, size_t met
     for (size_t i = 0; i < paths->rows.count && status == 0; i++) {
         const struct ppaml_row *row = paths->rows.items[i];
         names[row->path_length - 1] = trace->phases.items[row->phase].name;
-        if (row->costs[metric].exclusive <= 0)
+        /* A path whose calls are all uncounted has NaN for its counts, and gets no line. */
+        if (!(row->costs[metric].exclusive > 0))
             continue;
         for (size_t step = 1; step <= row->path_length && status == 0; step++)
             status = write_frame(out, names[step - 1], step < row->path_length ? ';' : ' ');

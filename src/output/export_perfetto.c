@@ -107,6 +107,8 @@ static void write_arguments(struct writer *writer, const struct ppaml_call *call
         ppaml_json_integer(json, "size", call->size);
     if (call->flags & PPAML_CALL_UNFINISHED)
         ppaml_json_flag(json, "unfinished", true);
+    if (ppaml_call_is_open_ended(call))
+        ppaml_json_flag(json, "at_least", true);
     if (tracer_ns > 0)
         ppaml_json_real(json, "tracer_ns", tracer_ns);
     for (size_t i = PPAML_FIRST_COUNTER; i < writer->trace->metrics.count; i++) {

@@ -14,5 +14,6 @@ liboutput_la_SOURCES = \
 	%D%/summary.c %D%/summary.h \
 	%D%/table.c %D%/table.h \
 	%D%/table_aligned.c \
-	%D%/terminal.c %D%/terminal.h
+	%D%/terminal.c %D%/terminal.h \
+	%D%/thread_id.c %D%/thread_id.h
 liboutput_la_LIBADD = $(ZLIB_LIBS) -lm

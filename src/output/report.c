@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "output/picture.h"
 #include "output/summary.h"
+#include "output/thread_id.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -30,6 +31,8 @@ enum content {
     HOST,
     CALLS,
     UNFINISHED,
+    UNCOUNTED,
+    AT_LEAST,
     INCLUSIVE,
     EXCLUSIVE,
     SHARE,
@@ -109,11 +112,11 @@ static struct ppaml_cell overhead_cell(struct ppaml_report *report, const struct
     return cell;
 }
 
-static double percentile(const struct ppaml_distribution *durations, size_t percent)
+static struct ppaml_cell bound_cell(double value, bool at_least)
 {
-    if (percent == 0 || percent == 100)
-        return percent ? durations->max : durations->min;
-    return ppaml_distribution_quantile(durations, (double)percent / 100);
+    struct ppaml_cell cell = ppaml_cell_real(value);
+    cell.at_least = at_least;
+    return cell;
 }
 
 static double percent_above_mean(const struct ppaml_spread *spread, double value)
@@ -127,6 +130,7 @@ static struct ppaml_cell cell_of(struct ppaml_report *report, const struct ppaml
     const struct ppaml_thread_info *threads = report->profile->trace->threads.items;
     const struct ppaml_spread *spread = &report->spreads[row->phase];
     const struct ppaml_cell absent = {0};
+    bool open_ended = row->open_ended > 0;
     switch (source.content) {
     case PHASE:
         return ppaml_cell_text(phase_name(report, row));
@@ -141,7 +145,7 @@ static struct ppaml_cell cell_of(struct ppaml_report *report, const struct ppaml
     case THREAD:
         return ppaml_cell_text(threads[row->key].name);
     case THREAD_ID:
-        return ppaml_cell_integer(threads[row->key].location);
+        return ppaml_cell_integer(ppaml_thread_id(report->profile->trace, row->key));
     case PROCESS:
         return ppaml_cell_text(process_of(report, row)->name);
     case RANK:
@@ -153,10 +157,16 @@ static struct ppaml_cell cell_of(struct ppaml_report *report, const struct ppaml
         return ppaml_cell_integer(ppaml_row_calls(row));
     case UNFINISHED:
         return ppaml_cell_integer(row->unfinished);
+    case UNCOUNTED:
+        return ppaml_cell_integer(row->uncounted);
+    case AT_LEAST:
+        return ppaml_cell_flag(open_ended);
     case INCLUSIVE:
-        return ppaml_cell_real(row->costs[source.index].inclusive);
+        return bound_cell(row->costs[source.index].inclusive,
+                          open_ended && source.index == PPAML_TIME);
     case EXCLUSIVE:
-        return ppaml_cell_real(row->costs[source.index].exclusive);
+        return bound_cell(row->costs[source.index].exclusive,
+                          open_ended && source.index == PPAML_TIME);
     case SHARE:
         return ppaml_cell_real(100 * row->costs[PPAML_TIME].exclusive / report->total_ns);
     case FROM_MEAN:
@@ -169,9 +179,10 @@ static struct ppaml_cell cell_of(struct ppaml_report *report, const struct ppaml
     case DOMINATED:
         return overhead_cell(report, row, source.content);
     case PERCENTILE:
-        return ppaml_cell_real(floor(percentile(&row->durations, source.index)));
+        return bound_cell(floor(ppaml_row_percentile(row, source.index)),
+                          open_ended && source.index == 100);
     case RATE:
-        return ppaml_cell_real(ppaml_rate_of(&report->rates[source.index], row->costs));
+        return ppaml_cell_real(ppaml_rate_of(&report->rates[source.index], row));
     }
     return absent;
 }
@@ -229,7 +240,8 @@ static void add_whereabouts(struct ppaml_report *report)
     add_plain(report, HOST, 0, "host", by_thread ? NULL : "host", PPAML_UNIT_TEXT, KEPT);
     if (by_thread) {
         add_plain(report, THREAD, 0, "thread", "thread", PPAML_UNIT_TEXT, KEPT);
-        add_plain(report, THREAD_ID, 0, "thread_id", NULL, PPAML_UNIT_EXACT, KEPT);
+        add_plain(report, THREAD_ID, 0, "thread_id", ppaml_thread_names_repeat(trace) ? "ID" : NULL,
+                  PPAML_UNIT_EXACT, KEPT);
     }
 }
 
@@ -299,6 +311,17 @@ static void add_counters(struct ppaml_report *report)
     }
 }
 
+/* These come last, so that CSV's other columns stay in their places. */
+static void add_caveats(struct ppaml_report *report)
+{
+    bool uncounted = false;
+    for (size_t i = 0; i < report->rows.count; i++)
+        uncounted |= report->rows.items[i]->uncounted > 0;
+    add_plain(report, UNCOUNTED, 0, "uncounted_calls", uncounted ? "uncounted" : NULL,
+              PPAML_UNIT_EXACT, PERCENTILES);
+    add_plain(report, AT_LEAST, 0, "at_least", NULL, PPAML_UNIT_TEXT, KEPT);
+}
+
 static int choose_rows(struct ppaml_report *report)
 {
     const struct ppaml_profile *profile = report->profile;
@@ -327,6 +350,7 @@ int ppaml_report_open(struct ppaml_report *report)
     add_identity(report);
     add_times(report);
     add_counters(report);
+    add_caveats(report);
     report->table = (struct ppaml_table){report->columns.items, report->columns.count,
                                          report->rows.count,    fill,
                                          extend_json,           report};
@@ -362,7 +386,11 @@ void ppaml_report_draw_histograms(void *context, const struct ppaml_terminal *te
 {
     struct ppaml_report *report = context;
     for (size_t i = 0; i < report->rows.count; i++) {
-        print_title(report, report->rows.items[i], terminal);
-        ppaml_histogram_draw(terminal, &report->rows.items[i]->durations);
+        const struct ppaml_row *row = report->rows.items[i];
+        print_title(report, row, terminal);
+        ppaml_histogram_draw(terminal, &row->durations);
+        if (row->unfinished)
+            fprintf(terminal->out, "  Left out: %s unfinished call%s\n",
+                    ppaml_readable_integer(row->unfinished).text, ppaml_plural(row->unfinished));
     }
 }

@@ -1,5 +1,7 @@
 #include "output/summary.h"
 
+#include "analysis/clock_order.h"
+
 #include <time.h>
 
 static const char *const kind_names[] = {
@@ -38,6 +40,7 @@ static void write_process(struct ppaml_json *json, const struct ppaml_process_in
     ppaml_json_text(json, "command", process->command);
     ppaml_json_text(json, "cpu", process->cpu);
     ppaml_json_text(json, "clock", process->clock);
+    ppaml_json_text(json, "clock_order", process->clock_order);
     write_if_known(json, "clock_error_ns", process->clock_error_ns, process->clock_error_ns);
     ppaml_json_text(json, "end", process->end);
     ppaml_json_integer(json, "dropped", process->dropped + process->interrupting);
@@ -120,16 +123,20 @@ void ppaml_summary_print(const struct ppaml_terminal *terminal, const struct ppa
     size_t processes = trace->processes.count, threads = trace->threads.count;
     const char *command = processes ? trace->processes.items[0].command : NULL;
     ppaml_terminal_style(terminal, PPAML_STYLE_BOLD);
-    ppaml_terminal_text(terminal->out, command ? command : trace->anchor, terminal->width);
+    ppaml_terminal_text(terminal->out, command ? command : trace->path, terminal->width);
     ppaml_terminal_style(terminal, PPAML_STYLE_PLAIN);
     putc('\n', terminal->out);
 
-    char line[256];
-    snprintf(line, sizeof line, "%s%s, %zu process%s, %zu thread%s, %s call%s",
+    char clock[32] = "", line[256];
+    const char *order = ppaml_trace_clock_order(trace);
+    if (order)
+        snprintf(clock, sizeof clock, ", %s clock", order);
+    snprintf(line, sizeof line, "%s%s, %zu process%s, %zu thread%s, %s call%s%s",
              date_of(trace, "%F %R UTC, ").text,
              ppaml_readable_real((double)trace->length_ns, PPAML_UNIT_NS).text, processes,
              processes == 1 ? "" : "es", threads, ppaml_plural(threads),
-             ppaml_readable_integer(trace->found.calls).text, ppaml_plural(trace->found.calls));
+             ppaml_readable_integer(trace->found.calls).text, ppaml_plural(trace->found.calls),
+             clock);
     ppaml_terminal_paragraph(terminal, line, 0);
     putc('\n', terminal->out);
 }

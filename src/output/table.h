@@ -37,6 +37,7 @@ struct ppaml_cell {
         PPAML_CELL_FLAG
     } kind;
     bool unwanted; /* set before `fill`, which may then skip it: this format leaves it out */
+    bool at_least; /* a lower bound, as the table for people then says */
     union {
         const char *text;
         uint64_t integer;

@@ -21,8 +21,8 @@ struct layout {
     size_t columns_lost;
 };
 
-static const char *shown_text(const struct ppaml_cell *cell, enum ppaml_unit unit,
-                              struct ppaml_readable *buffer)
+static const char *bare_text(const struct ppaml_cell *cell, enum ppaml_unit unit,
+                             struct ppaml_readable *buffer)
 {
     if (cell->kind == PPAML_CELL_TEXT)
         return cell->text;
@@ -36,6 +36,16 @@ static const char *shown_text(const struct ppaml_cell *cell, enum ppaml_unit uni
         *buffer = ppaml_readable_integer(cell->integer);
     else
         *buffer = ppaml_readable_real((double)cell->integer, unit);
+    return buffer->text;
+}
+
+static const char *shown_text(const struct ppaml_cell *cell, enum ppaml_unit unit,
+                              struct ppaml_readable *buffer)
+{
+    if (!cell->at_least || cell->kind == PPAML_CELL_ABSENT)
+        return bare_text(cell, unit, buffer);
+    struct ppaml_readable figure;
+    snprintf(buffer->text, sizeof buffer->text, "at least %.20s", bare_text(cell, unit, &figure));
     return buffer->text;
 }
 

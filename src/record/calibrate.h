@@ -8,6 +8,7 @@
 struct ppaml_transition_cost {
     double ns;
     double counts[PPAML_MAX_TRACED];
+    struct ppaml_further_costs further;
 };
 
 /* Runs the real start and stop into a scratch buffer, before the tracer is in use. That also brings

@@ -5,8 +5,10 @@
 #include "base/notice.h"
 #include "record/opening.h"
 #include "record/process.h"
+#include "record/process_lock.h"
 #include "record/threads.h"
-#include "spool/run/folder.h"
+#include "spool/run/drop_advice.h"
+#include "spool/run/lock.h"
 
 #include <unistd.h>
 
@@ -14,11 +16,16 @@ static int seal(struct ppaml_tracer *tracer)
 {
     struct ppaml_recording *recording = tracer->recording;
     struct ppaml_shield shield;
+    ppaml_process_lock(&shield);
+    int restored = ppaml_tracer_restore_files(tracer);
+    ppaml_process_unlock(&shield);
     ppaml_shield_raise(&shield, PPAML_SHIELD_ALL);
-    int status = -ppaml_threads_release(tracer);
+    int status = -ppaml_threads_release(tracer, restored == 0);
     ppaml_shield_lower(&shield);
+    ppaml_tracer_note_daemon(tracer);
     if (!status)
-        status = ppaml_process_file_seal(&recording->file, recording->launch.ranks > 1);
+        status =
+            ppaml_process_file_seal(&recording->file, ppaml_launch_is_parallel(&recording->launch));
     if (!status && access(recording->file.path, F_OK) != 0)
         status = -errno;
     if (status)
@@ -44,26 +51,51 @@ static void explain_no_archive(const struct ppaml_tracer *tracer, bool is_child)
                      tracer->folder);
 }
 
+static void explain_no_size(const struct ppaml_tracer *tracer, bool is_child)
+{
+    const struct ppaml_recording *recording = tracer->recording;
+    if (recording->founded_run && !is_child && !recording->settings.quiet &&
+        !recording->settings.run_id)
+        ppaml_notice("the launcher does not say how many ranks there are, so none finishes %s; "
+                     "after the job, any ppaml-trace command does",
+                     tracer->folder);
+}
+
+static int finish_if_last(struct ppaml_tracer *tracer, bool is_child)
+{
+    struct ppaml_finish finish = {0};
+    int status = ppaml_run_is_over(tracer->folder);
+    if (status < 0)
+        (void)ppaml_fail_path(-status, "see who is still tracing to", tracer->folder);
+    else if (status)
+        status = ppaml_finish_run(&finish, tracer->folder);
+    else
+        explain_no_archive(tracer, is_child);
+    return ppaml_finish_explain(status, &finish.outcome, tracer->folder);
+}
+
 /* Leaving and looking who is left are one step under the lock, so exactly one process is last. */
 static int leave_run(struct ppaml_tracer *tracer, bool may_finish)
 {
     struct ppaml_recording *recording = tracer->recording;
-    bool is_child = recording->file.header->birth != PPAML_BORN_BY_ITSELF;
-    int lock = may_finish ? ppaml_folder_lock(tracer->folder) : -1;
+    bool is_child = ppaml_process_is_child(recording->file.header);
+    if (may_finish && ppaml_launch_lacks_size(&recording->launch)) {
+        explain_no_size(tracer, is_child);
+        may_finish = false;
+    }
+    /* The ranks of a large job queue for the lock, and need not all say so. */
+    bool quiet = recording->settings.quiet || recording->launch.rank > 0;
+    struct ppaml_lock lock = {0};
+    int status = may_finish ? ppaml_lock_await(&lock, tracer->folder, quiet) : 0;
+    /* NFS cannot remove the spool while one of its files is mapped. */
+    ppaml_budget_close(&recording->budget);
     ppaml_process_file_close(&recording->file, tracer->folder);
-    if (!may_finish)
-        return 0;
-    if (lock < 0)
-        return ppaml_fail(-lock, "cannot lock %s: %s; then run `ppaml-trace recover` on it",
-                          tracer->folder, ppaml_file_advice(-lock));
-    struct ppaml_finish finish = {0};
-    int status = 0;
-    if (ppaml_run_liveness(tracer->folder) == PPAML_OVER)
-        status = ppaml_finish_run(&finish, tracer->folder);
-    else
-        explain_no_archive(tracer, is_child);
-    ppaml_folder_unlock(tracer->folder, lock);
-    return ppaml_finish_explain(status, &finish.outcome, tracer->folder);
+    if (status)
+        return ppaml_fail(-status, "%s; then run `ppaml-trace recover` on it", ppaml_last_error());
+    if (may_finish)
+        status = finish_if_last(tracer, is_child);
+    ppaml_lock_release(&lock, tracer->folder);
+    return status;
 }
 
 static int wind_up(struct ppaml_tracer *tracer, bool may_finish)
@@ -98,18 +130,24 @@ int ppaml_tracer_close(struct ppaml_tracer *tracer, bool may_finish)
     return status;
 }
 
+static void explain_missing_done(struct ppaml_tracer *tracer)
+{
+    struct ppaml_shield shield;
+    ppaml_process_lock(&shield);
+    bool speaks = !(ppaml_tracer_modes(tracer) & PPAML_CLOSED) && tracer->recording->founded_run;
+    ppaml_process_unlock(&shield);
+    if (speaks && !tracer->quiet)
+        ppaml_notice("ppaml_tracer_done was not called, so %s is not finished; run "
+                     "`ppaml-trace recover` on it",
+                     tracer->folder);
+}
+
 /* Later than atexit handlers and static destructors, which may still trace. */
 __attribute__((destructor(101))) static void close_at_exit(void)
 {
     for (struct ppaml_tracer *tracer; (tracer = ppaml_process_any_open());) {
-        const struct ppaml_recording *recording = ppaml_tracer_visit(tracer);
-        if (!recording)
-            continue;
-        if (tracer->team && recording->founded_run && !recording->settings.quiet)
-            ppaml_notice("ppaml_tracer_done was not called, so %s is not finished; run "
-                         "`ppaml-trace recover` on it",
-                         tracer->folder);
-        ppaml_tracer_leave(tracer);
+        if (tracer->team)
+            explain_missing_done(tracer);
         ppaml_tracer_close(tracer, !tracer->team);
     }
 }

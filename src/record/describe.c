@@ -4,7 +4,6 @@
 
 #include <stdio.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
 enum {
     TEXT_MAX = 4096
@@ -42,15 +41,16 @@ static void describe_cpu(struct ppaml_journal *journal, const struct utsname *ho
     ppaml_journal_add_text(journal, PPAML_ENTRY_CPU, cpu);
 }
 
-static void describe_clock(struct ppaml_journal *journal, const struct utsname *host)
+static void describe_clock(struct ppaml_journal *journal, enum ppaml_clock_order order)
 {
-    const char *clock = ppaml_clock_get()->name;
-    char boot[64], time_namespace[64] = "", domain[320];
-    ppaml_file_first_line("/proc/sys/kernel/random/boot_id", boot, sizeof boot);
-    (void)!readlink("/proc/self/ns/time", time_namespace, sizeof time_namespace - 1);
-    snprintf(domain, sizeof domain, "%s %s %s %s", host->nodename, boot, time_namespace, clock);
-    ppaml_journal_add_text(journal, PPAML_ENTRY_CLOCK, clock);
+    const struct ppaml_clock *clock = ppaml_clock_get();
+    char domain[PPAML_CLOCK_DOMAIN_MAX];
+    ppaml_clock_domain(domain);
+    ppaml_journal_add_text(journal, PPAML_ENTRY_CLOCK, clock->name);
     ppaml_journal_add_text(journal, PPAML_ENTRY_CLOCK_DOMAIN, domain);
+    /* clock_gettime has a fence of its own. */
+    ppaml_journal_add_text(journal, PPAML_ENTRY_CLOCK_ORDER,
+                           clock->in_cpu && order == PPAML_CLOCK_FAST ? "fast" : "ordered");
 }
 
 static void describe_counters(struct ppaml_recording *recording,
@@ -74,7 +74,6 @@ void ppaml_describe(struct ppaml_tracer *tracer)
 {
     struct ppaml_recording *recording = tracer->recording;
     const struct ppaml_transition_cost measured = ppaml_calibrate(tracer), *cost = &measured;
-    tracer->max_depth = recording->settings.max_depth;
     struct ppaml_journal *journal = &recording->journal;
     const struct ppaml_clock *clock = ppaml_clock_get();
     struct ppaml_process_facts facts = {.first = ppaml_clock_read_all(clock),
@@ -89,6 +88,11 @@ void ppaml_describe(struct ppaml_tracer *tracer)
     ppaml_journal_add_text(journal, PPAML_ENTRY_HOST, host.nodename);
     describe_command(journal);
     describe_cpu(journal, &host);
-    describe_clock(journal, &host);
+    describe_clock(journal, recording->settings.clock);
     describe_counters(recording, cost);
+    ppaml_journal_add(journal, PPAML_ENTRY_FURTHER_COSTS, &cost->further, sizeof cost->further);
+    if (recording->settings.include)
+        ppaml_journal_add_text(journal, PPAML_ENTRY_INCLUDE, recording->settings.include);
+    if (recording->settings.exclude)
+        ppaml_journal_add_text(journal, PPAML_ENTRY_EXCLUDE, recording->settings.exclude);
 }

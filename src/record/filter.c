@@ -1,31 +1,17 @@
 #include "record/filter.h"
 
-#include "base/error.h"
-
-#include <string.h>
-#include <sys/mman.h>
+#include "base/pages.h"
 
 bool ppaml_filter_grow(struct ppaml_filter *filter, uint32_t phase)
 {
-    PPAML_KEEP_ERRNO();
-    size_t capacity = 2 * (size_t)phase + 128, each = sizeof *filter->phases;
-    void *phases = mmap(NULL, capacity * each, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-    if (phases == MAP_FAILED)
-        return false;
-    if (filter->phases) {
-        memcpy(phases, filter->phases, filter->capacity * each);
-        munmap(filter->phases, filter->capacity * each);
-    }
-    filter->phases = phases;
-    filter->capacity = capacity;
-    return true;
+    filter->phases = ppaml_pages_grow(filter->phases, &filter->capacity, phase + (size_t)1,
+                                      sizeof *filter->phases);
+    return phase < filter->capacity;
 }
 
 void ppaml_filter_clear(struct ppaml_filter *filter)
 {
-    if (filter->phases)
-        munmap(filter->phases, filter->capacity * sizeof *filter->phases);
+    ppaml_pages_give_back(filter->phases, filter->capacity * sizeof *filter->phases);
     *filter = (struct ppaml_filter){0};
 }
 

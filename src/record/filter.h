@@ -36,6 +36,15 @@ PPAML_INLINE struct ppaml_filtered_phase *ppaml_filter_phase(struct ppaml_filter
                                                                         : NULL;
 }
 
+/* Follows the depth through a transition. A stray stop changes nothing. */
+PPAML_INLINE void ppaml_filter_count(struct ppaml_filter *filter,
+                                     struct ppaml_filtered_phase *calls, bool stop)
+{
+    uint64_t step = stop ? -(uint64_t)(calls->open != 0) : 1;
+    calls->open += step;
+    filter->depth += step;
+}
+
 PPAML_INLINE void ppaml_filter_hide(struct ppaml_filter *filter, uint32_t phase)
 {
     struct ppaml_filtered_phase *calls = &filter->phases[phase];

@@ -1,9 +1,7 @@
-/* The public functions on a tracer. */
+/* The public functions, but for start and stop. */
 #include "base/error.h"
-#include "record/closing.h"
 #include "record/opening.h"
-#include "record/team.h"
-#include "record/threads.h"
+#include "record/owner.h"
 
 const size_t ppaml_tracer_t_size = sizeof(ppaml_tracer_t);
 const size_t ppaml_phase_t_size = sizeof(ppaml_phase_t);
@@ -14,21 +12,30 @@ static struct ppaml_tracer *tracer_of(const ppaml_tracer_t *handle)
     return handle ? __atomic_load_n(&handle->private_state, __ATOMIC_ACQUIRE) : NULL;
 }
 
+/* Gives what the tracer's owner gave, with its message where the caller will look for it. */
+static int from_owner(const struct ppaml_tracer *tracer, int status)
+{
+    if (status && ppaml_tracer_is_foreign(tracer))
+        ppaml_error_set("%s", tracer->owner->last_error());
+    return status;
+}
+
 int ppaml_tracer_init(ppaml_tracer_t *handle, const char *base)
 {
-    struct ppaml_open_request request = {.base = base};
+    struct ppaml_open_request request = {.base = base, .owner = &ppaml_this_copy};
     return ppaml_tracer_open(handle, &request) ? (int)request.failure : 0;
 }
 
 int ppaml_tracer_init_from_env(ppaml_tracer_t *handle)
 {
-    struct ppaml_open_request request = {.base_from_environment = true};
+    struct ppaml_open_request request = {.base_from_environment = true, .owner = &ppaml_this_copy};
     return ppaml_tracer_open(handle, &request) ? (int)request.failure : 0;
 }
 
 int ppaml_tracer_init_with(ppaml_tracer_t *handle, const char *base, const char *settings)
 {
-    struct ppaml_open_request request = {.base = base, .settings = settings};
+    struct ppaml_open_request request = {
+        .base = base, .settings = settings, .owner = &ppaml_this_copy};
     return ppaml_tracer_open(handle, &request);
 }
 
@@ -38,8 +45,7 @@ int ppaml_tracer_done(ppaml_tracer_t *handle)
     struct ppaml_tracer *tracer = tracer_of(handle);
     if (!tracer || ppaml_tracer_modes(tracer) & PPAML_CLOSED)
         return 0;
-    const struct ppaml_team *team = tracer->team;
-    return (team ? team->done(team, handle) : ppaml_tracer_close(tracer, true)) != 0;
+    return from_owner(tracer, tracer->owner->done(handle)) != 0;
 }
 
 const char *ppaml_tracer_path(const ppaml_tracer_t *handle)
@@ -67,22 +73,37 @@ int ppaml_tracer_resume(ppaml_tracer_t *handle)
 int ppaml_tracer_name_thread(ppaml_tracer_t *handle, const char *name)
 {
     struct ppaml_tracer *tracer = tracer_of(handle);
-    if (!tracer)
-        return 0;
-    if (!name)
-        return ppaml_fail(EINVAL, "a thread's name is NULL; give it a string");
-    if (strnlen(name, PPAML_NAME_MAX + 1) > PPAML_NAME_MAX)
-        return ppaml_fail(ENAMETOOLONG, "a thread's name is over %d bytes; use a shorter one",
-                          PPAML_NAME_MAX);
-    bool named = false;
-    if (!ppaml_self.busy) {
-        ppaml_thread_set_busy(true);
-        struct ppaml_recorder *recorder = ppaml_thread_recorder(tracer);
-        named = recorder && ppaml_recorder_name_thread(recorder, name);
-        ppaml_thread_set_busy(false);
+    return tracer ? from_owner(tracer, tracer->owner->name_thread(tracer, name)) : 0;
+}
+
+int ppaml_phase_init(ppaml_tracer_t *handle, ppaml_phase_t *phase, const char *name)
+{
+    if (!handle || !phase) {
+        ppaml_error_set("ppaml_phase_init got a null pointer; pass a tracer and a phase");
+        return 1;
     }
-    if (named || ppaml_tracer_modes(tracer) & PPAML_CLOSED)
+    struct ppaml_tracer *tracer = tracer_of(handle);
+    const struct ppaml_phase *found = NULL;
+    int status =
+        tracer ? from_owner(tracer, tracer->owner->register_phase(tracer, name, &found)) : 0;
+    __atomic_store_n(&phase->private_state, (void *)found, __ATOMIC_RELEASE);
+    return status != 0;
+}
+
+int ppaml_phase_set_binding_cost(ppaml_phase_t *handle, double nanoseconds)
+{
+    if (!(nanoseconds >= 0 && nanoseconds <= 1e9))
+        return ppaml_fail(EINVAL, "a binding's cost cannot be %g; give nanoseconds from 0 to 1e9",
+                          nanoseconds);
+    const struct ppaml_phase *phase = ppaml_phase_of(handle);
+    if (!phase)
         return 0;
-    return ppaml_fail(EIO, "the thread cannot be named, as recording has stopped; "
-                           "ppaml_tracer_done says why");
+    return from_owner(phase->tracer, phase->tracer->owner->store_binding_cost(phase, nanoseconds));
+}
+
+int ppaml_phase_done(ppaml_phase_t *phase)
+{
+    if (phase)
+        __atomic_store_n(&phase->private_state, NULL, __ATOMIC_RELAXED);
+    return 0;
 }

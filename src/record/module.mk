@@ -8,12 +8,15 @@ librecord_la_SOURCES = \
 	%D%/filter.c %D%/filter.h \
 	%D%/interface.c \
 	%D%/opening.c %D%/opening.h \
-	%D%/phases.c \
+	%D%/owner.c %D%/owner.h \
+	%D%/phases.c %D%/phases.h \
 	%D%/process.c %D%/process.h \
+	%D%/process_lock.c %D%/process_lock.h \
 	%D%/recorder.c %D%/recorder.h \
-	%D%/team.c %D%/team.h \
+	%D%/registry.c %D%/registry.h \
+	%D%/team.h %D%/team_services.c \
 	%D%/threads.c %D%/threads.h \
 	%D%/tracer.c %D%/tracer.h \
-	%D%/transition.c
+	%D%/transition.c %D%/transition.h
 
 nobase_dist_doc_DATA += doc/robustness.md

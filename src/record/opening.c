@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/notice.h"
+#include "base/shield.h"
 #include "record/describe.h"
 #include "record/process.h"
 #include "record/team.h"
@@ -18,9 +19,8 @@ void ppaml_recording_free(struct ppaml_recording *recording)
     if (recording->events)
         ppaml_traced_events_free(recording->events);
     ppaml_settings_free(&recording->settings);
-    ppaml_intern_free(&recording->names);
-    free(recording->phases.items);
-    free(recording->journal.bytes.items);
+    ppaml_registry_free(&recording->registry);
+    ppaml_journal_free(&recording->journal);
     free(recording);
 }
 
@@ -29,10 +29,12 @@ static int make_files(struct ppaml_tracer *tracer)
 {
     struct ppaml_recording *recording = tracer->recording;
     int status =
-        ppaml_budget_open(&recording->budget, tracer->folder, recording->settings.max_size);
+        ppaml_run_label_read(&recording->label, tracer->folder)
+            ?: ppaml_budget_open(&recording->budget, tracer->folder, recording->settings.max_size);
     if (status || (status = ppaml_process_file_create(&recording->file, tracer->folder,
                                                       recording->launch.rank, &recording->journal)))
         return status;
+    tracer->header = recording->file.header;
     if ((status = -ppaml_threads_prepare(tracer))) {
         unlink(recording->file.path);
         ppaml_process_file_close(&recording->file, tracer->folder);
@@ -69,34 +71,33 @@ static void explain(const struct ppaml_tracer *tracer, const struct ppaml_claim 
                      tracer->folder);
 }
 
-static int join_run(struct ppaml_tracer *tracer, const char *base)
+static int join_run(struct ppaml_tracer *tracer, struct ppaml_claim *claim, const char *base)
 {
     struct ppaml_recording *recording = tracer->recording;
     const struct ppaml_launch *launch = &recording->launch;
     const char *run_id = recording->settings.run_id ?: launch->job[0] ? launch->job : NULL;
     /* Ranks that cannot join would otherwise take each other's traces for old ones. */
-    char own_base[PATH_MAX + 32];
-    if (!run_id && launch->rank > 0 && base && *base) {
-        int length = (int)strnlen(base, PATH_MAX);
+    int length = base ? (int)strnlen(base, PATH_MAX) : 0;
+    char own_base[length + 32];
+    if (!run_id && launch->rank > 0 && length) {
         while (length > 1 && base[length - 1] == '/')
             length--;
         sprintf(own_base, "%.*s.rank%d", length, base, launch->rank);
         base = own_base;
     }
-    struct ppaml_claim claim;
     bool followed = run_id && tracer->team && tracer->team->run_is_held &&
-                    ppaml_claim_follow(&claim, base, run_id);
-    int status = followed ? 0 : ppaml_claim_take(&claim, base, run_id, run_id ? launch->ranks : 0);
+                    ppaml_claim_follow(claim, base, run_id);
+    int status = followed ? 0 : ppaml_claim_take(claim, base, run_id, run_id ? launch->ranks : 0);
     if (status)
         return status;
-    recording->founded_run = claim.founded;
-    if (!(tracer->folder = strdup(claim.folder)))
+    recording->founded_run = claim->founded;
+    if (!(tracer->folder = strdup(claim->folder)))
         status = ppaml_fail_memory();
     else if ((status = make_files(tracer)))
-        (void)ppaml_fail_path(-status, "write a trace to", claim.folder);
-    ppaml_claim_release(&claim, status == 0);
+        (void)ppaml_fail_path(-status, "write a trace to", claim->folder);
+    ppaml_claim_release(claim, status == 0);
     if (!status && !recording->settings.quiet)
-        explain(tracer, &claim, base, run_id != NULL);
+        explain(tracer, claim, base, run_id != NULL);
     return status;
 }
 
@@ -123,13 +124,21 @@ static int set_up(struct ppaml_tracer *tracer, struct ppaml_open_request *reques
         ppaml_launch_detect(&recording->launch);
 
     atomic_init(&tracer->gate, (uintptr_t)tracer);
+    tracer->owner = request->owner;
+    tracer->owner_mark = &ppaml_copy_mark;
+    tracer->quiet = settings->quiet;
     tracer->pid = getpid();
+    tracer->first_session = getsid(0);
     tracer->team = request->team;
     ppaml_describe(tracer);
     if (recording->journal.out_of_memory)
         return ppaml_fail_memory();
     request->failure = PPAML_OPEN_FILES;
-    return join_run(tracer, base);
+    /* It is too large for a small stack. */
+    struct ppaml_claim *claim = malloc(sizeof *claim);
+    status = claim ? join_run(tracer, claim, base) : ppaml_fail_memory();
+    free(claim);
+    return status;
 }
 
 static int open_shielded(ppaml_tracer_t *handle, struct ppaml_open_request *request)

@@ -14,6 +14,7 @@ enum ppaml_open_failure {
 struct ppaml_open_request {
     const char *base, *settings;
     bool base_from_environment;
+    const struct ppaml_owner *owner;
     const struct ppaml_team *team;   /* or NULL */
     enum ppaml_open_failure failure; /* set on failure */
 };

@@ -1,133 +1,127 @@
-/* Registering phases. */
+#include "record/phases.h"
+
 #include "base/error.h"
 #include "base/notice.h"
-#include "record/process.h"
+#include "base/pages.h"
+#include "record/process_lock.h"
 
-#include <stdlib.h>
+enum {
+    PHASES_AT_A_TIME = 512
+};
 
-/* No recorder's gate is odd. */
-static const _Atomic uintptr_t never_open = 1;
+/* Under the process lock. Phases lie side by side, so that a thousand fit the processor's cache. */
+static struct ppaml_phase *unused_phase, *unused_end;
 
-static struct ppaml_phase *make_phase(struct ppaml_tracer *tracer)
+static bool reserve_phase(void)
 {
-    struct ppaml_phase *phase = malloc(sizeof *phase);
-    uint32_t number = tracer->newest_phase ? tracer->newest_phase->number + 1 : 0;
-    uint8_t tag = (uint8_t)(number << PPAML_SHORT_PHASE_SHIFT);
-    if (phase)
-        *phase =
-            (struct ppaml_phase){.gate = number < PPAML_SHORT_PHASES ? &tracer->gate : &never_open,
-                                 .tracer = tracer,
-                                 .number = number,
-                                 .short_tags = {tag, tag | PPAML_SHORT_STOP},
-                                 .older = tracer->newest_phase};
-    return phase;
+    if (unused_phase == unused_end) {
+        unused_phase = ppaml_pages_take(PHASES_AT_A_TIME * sizeof *unused_phase);
+        unused_end = unused_phase ? unused_phase + PHASES_AT_A_TIME : NULL;
+    }
+    return unused_phase != NULL;
+}
+
+/* Under the process lock, as is the next. Gives false for a new name. */
+static bool look_up(const struct ppaml_tracer *tracer, const char *name,
+                    const struct ppaml_phase **phase)
+{
+    if (ppaml_tracer_modes(tracer) & PPAML_CLOSED)
+        return true;
+    const struct ppaml_recording *recording = tracer->recording;
+    const struct ppaml_registered *known =
+        ppaml_registry_find(&recording->registry, &recording->journal, name);
+    if (known)
+        *phase = known->phase;
+    return known != NULL;
 }
 
 /* The name is in the spool before any record can use the number. */
-static int add_phase(struct ppaml_tracer *tracer, const char *name, struct ppaml_phase **added)
+static int add(struct ppaml_tracer *tracer, const char *name, bool selected,
+               const struct ppaml_phase **phase)
 {
     struct ppaml_recording *recording = tracer->recording;
-    bool selected = ppaml_settings_select(&recording->settings, name);
-    struct ppaml_phase *phase = selected ? make_phase(tracer) : NULL;
-    if (selected && !phase)
+    struct ppaml_journal *journal = &recording->journal;
+    if (!reserve_phase() || !ppaml_registry_reserve(&recording->registry, journal))
         return -ENOMEM;
-    ppaml_journal_add_text(&recording->journal, selected ? PPAML_ENTRY_PHASE : PPAML_ENTRY_EXCLUDED,
-                           name);
-    int status = ppaml_process_file_catch_up(&recording->file, &recording->journal);
-    if (status) {
-        free(phase);
+    struct ppaml_registered added = {.name_at =
+                                         journal->bytes.count + sizeof(struct ppaml_entry_header)};
+    ppaml_journal_add_text(journal, selected ? PPAML_ENTRY_PHASE : PPAML_ENTRY_EXCLUDED, name);
+    int status = ppaml_tracer_store_journal(tracer);
+    if (status)
         return status;
-    }
-    if (phase) {
-        tracer->newest_phase = phase;
+    if (selected) {
+        *unused_phase = ppaml_phase_make(tracer, recording->phases++);
+        *phase = added.phase = unused_phase++;
         ppaml_budget_charge_phase(&recording->budget, strlen(name));
     }
-    /* Without memory to remember it, it is registered again next time, and matched by name. */
-    if (PPAML_RESERVE(&recording->phases, recording->phases.count + 1) &&
-        ppaml_intern_add_text(&recording->names, name) != PPAML_INTERN_NONE)
-        recording->phases.items[recording->phases.count++] = phase;
-    *added = phase;
+    ppaml_registry_add(&recording->registry, journal, added);
     return 0;
 }
 
-static int find_phase(struct ppaml_tracer *tracer, const char *name, struct ppaml_phase **phase)
+/* Matching patterns may call malloc, so it is done between two turns at the lock. */
+static int select_and_add(struct ppaml_tracer *tracer, const char *name,
+                          const struct ppaml_phase **phase)
 {
+    struct ppaml_shield visit, lock;
+    int status = 0;
+    ppaml_shield_raise(&visit, PPAML_SHIELD_ALL);
+    const struct ppaml_recording *recording = ppaml_tracer_visit(tracer);
+    if (recording) {
+        bool selected = ppaml_settings_select(&recording->settings, name);
+        ppaml_process_lock(&lock);
+        status = look_up(tracer, name, phase) ? 0 : add(tracer, name, selected, phase);
+        ppaml_process_unlock(&lock);
+        if (status)
+            ppaml_tracer_lose_track(tracer, -status);
+        ppaml_tracer_leave(tracer);
+    }
+    ppaml_shield_lower(&visit);
+    return status ? ppaml_fail_path(-status, "store a phase's name in", tracer->folder) : 0;
+}
+
+static int check_name(const char *name)
+{
+    if (!name)
+        return ppaml_fail(EINVAL, "a phase's name is NULL; give it a string");
+    if (strnlen(name, PPAML_NAME_MAX + 1) > PPAML_NAME_MAX)
+        return ppaml_fail(ENAMETOOLONG, "a phase's name is over %d bytes; use a shorter one",
+                          PPAML_NAME_MAX);
+    return 0;
+}
+
+int ppaml_phases_register(struct ppaml_tracer *tracer, const char *name,
+                          const struct ppaml_phase **phase)
+{
+    PPAML_KEEP_ERRNO();
     if (ppaml_tracer_modes(tracer) & PPAML_CLOSED)
         return 0;
-    struct ppaml_recording *recording = tracer->recording;
-    int status = 0;
-    uint32_t known;
-    if (!name)
-        status = ppaml_fail(EINVAL, "a phase's name is NULL; give it a string");
-    else if (strnlen(name, PPAML_NAME_MAX + 1) > PPAML_NAME_MAX)
-        status = ppaml_fail(ENAMETOOLONG, "a phase's name is over %d bytes; use a shorter one",
-                            PPAML_NAME_MAX);
-    else if ((known = ppaml_intern_find(&recording->names, name, strlen(name))) !=
-             PPAML_INTERN_NONE)
-        *phase = recording->phases.items[known];
-    else if ((status = add_phase(tracer, name, phase))) {
-        (void)ppaml_fail_path(-status, "store a phase's name in", tracer->folder);
-        ppaml_tracer_lose_track(tracer, -status);
+    int status = check_name(name);
+    if (status) {
+        /* Few programs look at the result. */
+        if (!tracer->quiet)
+            ppaml_notice("%s", ppaml_last_error());
         return status;
     }
-    /* Few programs look at the result. */
-    if (status && !recording->settings.quiet)
-        ppaml_notice("%s", ppaml_last_error());
-    return status;
+    struct ppaml_shield lock;
+    ppaml_process_lock(&lock);
+    bool is_known = look_up(tracer, name, phase);
+    ppaml_process_unlock(&lock);
+    return is_known ? 0 : select_and_add(tracer, name, phase);
 }
 
-int ppaml_phase_init(ppaml_tracer_t *handle, ppaml_phase_t *phase, const char *name)
+int ppaml_phases_store_binding_cost(const struct ppaml_phase *phase, double nanoseconds)
 {
     PPAML_KEEP_ERRNO();
-    if (!handle || !phase) {
-        ppaml_error_set("ppaml_phase_init got a null pointer; pass a tracer and a phase");
-        return 1;
-    }
-    struct ppaml_tracer *tracer = handle->private_state;
-    struct ppaml_phase *found = NULL;
-    int status = 0;
-    if (tracer) {
-        struct ppaml_shield shield;
-        ppaml_process_lock(&shield);
-        status = find_phase(tracer, name, &found);
-        ppaml_process_unlock(&shield);
-    }
-    __atomic_store_n(&phase->private_state, found, __ATOMIC_RELEASE);
-    return status != 0;
-}
-
-static int store_binding_cost(const struct ppaml_phase *phase, double nanoseconds)
-{
     struct ppaml_tracer *tracer = phase->tracer;
-    if (ppaml_tracer_modes(tracer) & PPAML_CLOSED)
-        return 0;
-    struct ppaml_recording *recording = tracer->recording;
     struct ppaml_binding_cost cost = {phase->number, nanoseconds};
-    ppaml_journal_add(&recording->journal, PPAML_ENTRY_BINDING_COST, &cost, sizeof cost);
-    return ppaml_process_file_catch_up(&recording->file, &recording->journal);
-}
-
-int ppaml_phase_set_binding_cost(ppaml_phase_t *handle, double nanoseconds)
-{
-    PPAML_KEEP_ERRNO();
-    if (!(nanoseconds >= 0 && nanoseconds <= 1e9))
-        return ppaml_fail(EINVAL, "a binding's cost cannot be %g; give nanoseconds from 0 to 1e9",
-                          nanoseconds);
-    const struct ppaml_phase *phase =
-        handle ? __atomic_load_n(&handle->private_state, __ATOMIC_ACQUIRE) : NULL;
-    if (!phase)
-        return 0;
-    struct ppaml_shield shield;
-    ppaml_process_lock(&shield);
-    int status = store_binding_cost(phase, nanoseconds);
-    ppaml_process_unlock(&shield);
-    return status ? ppaml_fail_path(-status, "store a binding's cost in", phase->tracer->folder)
-                  : 0;
-}
-
-int ppaml_phase_done(ppaml_phase_t *phase)
-{
-    if (phase)
-        __atomic_store_n(&phase->private_state, NULL, __ATOMIC_RELAXED);
-    return 0;
+    struct ppaml_shield lock;
+    int status = 0;
+    ppaml_process_lock(&lock);
+    if (!(ppaml_tracer_modes(tracer) & PPAML_CLOSED)) {
+        ppaml_journal_add(&tracer->recording->journal, PPAML_ENTRY_BINDING_COST, &cost,
+                          sizeof cost);
+        status = ppaml_tracer_store_journal(tracer);
+    }
+    ppaml_process_unlock(&lock);
+    return status ? ppaml_fail_path(-status, "store a binding's cost in", tracer->folder) : 0;
 }

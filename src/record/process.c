@@ -1,31 +1,38 @@
 #include "record/process.h"
 
 #include "base/error.h"
+#include "record/process_lock.h"
 #include "record/threads.h"
 
+#include <dlfcn.h>
+#include <link.h>
 #include <pthread.h>
 #include <unistd.h>
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-/* Under the mutex. The closed ones are listed only so that leak checkers see them. */
+/* Under the process lock. The closed ones are listed only so that leak checkers see them. */
 static struct ppaml_tracer *open_tracers, *volatile closed_tracers;
 static struct ppaml_shield fork_shield;
 static int setup_status;
 
-void ppaml_process_lock(struct ppaml_shield *shield)
-{
-    ppaml_shield_raise(shield, PPAML_SHIELD_ALL);
-    pthread_mutex_lock(&mutex);
-}
+/* Weak, so that no program has to link libdl: without it, nothing is ever unloaded. */
+#pragma weak dladdr1
+#pragma weak dlopen
 
-void ppaml_process_unlock(const struct ppaml_shield *shield)
+/* This code may be linked into a plugin, and threads will call it when they exit. */
+static void stay_loaded(void)
 {
-    pthread_mutex_unlock(&mutex);
-    ppaml_shield_lower(shield);
+    Dl_info symbol;
+    struct link_map *object;
+    if (dladdr1 && dlopen && dladdr1(&setup_status, &symbol, (void **)&object, RTLD_DL_LINKMAP) &&
+        *object->l_name)
+        dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
 void ppaml_process_add(struct ppaml_tracer *tracer)
 {
+    static atomic_flag stays = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&stays))
+        stay_loaded();
     struct ppaml_shield shield;
     ppaml_process_lock(&shield);
     tracer->next = open_tracers;
@@ -76,6 +83,8 @@ static void before_fork(void)
     fork_shield = shield;
     for (struct ppaml_tracer *tracer = open_tracers; tracer; tracer = tracer->next) {
         struct ppaml_recording *recording = tracer->recording;
+        if (ppaml_process_file_is_gone(&recording->file))
+            ppaml_tracer_restore_files(tracer);
         recording->child_status = ppaml_process_file_create(
             &recording->child, tracer->folder, recording->launch.rank, &recording->journal);
         if (recording->child_status)
@@ -105,12 +114,13 @@ static bool become_member(struct ppaml_tracer *tracer)
     ppaml_threads_forget(tracer);
     recording->file.presence.anchor = NULL; /* it was not inherited */
     ppaml_process_file_close(&recording->file, NULL);
-    tracer->visitors = 0;
+    tracer->visitors = tracer->counting = 0;
     tracer->pid = getpid();
     tracer->team = NULL;
     if (recording->child_status)
         return false;
     recording->file = recording->child;
+    tracer->header = recording->file.header;
     recording->file.header->drop_cause = ppaml_tracer_is_full(tracer) ? cause : 0;
     ppaml_process_file_adopt(&recording->file, PPAML_BORN_BY_FORK);
     return true;

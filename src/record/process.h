@@ -2,12 +2,7 @@
 #ifndef PPAML_RECORD_PROCESS_H
 #define PPAML_RECORD_PROCESS_H
 
-#include "base/shield.h"
 #include "record/tracer.h"
-
-/* The process lock, with signals held back: a handler may fork or exit, which take it too. */
-void ppaml_process_lock(struct ppaml_shield *shield);
-void ppaml_process_unlock(const struct ppaml_shield *shield);
 
 /* 0, or a negative errno with a message if threads or forks cannot be followed. */
 int ppaml_process_status(void);

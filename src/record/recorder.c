@@ -2,9 +2,9 @@
 
 #include "base/error.h"
 #include "base/notice.h"
+#include "base/pages.h"
 #include "base/shield.h"
 
-#include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -13,22 +13,28 @@ _Static_assert((int)PPAML_MAX_TRACED <= (int)PPAML_SPOOL_COUNTERS_MAX, "the spoo
 
 enum {
     REASON_MAX = PPAML_STEP_BYTES_MAX - 16,
+    CHECKPOINT_BYTES_MAX = 2 * PPAML_STEP_BYTES_MAX,
     /* A retry can take 10 ms, which this many calls make up for. */
     DROPS_BETWEEN_RETRIES = 1 << 16,
 };
 
+/* How often a thread that is recording looks whether a clean-up has removed any of its files. */
+static const uint64_t restore_interval_ns = 1000000000;
+
 struct ppaml_recorder *ppaml_recorder_create(struct ppaml_tracer *tracer)
 {
-    const struct ppaml_traced_events *events = tracer->recording->events;
-    size_t bytes = sizeof(struct ppaml_recorder) + ppaml_probe_bytes(events);
-    struct ppaml_recorder *recorder = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-                                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-    if (recorder == MAP_FAILED)
+    const struct ppaml_recording *recording = tracer->recording;
+    size_t bytes = offsetof(struct ppaml_recorder, probe) + ppaml_probe_bytes(recording->events);
+    struct ppaml_recorder *recorder = ppaml_pages_take(bytes);
+    if (!recorder)
         return NULL;
     recorder->tracer = tracer;
     recorder->clock = ppaml_clock_get();
-    recorder->counters = ppaml_traced_events_size(events);
+    recorder->is_ordered = recording->settings.clock == PPAML_CLOCK_ORDERED;
+    recorder->max_depth = recording->settings.max_depth;
+    recorder->counters = ppaml_traced_events_size(recording->events);
     recorder->bytes = bytes;
+    ppaml_probe_init(&recorder->probe);
     return recorder;
 }
 
@@ -37,46 +43,43 @@ void ppaml_recorder_destroy(struct ppaml_recorder *recorder)
     ppaml_recorder_stop_counting(recorder, false);
     ppaml_filter_clear(&recorder->filter);
     ppaml_lane_close(&recorder->lane);
-    munmap(recorder, recorder->bytes);
+    ppaml_pages_give_back(recorder, recorder->bytes);
 }
 
 void ppaml_recorder_stop_counting(struct ppaml_recorder *recorder, bool in_child)
 {
-    struct ppaml_probe *probe = recorder->probe;
-    recorder->probe = NULL;
-    if (probe)
-        ppaml_probe_close(probe, in_child);
-    ppaml_watch_nothing(&recorder->watch);
+    ppaml_probe_close(&recorder->probe, in_child);
+    recorder->path = NULL;
 }
 
 int ppaml_recorder_start_counting(struct ppaml_recorder *recorder)
 {
-    struct ppaml_probe *probe = (void *)recorder->probe_room;
-    memset(recorder->totals, 0, sizeof recorder->totals);
-    memset(recorder->written, 0, sizeof recorder->written);
-    int status = recorder->counters ? ppaml_probe_open(probe, recorder->tracer->recording->events,
-                                                       &recorder->watch)
-                                    : 0;
-    if (status || !recorder->counters)
+    int status = recorder->counters
+                     ? ppaml_probe_open(&recorder->probe, recorder->tracer->recording->events)
+                     : 0;
+    if (status)
         ppaml_recorder_stop_counting(recorder, false);
-    else
-        recorder->probe = probe;
     return status;
 }
 
-void ppaml_recorder_set_gate(struct ppaml_recorder *recorder)
+static uint8_t *next_record(const struct ppaml_recorder *recorder)
 {
-    bool fast = recorder->clock->in_cpu && recorder->watch.suffices && !recorder->paused &&
-                !recorder->dropping && !recorder->tracer->max_depth;
-    recorder->gate = fast ? (uintptr_t)recorder->tracer : 0;
+    return ppaml_lane_cursor(&recorder->lane).at;
 }
 
-static void write_text(struct ppaml_recorder *recorder, unsigned code, const char *text,
-                       size_t length)
+/* Stores the code of the next record, and gives the place for its fields. */
+static uint8_t *begin_record(struct ppaml_recorder *recorder, enum ppaml_record_code code)
 {
-    uint8_t *at = ppaml_lane_cursor(&recorder->lane);
+    uint8_t *at = next_record(recorder);
     *at = (uint8_t)code;
-    ppaml_recorder_commit(recorder, mempcpy(ppaml_put_number(at + 1, length), text, length), 0);
+    return at + 1;
+}
+
+static void write_text(struct ppaml_recorder *recorder, enum ppaml_record_code code,
+                       const char *text, size_t length)
+{
+    uint8_t *at = ppaml_put_number(begin_record(recorder, code), length);
+    ppaml_recorder_commit(recorder, mempcpy(at, text, length), 0);
 }
 
 static PPAML_COLD void go_on_without_counters(struct ppaml_recorder *recorder, int errnum)
@@ -86,42 +89,75 @@ static PPAML_COLD void go_on_without_counters(struct ppaml_recorder *recorder, i
     ppaml_shield_raise(&shield, PPAML_SHIELD_ALL);
     const char *advice = ppaml_probe_advice(errnum);
     ppaml_recorder_stop_counting(recorder, false);
-    write_text(recorder, PPAML_RECORD_NO_COUNTERS, advice, strnlen(advice, REASON_MAX));
-    ppaml_recorder_set_gate(recorder);
+    write_text(recorder, PPAML_CODE_NO_COUNTERS, advice, strnlen(advice, REASON_MAX));
     struct ppaml_recording *recording = ppaml_tracer_visit(recorder->tracer);
     if (recording) {
-        if (!atomic_exchange(&recording->told_of_counters, true) && !recording->settings.quiet)
+        if (!atomic_exchange(&recording->told_of_counters, true) && !recorder->tracer->quiet)
             ppaml_notice_pieces("a thread is timed without its counters: ", advice, NULL);
         ppaml_tracer_leave(recorder->tracer);
     }
     ppaml_shield_lower(&shield);
 }
 
-uint8_t *ppaml_recorder_put_counts(struct ppaml_recorder *recorder, uint64_t *ticks)
+/* Reads the counters and then the clock, and gives the end of the counts. */
+static uint8_t *put_counts(struct ppaml_recorder *recorder, uint64_t *ticks)
 {
     /* A switch between the two reads would count the time away as time on the CPU. */
+    struct ppaml_probe *probe = &recorder->probe;
     int64_t updated = 0;
     int attempts = 3;
     do {
-        int64_t now_updated = ppaml_probe_read(recorder->probe, recorder->totals);
+        int64_t now_updated = ppaml_probe_read(probe);
         if (PPAML_UNLIKELY(now_updated < 0))
             go_on_without_counters(recorder, (int)-now_updated);
-        updated = recorder->probe ? updated | now_updated : 0;
+        updated = probe->is_open ? updated | now_updated : 0;
         *ticks = ppaml_clock_ticks(recorder->clock);
-    } while (PPAML_UNLIKELY(*recorder->watch.switches != recorder->watch.switches_seen) &&
-             --attempts);
+    } while (PPAML_UNLIKELY(ppaml_probe_was_switched_out(probe)) && --attempts);
 
-    uint8_t *at = ppaml_lane_cursor(&recorder->lane);
     if (!updated)
-        return at;
-    *at = PPAML_RECORD_COUNTS;
-    at = ppaml_put_number(at + 1, (uint64_t)updated);
+        return next_record(recorder);
+    uint8_t *at = ppaml_put_number(begin_record(recorder, PPAML_CODE_COUNTS), (uint64_t)updated);
     for (; updated; updated &= updated - 1) {
-        int i = __builtin_ctzll((uint64_t)updated);
-        at = ppaml_put_number(at, recorder->totals[i] - recorder->written[i]);
-        recorder->written[i] = recorder->totals[i];
+        size_t i = (size_t)__builtin_ctzll((uint64_t)updated);
+        at = ppaml_put_number(at, ppaml_probe_total(probe, i));
+        recorder->read_at[i] = *ticks;
     }
     return at;
+}
+
+uint8_t *ppaml_recorder_stamp(struct ppaml_recorder *recorder, enum ppaml_record_code code)
+{
+    if (recorder->is_ordered)
+        ppaml_clock_fence();
+    uint64_t now = 0;
+    bool still = recorder->probe.need == PPAML_NEEDS_WATCH &&
+                 (now = ppaml_clock_ticks(recorder->clock), ppaml_probe_is_still(&recorder->probe));
+    uint8_t *at = still ? next_record(recorder) : put_counts(recorder, &now);
+    int64_t passed = (int64_t)(now - recorder->last_ticks);
+    passed = passed < 0 ? 0 : passed; /* unfenced reads can swap, and cores can disagree */
+    recorder->last_ticks += (uint64_t)passed;
+    *at = (uint8_t)code;
+    return ppaml_put_number(at + 1, (uint64_t)passed);
+}
+
+static uint8_t *put_thread(const struct ppaml_recorder *recorder, uint8_t *at)
+{
+    at = ppaml_put_number(ppaml_put_number(at, recorder->index), recorder->tid);
+    return ppaml_put_halves(at, recorder->last_ticks);
+}
+
+static void write_checkpoint(struct ppaml_recorder *recorder)
+{
+    const struct ppaml_probe *probe = &recorder->probe;
+    size_t counters = probe->is_open ? recorder->counters : 0;
+    uint8_t *record = next_record(recorder);
+    uint8_t *at = ppaml_put_number(ppaml_fields_of(record), probe->in_registers);
+    at = ppaml_put_number(put_thread(recorder, at), counters);
+    for (size_t i = 0; i < counters; i++) {
+        uint64_t age = recorder->last_ticks - MIN(recorder->read_at[i], recorder->last_ticks);
+        at = ppaml_put_number(ppaml_put_number(at, ppaml_probe_total(probe, i)), age);
+    }
+    ppaml_recorder_commit(recorder, ppaml_close_record(record, PPAML_CODE_CHECKPOINT, at), 0);
 }
 
 /* What libotf2 takes, at most, for an Enter or Leave and its Metric: the totals may grow. */
@@ -133,21 +169,45 @@ static uint32_t event_bytes(const struct ppaml_recorder *recorder)
         VALUE = 2
     };
     uint32_t bytes = TIMESTAMP_AND_REGION + (recorder->counters ? METRIC : 0);
-    for (size_t i = 0; i < recorder->counters; i++)
-        bytes += VALUE + MAX((uint32_t)(79 - __builtin_clzll(recorder->totals[i] | 1)) / 8, 5);
+    for (size_t i = 0; i < recorder->counters; i++) {
+        uint64_t total = ppaml_probe_total(&recorder->probe, i);
+        bytes += VALUE + MAX((uint32_t)(79 - __builtin_clzll(total | 1)) / 8, 5);
+    }
     return bytes;
 }
 
 static void begin_dropping(struct ppaml_recorder *recorder)
 {
-    if (!recorder->dropping) {
-        uint8_t *at = ppaml_lane_cursor(&recorder->lane);
-        *at = PPAML_RECORD_GAP;
-        ppaml_recorder_commit(recorder, at + 1, 0);
-    }
+    if (!recorder->dropping)
+        ppaml_recorder_commit(recorder, begin_record(recorder, PPAML_CODE_GAP), 0);
     recorder->dropping = true;
     recorder->drops_before_retry = DROPS_BETWEEN_RETRIES;
-    ppaml_recorder_set_gate(recorder);
+    recorder->path = NULL;
+}
+
+static bool restore_files(struct ppaml_recorder *recorder)
+{
+    recorder->next_restore_ns = recorder->lane.header->latest.monotonic_ns + restore_interval_ns;
+    return !ppaml_tracer_try_restoring(recorder->tracer) && !ppaml_lane_restore(&recorder->lane);
+}
+
+/* For a visitor. Gives 0 or the cause of failure. */
+static int extend_lane(struct ppaml_recorder *recorder, uint32_t extra)
+{
+    struct ppaml_recording *recording = recorder->tracer->recording;
+    struct ppaml_lane_writer *lane = &recorder->lane;
+    ppaml_probe_read_registers(&recorder->probe); /* the paths keep no totals */
+    uint32_t bytes = event_bytes(recorder);
+    extra += CHECKPOINT_BYTES_MAX;
+    int cause = ppaml_lane_make_room(lane, &recording->budget, bytes, extra);
+    bool may_lack_files = cause == ENOENT ||
+                          lane->header->latest.monotonic_ns > recorder->next_restore_ns ||
+                          ppaml_process_file_is_gone(&recording->file);
+    if (may_lack_files && restore_files(recorder) && cause == ENOENT)
+        cause = ppaml_lane_make_room(lane, &recording->budget, bytes, extra);
+    if (!ppaml_state_used(lane->state))
+        write_checkpoint(recorder);
+    return cause;
 }
 
 static PPAML_COLD bool make_room(struct ppaml_recorder *recorder, uint32_t extra)
@@ -155,12 +215,9 @@ static PPAML_COLD bool make_room(struct ppaml_recorder *recorder, uint32_t extra
     PPAML_KEEP_ERRNO();
     struct ppaml_shield shield;
     ppaml_shield_raise(&shield, PPAML_SHIELD_ALL);
-    struct ppaml_recording *recording = ppaml_tracer_visit(recorder->tracer);
     int cause = ECANCELED;
-    if (recording) {
-        cause =
-            ppaml_lane_make_room(&recorder->lane, &recording->budget, event_bytes(recorder), extra);
-        if (cause)
+    if (ppaml_tracer_visit(recorder->tracer)) {
+        if ((cause = extend_lane(recorder, extra)))
             ppaml_tracer_refuse(recorder->tracer, cause);
         ppaml_tracer_leave(recorder->tracer);
     }
@@ -179,7 +236,7 @@ static bool has_room(struct ppaml_recorder *recorder, uint32_t extra)
 void ppaml_recorder_turn_over(struct ppaml_recorder *recorder)
 {
     if (make_room(recorder, PPAML_STEP_BYTES_MAX))
-        ppaml_recorder_commit(recorder, ppaml_recorder_stamp(recorder, PPAML_RECORD_OWN), 2);
+        ppaml_recorder_commit(recorder, ppaml_recorder_stamp(recorder, PPAML_CODE_OWN), 2);
 }
 
 bool ppaml_recorder_drop(struct ppaml_recorder *recorder)
@@ -191,7 +248,7 @@ bool ppaml_recorder_drop(struct ppaml_recorder *recorder)
         /* The gap ended the open calls, and their stops may have been dropped. */
         ppaml_filter_clear(&recorder->filter);
         recorder->dropping = false;
-        ppaml_recorder_set_gate(recorder);
+        recorder->skipped = 0;
         return false;
     }
     recorder->lane.header->dropped++;
@@ -203,73 +260,123 @@ bool ppaml_recorder_name_thread(struct ppaml_recorder *recorder, const char *nam
     size_t length = strlen(name);
     if (!has_room(recorder, (uint32_t)length + 16))
         return false;
-    write_text(recorder, PPAML_RECORD_THREAD_NAME, name, length);
+    write_text(recorder, PPAML_CODE_THREAD_NAME, name, length);
     return true;
 }
 
-bool ppaml_recorder_write_hidden(struct ppaml_recorder *recorder, uint32_t phase)
+static bool write_hidden(struct ppaml_recorder *recorder, uint32_t phase)
 {
     uint64_t *hidden = &recorder->filter.phases[phase].hidden;
     if (!*hidden)
         return true;
     if (!has_room(recorder, 32))
         return false;
-    uint8_t *at = ppaml_lane_cursor(&recorder->lane);
-    *at = PPAML_RECORD_HIDDEN;
-    ppaml_recorder_commit(recorder, ppaml_put_number(ppaml_put_number(at + 1, phase), *hidden), 0);
+    uint8_t *at = ppaml_put_number(begin_record(recorder, PPAML_CODE_HIDDEN), phase);
+    ppaml_recorder_commit(recorder, ppaml_put_number(at, *hidden), 0);
     *hidden = 0;
+    return true;
+}
+
+/* It needs no room of its own, as a part of the step that follows. */
+static void write_skipped(struct ppaml_recorder *recorder)
+{
+    if (!recorder->skipped)
+        return;
+    uint8_t *record = next_record(recorder);
+    uint8_t *end = ppaml_put_number(ppaml_fields_of(record), recorder->skipped);
+    ppaml_recorder_commit(recorder, ppaml_close_record(record, PPAML_CODE_SKIPPED, end), 1);
+    recorder->skipped = 0;
+}
+
+bool ppaml_recorder_leaves_out(struct ppaml_recorder *recorder, uint32_t phase, bool stop)
+{
+    struct ppaml_filter *filter = &recorder->filter;
+    struct ppaml_filtered_phase *calls = ppaml_filter_phase(filter, phase);
+    if (!calls)
+        return false; /* without memory, recording too much is the lesser harm */
+    if (recorder->max_depth)
+        ppaml_filter_count(filter, calls, stop);
+    if (stop && calls->hidden) {
+        calls->hidden--;
+    } else if (!stop && (recorder->paused || filter->depth > recorder->max_depth)) {
+        struct ppaml_buffer_header *header = recorder->lane.header;
+        ++*(recorder->paused ? &header->paused_calls : &header->deep_calls);
+        ppaml_filter_hide(filter, phase);
+    } else if (stop || write_hidden(recorder, phase)) {
+        write_skipped(recorder);
+        return false;
+    } else {
+        return ppaml_recorder_drop(recorder);
+    }
+    recorder->skipped++;
     return true;
 }
 
 bool ppaml_recorder_follow_pause(struct ppaml_recorder *recorder, bool paused)
 {
-    /* The fast path asks no filter, so from here on the spool's reader must know the hidden calls.
-     */
+    /* Most paths ask no filter, so from here on the spool's reader must know the hidden calls. */
     for (uint32_t phase; !paused && ppaml_filter_take_listed(&recorder->filter, &phase);)
-        if (!ppaml_recorder_write_hidden(recorder, phase))
+        if (!write_hidden(recorder, phase))
             return false;
-    if (!has_room(recorder, PPAML_STEP_BYTES_MAX))
+    if (!has_room(recorder, 2 * PPAML_STEP_BYTES_MAX))
         return false;
-    unsigned code = paused ? PPAML_RECORD_PAUSE : PPAML_RECORD_RESUME;
+    write_skipped(recorder);
+    enum ppaml_record_code code = paused ? PPAML_CODE_PAUSE : PPAML_CODE_RESUME;
     ppaml_recorder_commit(recorder, ppaml_recorder_stamp(recorder, code), 1);
     recorder->paused = paused;
-    ppaml_recorder_set_gate(recorder);
+    recorder->path = NULL;
     return true;
+}
+
+static int admit_thread(struct ppaml_recorder *recorder)
+{
+    struct ppaml_recording *recording = recorder->tracer->recording;
+    bool shares_location = recorder->tid && recording->file.header->threads >= PPAML_OWN_LOCATIONS;
+    return ppaml_lane_admit_thread(&recorder->lane, &recording->budget, event_bytes(recorder),
+                                   shares_location);
 }
 
 int ppaml_recorder_begin(struct ppaml_recorder *recorder, uint64_t ticks)
 {
-    struct ppaml_recording *recording = recorder->tracer->recording;
-    struct ppaml_lane_writer *lane = &recorder->lane;
-    int cause = ppaml_lane_admit_thread(lane, &recording->budget, event_bytes(recorder));
+    struct ppaml_process_file *file = &recorder->tracer->recording->file;
+    int cause = admit_thread(recorder);
+    if (cause == ENOENT && restore_files(recorder))
+        cause = admit_thread(recorder);
     if (cause)
         return cause;
+    if (!recorder->next_restore_ns)
+        recorder->next_restore_ns =
+            recorder->lane.header->latest.monotonic_ns + restore_interval_ns;
     int counting = ppaml_recorder_start_counting(recorder);
 
-    uint8_t *at = ppaml_lane_cursor(lane);
-    *at = PPAML_RECORD_THREAD_BEGIN; /* before the count rises, so that it explains a kill here */
-    uint64_t tid = (uint64_t)syscall(SYS_gettid);
-    at = ppaml_put_number(at + 1, atomic_fetch_add(&recording->file.header->threads, 1));
-    ppaml_recorder_commit(recorder, ppaml_put_halves(ppaml_put_number(at, tid), ticks), 0);
-    ppaml_process_file_save(&recording->file);
+    /* The code is stored before the count rises, so that it explains a kill here. */
+    uint8_t *at = begin_record(recorder, PPAML_CODE_THREAD_BEGIN);
+    recorder->tid = (uint64_t)syscall(SYS_gettid);
+    recorder->index = atomic_fetch_add(&file->header->threads, 1);
     recorder->last_ticks = ticks;
+    ppaml_recorder_commit(recorder, put_thread(recorder, at), 0);
+    ppaml_tracer_note_daemon(recorder->tracer);
+    ppaml_process_file_save(file);
     recorder->paused = recorder->dropping = false;
+    recorder->skipped = 0;
     if (counting)
         go_on_without_counters(recorder, -counting);
-    if (recorder->probe)
-        ppaml_recorder_commit(recorder, ppaml_recorder_put_counts(recorder, &ticks), 0);
-    ppaml_recorder_commit(recorder, ppaml_recorder_stamp(recorder, PPAML_RECORD_OWN), 0);
-    ppaml_recorder_set_gate(recorder);
+    if (recorder->probe.in_registers)
+        write_checkpoint(recorder);
+    if (recorder->probe.is_open)
+        ppaml_recorder_commit(recorder, put_counts(recorder, &ticks), 0);
+    ppaml_recorder_commit(recorder, ppaml_recorder_stamp(recorder, PPAML_CODE_OWN), 0);
     return 0;
 }
 
 void ppaml_recorder_end(struct ppaml_recorder *recorder)
 {
-    if (!recorder->dropping)
-        ppaml_recorder_commit(recorder, ppaml_recorder_stamp(recorder, PPAML_RECORD_THREAD_END), 0);
+    if (!recorder->dropping) {
+        write_skipped(recorder);
+        ppaml_recorder_commit(recorder, ppaml_recorder_stamp(recorder, PPAML_CODE_THREAD_END), 0);
+    }
     ppaml_recorder_stop_counting(recorder, false);
     ppaml_filter_clear(&recorder->filter);
-    recorder->gate = 0;
 }
 
 void ppaml_recorder_retire(struct ppaml_recorder *recorder)

@@ -13,25 +13,32 @@ enum ppaml_ownership {
     PPAML_ORPHANED, /* the tracer is closed, so the owner destroys it */
 };
 
+/* Writes a transition, and clears the thread's `busy` flag. Gives 0. */
+typedef int ppaml_path(const struct ppaml_phase *phase, enum ppaml_transition kind, uint64_t size,
+                       struct ppaml_recorder *recorder);
+
 struct ppaml_recorder {
-    uintptr_t gate; /* the tracer's address while the fast path will do, else 0 */
+    ppaml_path *path; /* NULL: to be chosen at the next transition */
+    uintptr_t gate;   /* the tracer's, when the path was chosen */
     uint64_t last_ticks;
-    struct ppaml_watch watch;
+    bool is_ordered, paused, dropping;
+    uint64_t max_depth;
+    uint64_t skipped; /* transitions left out since the latest record */
+    struct ppaml_filter filter;
     struct ppaml_lane_writer lane;
 
     struct ppaml_tracer *tracer;
     const struct ppaml_clock *clock;
-    struct ppaml_probe *probe; /* NULL: no counters */
     size_t counters;
-    bool paused, dropping;
     uint32_t drops_before_retry;
-    struct ppaml_filter filter;
-    uint64_t totals[PPAML_MAX_TRACED], written[PPAML_MAX_TRACED];
+    uint64_t index, tid;
+    uint64_t read_at[PPAML_MAX_TRACED]; /* the ticks of each counter's latest reading */
+    uint64_t next_restore_ns;
 
     struct ppaml_recorder *next_of_thread, *next_of_tracer;
     _Atomic enum ppaml_ownership ownership;
     size_t bytes;
-    max_align_t probe_room[];
+    struct ppaml_probe probe; /* last: its arrays follow */
 };
 
 /* These four, and ppaml_recorder_begin, may change errno. A new recorder has no lane yet. */
@@ -48,9 +55,6 @@ void ppaml_recorder_end(struct ppaml_recorder *recorder);
 /* For the closer, once no thread owns the recorder. */
 void ppaml_recorder_retire(struct ppaml_recorder *recorder);
 
-/* Opens or shuts the fast path, to suit the recorder's state. */
-void ppaml_recorder_set_gate(struct ppaml_recorder *recorder);
-
 /* After a transition that used the room up. The time is booked as the tracer's own. */
 void ppaml_recorder_turn_over(struct ppaml_recorder *recorder);
 
@@ -60,30 +64,21 @@ bool ppaml_recorder_drop(struct ppaml_recorder *recorder);
 /* Each is false if there is no room for it. */
 bool ppaml_recorder_name_thread(struct ppaml_recorder *recorder, const char *name);
 bool ppaml_recorder_follow_pause(struct ppaml_recorder *recorder, bool paused);
-bool ppaml_recorder_write_hidden(struct ppaml_recorder *recorder, uint32_t phase);
 
-uint8_t *ppaml_recorder_put_counts(struct ppaml_recorder *recorder, uint64_t *ticks);
+/* Whether a pause or max_depth leaves the transition out; it is counted if so. */
+bool ppaml_recorder_leaves_out(struct ppaml_recorder *recorder, uint32_t phase, bool stop);
 
 /* Reads the counters and the clock, and writes the counts, `code` and the ticks. The caller adds
  * the rest of the record and commits it. */
-PPAML_INLINE uint8_t *ppaml_recorder_stamp(struct ppaml_recorder *recorder, unsigned code)
-{
-    uint64_t now = 0;
-    bool still = recorder->watch.suffices &&
-                 (now = ppaml_clock_ticks(recorder->clock), ppaml_watch_is_still(&recorder->watch));
-    uint8_t *at =
-        still ? ppaml_lane_cursor(&recorder->lane) : ppaml_recorder_put_counts(recorder, &now);
-    int64_t passed = (int64_t)(now - recorder->last_ticks);
-    passed = passed < 0 ? 0 : passed; /* unfenced reads can swap, and cores can disagree */
-    recorder->last_ticks += (uint64_t)passed;
-    *at = (uint8_t)code;
-    return ppaml_put_number(at + 1, (uint64_t)passed);
-}
+uint8_t *ppaml_recorder_stamp(struct ppaml_recorder *recorder, enum ppaml_record_code code);
 
+/* Publishes what was written up to `end`, which will make so many events in the archive. */
 PPAML_INLINE void ppaml_recorder_commit(struct ppaml_recorder *recorder, const uint8_t *end,
                                         unsigned events)
 {
-    ppaml_lane_publish(&recorder->lane, (size_t)(end - ppaml_lane_cursor(&recorder->lane)), events);
+    struct ppaml_lane_cursor cursor = ppaml_lane_cursor(&recorder->lane);
+    ppaml_lane_step(&recorder->lane, cursor,
+                    (uint64_t)(end - cursor.at) + events * PPAML_STATE_EVENT);
 }
 
 #endif

@@ -9,7 +9,7 @@ enum {
     CALLS_BETWEEN_RETRIES = 1 << 16
 };
 
-/* Its gate and tracer match none. */
+/* It has no path, and no tracer. */
 static struct ppaml_recorder no_recorder;
 
 PPAML_THREAD_LOCAL struct ppaml_thread ppaml_self = {.current = &no_recorder};
@@ -67,6 +67,8 @@ static int add_recorder(struct ppaml_tracer *tracer, struct ppaml_recorder **add
     if (!recorder)
         return ENOMEM;
     int cause = ppaml_lane_open(&recorder->lane, &recording->file);
+    if (cause == ENOENT && !ppaml_tracer_try_restoring(tracer))
+        cause = ppaml_lane_open(&recorder->lane, &recording->file);
     if (cause) {
         ppaml_recorder_destroy(recorder);
         return cause;
@@ -137,13 +139,14 @@ struct ppaml_recorder *ppaml_thread_recorder(struct ppaml_tracer *tracer)
         return recorder ? attach(tracer) : NULL;
     if (recorder)
         return ppaml_self.current = recorder;
+    /* The wait is the thread's, but a tracer that has refused nobody need not bear it. */
     if (ppaml_tracer_is_full(tracer) ||
-        (ppaml_self.calls_before_retry && ppaml_self.calls_before_retry--))
+        (tracer->has_refused && ppaml_self.calls_before_retry && ppaml_self.calls_before_retry--))
         return NULL;
     return attach(tracer);
 }
 
-int ppaml_threads_release(struct ppaml_tracer *tracer)
+int ppaml_threads_release(struct ppaml_tracer *tracer, bool may_restore)
 {
     /* If a handler that interrupted a start or stop is closing, that call may yet go on. */
     for (struct ppaml_recorder **link = &ppaml_self.recorders; *link && !ppaml_self.busy;) {
@@ -153,11 +156,11 @@ int ppaml_threads_release(struct ppaml_tracer *tracer)
             link = &(*link)->next_of_thread;
     }
     int failure = 0;
-    bool for_other_hosts = tracer->recording->launch.ranks > 1;
+    bool for_other_hosts = ppaml_launch_is_parallel(&tracer->recording->launch);
     struct ppaml_recorder *recorder = atomic_exchange(&tracer->recording->recorders, NULL), *next;
     for (; recorder; recorder = next) {
         next = recorder->next_of_tracer;
-        failure = ppaml_lane_save(&recorder->lane, for_other_hosts) ?: failure;
+        failure = ppaml_lane_save_last(&recorder->lane, may_restore, for_other_hosts) ?: failure;
         if (atomic_exchange(&recorder->ownership, PPAML_ORPHANED) == PPAML_VACANT)
             ppaml_recorder_retire(recorder);
     }

@@ -33,8 +33,9 @@ struct ppaml_recorder *ppaml_thread_recorder(struct ppaml_tracer *tracer);
 int ppaml_threads_prepare(struct ppaml_tracer *tracer);
 
 /* Once the tracer is closed and has no visitors: ends the calling thread's records, saves every
- * buffer and gives up every recorder. Gives 0 or an errno. */
-int ppaml_threads_release(struct ppaml_tracer *tracer);
+ * buffer and gives up every recorder. With `may_restore`, a buffer whose file was removed gets a
+ * new one. Gives 0 or an errno. */
+int ppaml_threads_release(struct ppaml_tracer *tracer, bool may_restore);
 
 /* In a child just forked: lets go of what are still the parent's buffers and counters. */
 void ppaml_threads_forget(struct ppaml_tracer *tracer);

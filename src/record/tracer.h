@@ -1,15 +1,14 @@
 /* A tracer and its phases. Any thread may hold a pointer to either at any time, so neither is ever
  * freed; all that is large is in the recording, which is.
  *
- * Lock order: the folder's lock, then the process lock (process.h). Nothing on the way from a start
- * or stop takes either. */
+ * Lock order: the folder's lock, then the process lock. A start or stop waits for neither. */
 #ifndef PPAML_RECORD_TRACER_H
 #define PPAML_RECORD_TRACER_H
 
-#include "base/intern.h"
 #include "base/launcher.h"
 #include "base/settings.h"
 #include "counters/probe.h"
+#include "record/registry.h"
 #include "spool/run/budget.h"
 #include "spool/run/process_file.h"
 
@@ -23,12 +22,29 @@ enum {
     PPAML_MODES = 7,
 };
 
+enum ppaml_transition {
+    PPAML_START = 0,
+    PPAML_STOP = 1,
+    PPAML_SIZED_START = 2,
+};
+
 struct ppaml_phase {
-    const _Atomic uintptr_t *gate; /* its tracer's, if it has short records; else one never open */
-    struct ppaml_tracer *tracer;
+    struct ppaml_tracer *tracer; /* first in every release */
+    struct ppaml_transition_form form;
     uint32_t number;
-    uint8_t short_tags[2]; /* of a start and a stop */
-    struct ppaml_phase *older;
+};
+
+/* A program and its plugins may each have the library linked in. Whichever copy is called hands the
+ * work to the one that opened the tracer. Later releases only add to the end. */
+struct ppaml_owner {
+    int (*make_transition)(const struct ppaml_phase *phase, enum ppaml_transition kind,
+                           uint64_t size);
+    const char *(*last_error)(void);
+    int (*register_phase)(struct ppaml_tracer *tracer, const char *name,
+                          const struct ppaml_phase **phase);
+    int (*store_binding_cost)(const struct ppaml_phase *phase, double nanoseconds);
+    int (*name_thread)(struct ppaml_tracer *tracer, const char *name);
+    int (*done)(ppaml_tracer_t *handle);
 };
 
 struct ppaml_recording {
@@ -36,6 +52,7 @@ struct ppaml_recording {
     struct ppaml_launch launch;
     struct ppaml_traced_events *events;
     struct ppaml_budget budget;
+    struct ppaml_run_label label;
     struct ppaml_process_file file;
     bool founded_run;
     _Atomic(struct ppaml_recorder *) recorders; /* only grows */
@@ -43,28 +60,51 @@ struct ppaml_recording {
 
     /* Under the process lock: */
     struct ppaml_journal journal;
-    struct ppaml_intern names;
-    PPAML_ARRAY(struct ppaml_phase *) phases; /* by name; NULL for one that is excluded */
-    struct ppaml_process_file child;          /* during a fork */
+    struct ppaml_registry registry;
+    uint32_t phases;
+    struct ppaml_process_file child; /* during a fork */
     int child_status;
 };
 
 struct ppaml_tracer {
-    /* Its own address plus the modes. A recorder that may take the fast path holds the bare
-     * address, so one comparison checks the tracer and every mode. */
+    /* Its own address plus the modes. A recorder holds the value for which its path was chosen, so
+     * one comparison checks the tracer and every mode. */
     _Alignas(8) _Atomic uintptr_t gate;
-    _Atomic unsigned visitors;
-    _Atomic bool
-        at_max_size; /* some thread was refused; the others use up what they were promised */
-    struct ppaml_recording *recording; /* for visitors, and under the process lock while open */
-    uint64_t max_depth;
+    const struct ppaml_owner *owner;
+    const char *owner_mark;
     char *folder;
-    pid_t pid;
+    /* Another copy of the library may look at the fields above, and no further. */
+
+    _Atomic unsigned visitors;
+    _Atomic unsigned counting; /* threads in ppaml_tracer_count_lost */
+    _Atomic bool has_refused;  /* some thread could not record */
+    _Atomic bool at_max_size;  /* the other threads use up what they were promised */
+    bool quiet;
+    struct ppaml_recording *recording; /* for visitors, and under the process lock while open */
+    pid_t pid, first_session;
     const struct ppaml_team *team; /* or NULL */
-    /* Under the process lock: */
-    struct ppaml_phase *newest_phase;
-    struct ppaml_tracer *next;
+    struct ppaml_process_header *header;
+    struct ppaml_tracer *next; /* under the process lock */
 };
+
+/* Its address tells this copy of the library from others. */
+extern const char ppaml_copy_mark;
+
+PPAML_INLINE bool ppaml_tracer_is_foreign(const struct ppaml_tracer *tracer)
+{
+    return tracer->owner_mark != &ppaml_copy_mark;
+}
+
+PPAML_INLINE struct ppaml_phase ppaml_phase_make(struct ppaml_tracer *tracer, uint32_t number)
+{
+    return (struct ppaml_phase){tracer, ppaml_shortest_form(number), number};
+}
+
+/* NULL for an inert one. Pairs with the store in ppaml_phase_init. */
+PPAML_INLINE const struct ppaml_phase *ppaml_phase_of(const ppaml_phase_t *handle)
+{
+    return PPAML_LIKELY(handle) ? __atomic_load_n(&handle->private_state, __ATOMIC_ACQUIRE) : NULL;
+}
 
 PPAML_INLINE unsigned ppaml_tracer_modes(const struct ppaml_tracer *tracer)
 {
@@ -78,18 +118,33 @@ PPAML_INLINE bool ppaml_tracer_is_full(const struct ppaml_tracer *tracer)
            atomic_load_explicit(&tracer->at_max_size, memory_order_relaxed);
 }
 
-/* The recording, which stays until the visitor leaves; NULL once the tracer is closed.
- * Async-signal-safe, like the rest of this file. */
+/* The recording, which stays until the visitor leaves; NULL once the tracer is closed. A visitor
+ * holds signals back, or a handler that exits would wait for it. Async-signal-safe, like the rest
+ * of this file. */
 struct ppaml_recording *ppaml_tracer_visit(struct ppaml_tracer *tracer);
 void ppaml_tracer_leave(struct ppaml_tracer *tracer);
 
 /* After closing: waits for the visitors to leave. False if one never does. */
 bool ppaml_tracer_await_visitors(struct ppaml_tracer *tracer);
 
+/* Counts a transition that has no recorder to count it. Needs no visit. */
+void ppaml_tracer_count_lost(struct ppaml_tracer *tracer, bool interrupting);
+
 /* For a visitor that cannot record. A `cause` that will not pass makes the tracer full. */
 void ppaml_tracer_refuse(struct ppaml_tracer *tracer, int cause);
 
 /* The same for a phase or a child whose calls cannot even be counted. They count as one. */
 void ppaml_tracer_lose_track(struct ppaml_tracer *tracer, int cause);
+
+/* For a visitor or the closer: notes in the spool if the process has become a daemon. */
+void ppaml_tracer_note_daemon(struct ppaml_tracer *tracer);
+
+/* These two need the process lock, and give 0 or a negative errno. The first makes again the run's
+ * files that a clean-up has removed, but for the lanes'. */
+int ppaml_tracer_restore_files(struct ppaml_tracer *tracer);
+int ppaml_tracer_store_journal(struct ppaml_tracer *tracer);
+
+/* ppaml_tracer_restore_files for a visitor without the lock. Gives up if that stays taken. */
+int ppaml_tracer_try_restoring(struct ppaml_tracer *tracer);
 
 #endif

@@ -1,147 +1,283 @@
-/* Start and stop. In the steady state there is no lock, allocation, system call or atomic
- * read-modify-write here. */
+/* Each recorder has a path: the cheapest function that writes its thread's transitions, given its
+ * clock, counters and filters. A path hands whatever it did not expect to record_in_full, or to
+ * admit if the tracer's gate has changed. */
+#include "record/transition.h"
+
 #include "record/threads.h"
 
-/* For a call with no recorder of its own to count it in. */
-static PPAML_COLD int count_lost(struct ppaml_tracer *tracer, bool interrupting)
+#define PATH_PARAMETERS                                                         \
+    const struct ppaml_phase *phase, enum ppaml_transition kind, uint64_t size, \
+        struct ppaml_recorder *recorder
+#define PATH_ARGUMENTS phase, kind, size, recorder
+
+static int admit(const struct ppaml_phase *phase, enum ppaml_transition kind, uint64_t size);
+
+PPAML_INLINE int leave(void)
 {
-    if (ppaml_tracer_modes(tracer) & PPAML_CLOSED)
-        return 0;
-    struct ppaml_recording *recording = ppaml_tracer_visit(tracer);
-    if (recording) {
-        struct ppaml_process_header *header = recording->file.header;
-        atomic_fetch_add(interrupting ? &header->interrupting : &header->dropped, 1);
-        ppaml_tracer_leave(tracer);
-    }
+    ppaml_thread_set_busy(false);
     return 0;
 }
 
 static PPAML_COLD int turn_over(struct ppaml_recorder *recorder)
 {
     ppaml_recorder_turn_over(recorder);
-    ppaml_thread_set_busy(false);
-    return 0;
+    return leave();
 }
 
-/* Room is made after a record and not before, so that a stop has read its counters by then. */
-PPAML_INLINE int finish(struct ppaml_recorder *recorder, bool lacks_room)
+PPAML_INLINE bool gate_is_open(const struct ppaml_phase *phase,
+                               const struct ppaml_recorder *recorder)
 {
-    if (PPAML_UNLIKELY(lacks_room))
-        return turn_over(recorder);
-    ppaml_thread_set_busy(false);
-    return 0;
+    return atomic_load_explicit(&phase->tracer->gate, memory_order_relaxed) == recorder->gate;
 }
 
-/* Whether a pause or max_depth leaves the transition out; it is counted if so. */
-static bool is_left_out(struct ppaml_recorder *recorder, uint32_t phase, bool stop)
+/* Publishes the record that takes `bytes` at the cursor, with its size if it has one. Room is made
+ * after a record and not before, so that a stop has read its counters by then. */
+PPAML_INLINE int publish(struct ppaml_recorder *recorder, struct ppaml_lane_cursor cursor,
+                         size_t bytes, enum ppaml_transition kind, uint64_t size)
+{
+    uint64_t step = bytes + PPAML_STATE_EVENT;
+    if (kind == PPAML_SIZED_START) {
+        cursor.at[bytes] = PPAML_CODE_SIZE;
+        step = (uint64_t)(ppaml_put_number(cursor.at + bytes + 1, size) - cursor.at) +
+               2 * PPAML_STATE_EVENT;
+    }
+    return PPAML_UNLIKELY(ppaml_lane_step(&recorder->lane, cursor, step)) ? turn_over(recorder)
+                                                                          : leave();
+}
+
+/* ---- The paths ---- */
+
+static PPAML_NOINLINE int record_in_full(PATH_PARAMETERS)
+{
+    static const uint8_t codes[] = {[PPAML_START] = PPAML_CODE_START,
+                                    [PPAML_STOP] = PPAML_CODE_STOP,
+                                    [PPAML_SIZED_START] = PPAML_CODE_SIZED_START};
+    uint8_t *at = ppaml_put_number(ppaml_recorder_stamp(recorder, codes[kind]), phase->number);
+    if (kind == PPAML_SIZED_START)
+        ppaml_recorder_commit(recorder, ppaml_put_halves(at, size), 2);
+    else
+        ppaml_recorder_commit(recorder, at, 1);
+    return ppaml_lane_lacks_room(&recorder->lane, 0) ? turn_over(recorder) : leave();
+}
+
+/* For counters that need a system call, or a clock that does. */
+static int path_general(PATH_PARAMETERS)
+{
+    return gate_is_open(phase, recorder) ? record_in_full(PATH_ARGUMENTS)
+                                         : admit(phase, kind, size);
+}
+
+/* For counters that seldom move. The watch comes after the clock, so that it vouches for them as of
+ * that moment. */
+PPAML_INLINE int record_watched(PATH_PARAMETERS, uint64_t now)
+{
+    uint64_t passed = now - recorder->last_ticks;
+    uint64_t word = passed << 8 | phase->form.tags[kind & PPAML_STOP];
+    size_t bytes = phase->form.bytes;
+    if (PPAML_UNLIKELY(!ppaml_probe_is_still(&recorder->probe) || size > PPAML_NUMBER_MAX))
+        return record_in_full(PATH_ARGUMENTS);
+    if (PPAML_UNLIKELY(passed >= phase->form.tick_limit) &&
+        !(bytes = ppaml_longer_form(&word, phase->number, kind & PPAML_STOP, passed)))
+        return record_in_full(PATH_ARGUMENTS);
+    struct ppaml_lane_cursor cursor = ppaml_lane_cursor(&recorder->lane);
+    recorder->last_ticks = now;
+    ppaml_put_word(cursor.at, word);
+    return publish(recorder, cursor, bytes, kind, size);
+}
+
+/* These look at the gate after the clock: what comes before a fence is waited for, and what comes
+ * after it runs while the clock is read. */
+PPAML_INLINE int pass_watched(PATH_PARAMETERS, uint64_t now)
+{
+    return PPAML_LIKELY(gate_is_open(phase, recorder)) ? record_watched(PATH_ARGUMENTS, now)
+                                                       : admit(phase, kind, size);
+}
+
+static int path_ordered(PATH_PARAMETERS)
+{
+    ppaml_clock_fence();
+    return pass_watched(PATH_ARGUMENTS, ppaml_clock_cpu_ticks());
+}
+
+static int path_fast(PATH_PARAMETERS)
+{
+    return pass_watched(PATH_ARGUMENTS, ppaml_clock_cpu_ticks());
+}
+
+/* clock_gettime has a fence of its own. */
+static int path_system_clock(PATH_PARAMETERS)
+{
+    return pass_watched(PATH_ARGUMENTS, ppaml_clock_ns(CLOCK_MONOTONIC));
+}
+
+/* Each of these two stores the counters that are in registers, and gives their end or NULL. */
+PPAML_INLINE uint8_t *put_registers(uint8_t *at, struct ppaml_probe *probe)
+{
+    const volatile struct perf_event_mmap_page *const *pages = probe->pages, *page = *pages;
+    do {
+        uint64_t count;
+        if (PPAML_UNLIKELY(!ppaml_page_read(page, &count)))
+            return NULL;
+        ppaml_put_word(at, count);
+        at += PPAML_REGISTER_BYTES;
+    } while ((page = *++pages));
+    return PPAML_LIKELY(ppaml_page_always_ran(probe->pages[0])) ? at : NULL;
+}
+
+PPAML_INLINE uint8_t *put_sums(uint8_t *at, struct ppaml_probe *probe)
+{
+    if (!ppaml_probe_read_registers(probe))
+        return NULL;
+    for (uint32_t rest = probe->in_registers; rest; rest &= rest - 1, at += PPAML_REGISTER_BYTES)
+        ppaml_put_word(at, ppaml_probe_total(probe, (size_t)__builtin_ctz(rest)));
+    return at;
+}
+
+/* Every transition runs the same instructions here, so counts of them are exact. */
+PPAML_INLINE int record_counted(PATH_PARAMETERS, bool sums)
+{
+    struct ppaml_lane_cursor cursor = ppaml_lane_cursor(&recorder->lane);
+    uint8_t *counts = cursor.at + sizeof(uint64_t);
+    if (recorder->is_ordered)
+        ppaml_clock_fence();
+    uint8_t *end =
+        sums ? put_sums(counts, &recorder->probe) : put_registers(counts, &recorder->probe);
+    uint64_t now = ppaml_clock_cpu_ticks(), passed = now - recorder->last_ticks;
+    uint64_t excess = passed >> PPAML_REGISTERS_TICK_BITS | phase->number / PPAML_REGISTERS_PHASES |
+                      size / (PPAML_NUMBER_MAX + 1);
+    if (PPAML_UNLIKELY(!end || excess || !ppaml_probe_is_still(&recorder->probe)))
+        return record_in_full(PATH_ARGUMENTS);
+    recorder->last_ticks = now;
+    ppaml_put_word(cursor.at, ppaml_registers_form(phase->number, kind & PPAML_STOP, passed));
+    return publish(recorder, cursor, (size_t)(end - cursor.at), kind, size);
+}
+
+static int path_registers(PATH_PARAMETERS)
+{
+    return PPAML_LIKELY(gate_is_open(phase, recorder)) ? record_counted(PATH_ARGUMENTS, false)
+                                                       : admit(phase, kind, size);
+}
+
+static int path_sums(PATH_PARAMETERS)
+{
+    return PPAML_LIKELY(gate_is_open(phase, recorder)) ? record_counted(PATH_ARGUMENTS, true)
+                                                       : admit(phase, kind, size);
+}
+
+/* Under a pause or max_depth. A call that is left out reads no clock. */
+static PPAML_NOINLINE int path_filtered(PATH_PARAMETERS)
+{
+    if (!gate_is_open(phase, recorder))
+        return admit(phase, kind, size);
+    if (ppaml_recorder_leaves_out(recorder, phase->number, kind == PPAML_STOP))
+        return leave();
+    /* The filter has counted the call, so it must not go back to admit. */
+    enum ppaml_probe_need need = recorder->probe.need;
+    if (need == PPAML_NEEDS_READ || !recorder->clock->in_cpu)
+        return record_in_full(PATH_ARGUMENTS);
+    if (need != PPAML_NEEDS_WATCH)
+        return record_counted(PATH_ARGUMENTS, need == PPAML_NEEDS_SUMS);
+    if (recorder->is_ordered)
+        ppaml_clock_fence();
+    return record_watched(PATH_ARGUMENTS, ppaml_clock_cpu_ticks());
+}
+
+/* Under max_depth, for as long as nothing is left out. */
+static int path_shallow(PATH_PARAMETERS)
 {
     struct ppaml_filter *filter = &recorder->filter;
-    struct ppaml_filtered_phase *calls = ppaml_filter_phase(filter, phase);
-    if (!calls)
-        return false; /* without memory, recording too much is the lesser harm */
-    uint64_t max_depth = recorder->tracer->max_depth;
-    if (stop) {
-        bool counted = calls->open != 0, hidden = calls->hidden != 0;
-        calls->open -= counted;
-        filter->depth -= counted;
-        calls->hidden -= hidden;
-        return hidden;
-    }
-    calls->open += max_depth != 0;
-    filter->depth += max_depth != 0;
-    if (!recorder->paused && filter->depth <= max_depth)
-        return !ppaml_recorder_write_hidden(recorder, phase) && ppaml_recorder_drop(recorder);
-    struct ppaml_buffer_header *header = recorder->lane.header;
-    ++*(recorder->paused ? &header->paused_calls : &header->deep_calls);
-    ppaml_filter_hide(filter, phase);
-    return true;
+    bool stop = kind & PPAML_STOP;
+    if (PPAML_UNLIKELY(filter->depth + !stop > recorder->max_depth))
+        return path_filtered(PATH_ARGUMENTS);
+    if (recorder->is_ordered)
+        ppaml_clock_fence();
+    uint64_t now = ppaml_clock_cpu_ticks();
+    if (PPAML_UNLIKELY(!gate_is_open(phase, recorder) || phase->number >= filter->capacity ||
+                       recorder->skipped | filter->phases[phase->number].hidden))
+        return path_filtered(PATH_ARGUMENTS);
+    ppaml_filter_count(filter, &filter->phases[phase->number], stop);
+    return record_watched(PATH_ARGUMENTS, now);
 }
 
-/* The recorder for a transition that meets anything unusual, or NULL if it is not to be written. */
-static PPAML_NOINLINE struct ppaml_recorder *admit(const struct ppaml_phase *phase, bool stop)
+/* ---- Choosing ---- */
+
+static ppaml_path *cheapest_path(const struct ppaml_recorder *recorder)
+{
+    enum ppaml_probe_need need = recorder->probe.need;
+    bool in_cpu = recorder->clock->in_cpu;
+    if (recorder->paused)
+        return path_filtered;
+    if (recorder->max_depth)
+        return in_cpu && need == PPAML_NEEDS_WATCH ? path_shallow : path_filtered;
+    if (need == PPAML_NEEDS_WATCH)
+        return !in_cpu ? path_system_clock : recorder->is_ordered ? path_ordered : path_fast;
+    if (!in_cpu || need == PPAML_NEEDS_READ)
+        return path_general;
+    return need == PPAML_NEEDS_REGISTERS ? path_registers : path_sums;
+}
+
+/* For a transition that meets anything unusual. */
+static PPAML_NOINLINE int admit(const struct ppaml_phase *phase, enum ppaml_transition kind,
+                                uint64_t size)
 {
     struct ppaml_tracer *tracer = phase->tracer;
+    if (ppaml_tracer_is_foreign(tracer)) {
+        leave();
+        return tracer->owner->make_transition(phase, kind, size);
+    }
     struct ppaml_recorder *recorder = ppaml_thread_recorder(tracer);
     if (!recorder) {
-        count_lost(tracer, false);
-        return NULL;
+        ppaml_tracer_count_lost(tracer, false);
+        return leave();
     }
     unsigned modes = ppaml_tracer_modes(tracer);
     bool paused = modes & PPAML_PAUSED;
     if (paused != recorder->paused && !(modes & PPAML_STOPPED))
         ppaml_recorder_follow_pause(recorder, paused);
     if ((modes & PPAML_STOPPED || recorder->dropping) && ppaml_recorder_drop(recorder))
-        return NULL;
-    if ((recorder->paused || tracer->max_depth) && is_left_out(recorder, phase->number, stop))
-        return NULL;
-    return recorder;
+        return leave();
+    recorder->gate = (uintptr_t)tracer + (recorder->paused ? PPAML_PAUSED : 0);
+    recorder->path = cheapest_path(recorder);
+    return recorder->path(PATH_ARGUMENTS);
 }
 
-/* Any transition, as a long record. Hardware counters always come this way. */
-static PPAML_NOINLINE int record_in_full(const struct ppaml_phase *phase, unsigned code,
-                                         uint64_t size)
+static PPAML_COLD int count_interrupting(const struct ppaml_phase *phase,
+                                         enum ppaml_transition kind, uint64_t size)
 {
-    struct ppaml_tracer *tracer = phase->tracer;
-    struct ppaml_recorder *recorder = ppaml_self.current;
-    if (PPAML_UNLIKELY(recorder->tracer != tracer || ppaml_tracer_modes(tracer) ||
-                       recorder->paused || recorder->dropping || tracer->max_depth) &&
-        !(recorder = admit(phase, code == PPAML_RECORD_STOP))) {
-        ppaml_thread_set_busy(false);
-        return 0;
-    }
-    uint8_t *at = ppaml_put_number(ppaml_recorder_stamp(recorder, code), phase->number);
-    if (code == PPAML_RECORD_SIZED_START)
-        ppaml_recorder_commit(recorder, ppaml_put_halves(at, size), 2);
-    else
-        ppaml_recorder_commit(recorder, at, 1);
-    return finish(recorder, ppaml_lane_lacks_room(&recorder->lane, 0));
+    if (ppaml_tracer_is_foreign(phase->tracer))
+        return phase->tracer->owner->make_transition(phase, kind, size);
+    ppaml_tracer_count_lost(phase->tracer, true);
+    return 0;
 }
 
-PPAML_INLINE int record_short(struct ppaml_recorder *recorder, uint64_t now, uint32_t record,
-                              size_t bytes)
+PPAML_INLINE int make(const struct ppaml_phase *phase, enum ppaml_transition kind, uint64_t size)
 {
-    recorder->last_ticks = now;
-    return finish(recorder, ppaml_lane_put_short(&recorder->lane, record, bytes));
-}
-
-/* The handle is loaded with acquire, which pairs with ppaml_phase_init. */
-PPAML_INLINE int transition(const ppaml_phase_t *handle, unsigned code, uint64_t size)
-{
-    const struct ppaml_phase *phase =
-        PPAML_LIKELY(handle) ? __atomic_load_n(&handle->private_state, __ATOMIC_ACQUIRE) : NULL;
     if (!phase)
         return 0;
     if (PPAML_UNLIKELY(ppaml_self.busy))
-        return count_lost(phase->tracer, true);
+        return count_interrupting(phase, kind, size);
     ppaml_thread_set_busy(true);
     struct ppaml_recorder *recorder = ppaml_self.current;
-    if (code == PPAML_RECORD_SIZED_START ||
-        PPAML_UNLIKELY(atomic_load_explicit(phase->gate, memory_order_relaxed) != recorder->gate))
-        return record_in_full(phase, code, size);
-
-    /* The watch comes after the clock, so that it vouches for the counters as of that moment. */
-    uint64_t now = ppaml_clock_cpu_ticks(), passed = now - recorder->last_ticks;
-    if (PPAML_UNLIKELY(!ppaml_watch_is_still(&recorder->watch)))
-        return record_in_full(phase, code, size);
-    uint32_t tag = phase->short_tags[code == PPAML_RECORD_STOP];
-    if (PPAML_LIKELY(passed <= UINT8_MAX))
-        return record_short(recorder, now, (uint32_t)passed << 8 | tag, 2);
-    if (passed < PPAML_SHORT_TICKS)
-        return record_short(recorder, now, (uint32_t)passed << 8 | tag | PPAML_SHORT_WIDE, 4);
-    return record_in_full(phase, code, size);
+    return PPAML_LIKELY(recorder->path) ? recorder->path(PATH_ARGUMENTS) : admit(phase, kind, size);
 }
 
-int ppaml_phase_start(ppaml_phase_t *phase)
+int ppaml_transition_make(const struct ppaml_phase *phase, enum ppaml_transition kind,
+                          uint64_t size)
 {
-    return transition(phase, PPAML_RECORD_START, 0);
+    return make(phase, kind, size);
 }
 
-int ppaml_phase_start_sized(ppaml_phase_t *phase, uint64_t size)
+int ppaml_phase_start(ppaml_phase_t *handle)
 {
-    return transition(phase, PPAML_RECORD_SIZED_START, size);
+    return make(ppaml_phase_of(handle), PPAML_START, 0);
 }
 
-int ppaml_phase_stop(ppaml_phase_t *phase)
+int ppaml_phase_start_sized(ppaml_phase_t *handle, uint64_t size)
 {
-    return transition(phase, PPAML_RECORD_STOP, 0);
+    return make(ppaml_phase_of(handle), PPAML_SIZED_START, size);
+}
+
+int ppaml_phase_stop(ppaml_phase_t *handle)
+{
+    return make(ppaml_phase_of(handle), PPAML_STOP, 0);
 }

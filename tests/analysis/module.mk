@@ -1,6 +1,6 @@
 if HAVE_CHECK
 check_PROGRAMS += %D%/unit_statistics
-%C%_unit_statistics_LDADD = libanalysis.la libbase.la $(UNIT_TEST_LIBS)
+%C%_unit_statistics_LDADD = libanalysis.la libcalls.la libspool.la libbase.la $(UNIT_TEST_LIBS)
 TESTS += %D%/unit_statistics
 endif
 
@@ -10,7 +10,7 @@ check_PROGRAMS += %D%/workload
 
 ANALYSIS_TESTS = %D%/test_report.py %D%/test_foreign.py %D%/test_shared_traces.py \
 	%D%/test_scaling.py %D%/test_diff.py %D%/test_export.py %D%/test_recorded.py \
-	%D%/test_advice.py
+	%D%/test_advice.py %D%/test_unfinished.py %D%/test_threads.py
 TESTS += $(ANALYSIS_TESTS)
 EXTRA_DIST += $(ANALYSIS_TESTS) %D%/model.py %D%/synthetic.py
 

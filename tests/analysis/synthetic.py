@@ -60,6 +60,8 @@ class Archive:
     """A context manager. `ours` gives it ppamltracer's properties; otherwise its definitions come
     in the reverse of the proper order, with wrong event counts, as other writers' may."""
 
+    marks = MARKS  # that it defines
+
     def __init__(self, path, counters=(), ours=True, name="traces", ticks_per_second=10**9,
                  anchor=None, mode=otf2.METRIC_ACCUMULATED_START, clock=True):
         self.path, self.counters, self.ours, self.mode = path, counters, ours, mode
@@ -97,7 +99,7 @@ class Archive:
             yield "MetricMember", i, string(name), string(""), otf2.METRIC_TYPE_OTHER, self.mode, \
                 otf2.TYPE_UINT64, otf2.BASE_DECIMAL, exponent, string(unit)
         yield "Parameter", 0, string("size"), otf2.PARAMETER_TYPE_UINT64
-        for i, mark in enumerate(MARKS):
+        for i, mark in enumerate(self.marks):
             yield "Attribute", i, string("ppaml::" + mark), string(""), otf2.TYPE_UINT8
         for phase, i in self.regions.items():
             yield "CallingContext", i, i, UNDEFINED, UNDEFINED

@@ -46,6 +46,7 @@ def test_skipped_and_stray_stops(record, skipped):
     trace = record("misuse", skipped)
     rows = rows_by_phase(trace)
     assert (rows["outer"]["calls"], rows["outer"]["unfinished"]) == (skipped, 0)
+    assert not rows["inner"]["at_least"]
     assert {m["phase"]: (m["mismatches"], m["stray_stops"]) for m in report(trace)["mishaps"]} == {
         "inner": (skipped, 0), "stray": (0, 3)}
     assert f"'inner' has {skipped} mismatched" in ppaml_trace("check", trace, status=1).stdout
@@ -65,6 +66,7 @@ def test_a_run_that_died(record):
     assert not report(trace)["complete"]
     assert {phase: (row["calls"], row["unfinished"])
             for phase, row in rows_by_phase(trace).items()} == {"outer": (1, 1), "inner": (1, 0)}
+    assert [row["phase"] for row in report(trace)["rows"] if row["at_least"]] == ["outer"]
     ppaml_trace("check", trace, status=1)
 
 

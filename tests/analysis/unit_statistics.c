@@ -76,7 +76,10 @@ static int count_flagged(double planted)
             enum ppaml_side side = i % PPAML_SIDES;
             const char phase[] = {(char)('a' + i / PPAML_SIDES % PHASES), '\0'};
             double mean = 1e4 * *phase * (side == PPAML_AFTER && *phase == 'a' ? 1 + planted : 1);
-            struct ppaml_observation run = {mean * (1 + 0.05 * gaussian()), 1, 1, 20, false};
+            struct ppaml_observation run = {.total = mean * (1 + 0.05 * gaussian()),
+                                            .calls = 1,
+                                            .transitions = 1,
+                                            .transition_cost = 20};
             status |= ppaml_comparison_add(&comparison, side, phase, run);
         }
         ck_assert(status == 0 && comparison.changes.count == PHASES);

@@ -112,6 +112,14 @@ final class Cases {
         new ExplicitlyConfiguredTracer(base).createPhase("phase").running().close();
     }
 
+    static void repeated(String base) {
+        try (Tracer tracer = new ExplicitlyConfiguredTracer(base)) {
+            for (int i = 0; i < 100; i++) {
+                tracer.createPhase("phase " + i % 2).running().close();
+            }
+        }
+    }
+
     public static void main(String[] args) throws ReflectiveOperationException {
         Cases.class.getDeclaredMethod(args[0], String.class).invoke(null, args[1]);
     }

@@ -14,7 +14,8 @@ def threads(trace):
             if isinstance(event, otf2.events.Enter):
                 text = event.region.name + "("
             elif isinstance(event, otf2.events.Leave):
-                text = "!)" if event.attributes else ")"
+                marks = {each.name for each in event.attributes or ()} - {"ppaml::skipped"}
+                text = "!)" if marks else ")"
             elif isinstance(event, otf2.events.ParameterUnsignedInt):
                 text = f"[{event.value}]"
             else:

@@ -12,6 +12,9 @@ import otf2_print
 import outline
 import product
 
+sys.path.append(str(product.SOURCE / "tests/mpi"))
+import jobs  # noqa: E402
+
 BUILT = ["C", *os.environ["PPAML_BINDINGS"].split()]
 RECIPES = {
     "C": "$CC recursion.c $(pkg-config --cflags --libs ppamltracer) && ./a.out trace",
@@ -74,3 +77,40 @@ def test_the_same_program_gives_the_same_calls(root, tmp_path, recipe):
     # fibonacci(n) makes 2 F(n + 1) - 1 calls.
     assert otf2_print.calls(tmp_path / "trace") == {"factorial": 21, "fibonacci": 2 * 987 - 1}
     assert outline.of(tmp_path / "trace") == "factorial(" * 21 + ")" * 21 + fibonacci(15)
+
+
+def configure_stencil(folder, libraries, component, status=0):
+    product.need_program("cmake", "cmake")
+    product.skip_unless(jobs.OWN.library.exists(), "needs the MPI library")
+    shutil.copy(product.SOURCE / "examples/mpi/stencil.c", folder)
+    (folder / "CMakeLists.txt").write_text(f"""
+        cmake_minimum_required(VERSION 3.10)
+        project(stencil C)
+        find_package(ppamltracer REQUIRED)
+        find_package(ppamltracer REQUIRED COMPONENTS {component})
+        find_package(MPI REQUIRED)
+        add_executable(stencil stencil.c)
+        target_link_libraries(stencil PRIVATE ppamltracer::{component} MPI::MPI_C)""")
+    return product.run("cmake", f"-Dppamltracer_DIR={libraries}/cmake/ppamltracer",
+                       f"-DMPI_C_COMPILER={jobs.OWN.compiler('mpicc')}", ".", cwd=folder,
+                       status=status)
+
+
+def test_cmake_has_a_target_for_the_mpi_library(root, tmp_path):
+    libraries = environment(root)["LD_LIBRARY_PATH"]
+    configure_stencil(tmp_path, libraries, "mpi" + os.environ["PPAML_MPI_SUFFIX"])
+    product.run("make", cwd=tmp_path, env={"PATH": os.environ["PATH"]})
+    product.skip_unless(not jobs.obstacle(jobs.OWN), jobs.obstacle(jobs.OWN))
+    jobs.run(tmp_path, *jobs.OWN.launch(2), "./stencil", "heat", 3)
+    assert otf2_print.calls(tmp_path / "heat")["step"] == 2 * 3
+
+
+def test_cmake_finds_an_mpi_library_by_its_suffix(root, tmp_path):
+    installed = Path(environment(root)["LD_LIBRARY_PATH"])
+    copy = shutil.copytree(root, tmp_path / "root", symlinks=True)
+    libraries = copy / installed.relative_to(root)
+    refusal = configure_stencil(tmp_path, libraries, "mpi-second", status=1).stderr
+    assert "libppamltracer-mpi-second" in refusal and "--with-mpi-suffix" in refusal
+    (libraries / "libppamltracer-mpi-second.so").symlink_to(jobs.OWN.library.name)
+    configure_stencil(tmp_path, libraries, "mpi-second")
+    assert "-mpi-second.so" in (tmp_path / "CMakeFiles/stencil.dir/link.txt").read_text()

@@ -9,6 +9,7 @@ import pytest
 import otf2_print
 import outline
 import product
+import static_tls
 
 JDK = Path(os.environ["PPAML_JDK"]) / "bin"
 JAR = product.BUILD / "bindings/java/ppamltracer.jar"
@@ -16,15 +17,23 @@ PACKAGE = "com.galois.ppaml.tracer."
 
 
 @pytest.fixture(scope="module")
-def run_case(tmp_path_factory):
-    classes = tmp_path_factory.mktemp("classes")
-    product.run(JDK / "javac", "-cp", JAR, "-d", classes, Path(__file__).with_name("Cases.java"))
+def classes(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("classes")
+    product.run(JDK / "javac", "-cp", JAR, "-d", folder,
+                *(Path(__file__).with_name(name) for name in ("Cases.java", "Host.java")))
+    return folder
 
-    def run(name, trace, **settings):
-        return product.run(JDK / "java", "-Xcheck:jni", "-cp", f"{JAR}:{classes}",
-                           f"-Djava.library.path={product.BUILD}/.libs", "Cases", name, trace,
-                           env=product.environment(**settings)).stdout.splitlines()
-    return run
+
+def java(class_path, *arguments, **options):
+    return product.run(JDK / "java", "-Xcheck:jni", "-cp", class_path,
+                       f"-Djava.library.path={product.BUILD}/.libs", *arguments,
+                       **options).stdout.splitlines()
+
+
+@pytest.fixture(scope="module")
+def run_case(classes):
+    return lambda name, trace, **settings: java(f"{JAR}:{classes}", "Cases", name, trace,
+                                                env=product.environment(**settings))
 
 
 def test_a_program_for_version_0_2(run_case, tmp_path):
@@ -78,3 +87,29 @@ def test_closing_under_running_threads(run_case, tmp_path):
 def test_exit_finishes_a_tracer_left_open(run_case, tmp_path):
     run_case("leftOpen", tmp_path)
     assert outline.of(tmp_path) == "phase()"
+
+
+def test_the_cost_of_jni_is_stated_once_for_each_phase(run_case, tmp_path):
+    run_case("repeated", tmp_path)
+    listing = product.run("otf2-print", "-G", tmp_path / "traces.otf2").stdout
+    costs = re.findall(r'BINDING_NS.*Value: (\S+)', listing, re.I)
+    assert len(costs) == 2 and float(costs[0]) == float(costs[1]) > 0
+
+
+def test_a_second_class_loader(classes, tmp_path):
+    first, second = java(classes, "Host", JAR, tmp_path / "own")
+    assert first == "traced"
+    assert "another classloader" in second and "a loader that the applications share" in second
+    assert java(f"{JAR}:{classes}", "Host", JAR, tmp_path / "shared") == ["traced"] * 2
+
+
+def test_static_tls_that_is_used_up(classes, tmp_path):
+    command = [f"{JAR}:{classes}", "Host", JAR, tmp_path / "trace", *static_tls.fillers(tmp_path)]
+    message = java(*command)[0]
+    assert "static TLS" in message and f"LD_PRELOAD={static_tls.PRELOAD['LD_PRELOAD']}" in message
+    assert java(*command, env=product.environment() | static_tls.PRELOAD) == ["traced"] * 2
+
+
+def test_a_missing_jni_library_names_the_option(classes, tmp_path):
+    message = java(classes, f"-Djava.library.path={tmp_path}", "Host", JAR, tmp_path)[0]
+    assert "Run with -Djava.library.path=" in message

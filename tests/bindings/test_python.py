@@ -21,6 +21,7 @@ import extension
 import outline
 import ppamltracer
 import product
+import static_tls
 from ppamltracer import Counters, Phase, Tracer
 
 
@@ -297,3 +298,16 @@ def test_pandas_is_optional(monkeypatch):
     monkeypatch.setitem(sys.modules, "pandas", None)
     with pytest.raises(ImportError, match="needs pandas"):
         ppamltracer.load("trace")
+
+
+def test_static_tls_that_is_used_up(tmp_path):
+    command = [sys.executable, "-c", """if True:
+        import contextlib, ctypes, sys
+        for filler in sys.argv[1:]:
+            with contextlib.suppress(OSError):
+                ctypes.CDLL(filler)
+        import ppamltracer""", *static_tls.fillers(tmp_path)]
+    site = product.BUILD / "bindings/python/site"
+    message = product.run(*command, cwd=site, status=1).stderr.splitlines()[-1]
+    assert "static TLS" in message and f"LD_PRELOAD={static_tls.PRELOAD['LD_PRELOAD']}" in message
+    product.run(*command, cwd=site, env=product.environment() | static_tls.PRELOAD)

@@ -50,23 +50,21 @@ static inline uint64_t exact_count(ppaml_counters_t *set, size_t index)
 struct tracing {
     struct ppaml_traced_events *selection;
     struct ppaml_probe *probe;
-    struct ppaml_watch watch;
-    uint64_t totals[PPAML_MAX_TRACED];
 };
 
 static inline void begin_tracing(struct tracing *tracing, const char *events)
 {
     ck_assert_int_eq(ppaml_traced_events_make(&tracing->selection, events, false), 0);
     tracing->probe = malloc(ppaml_probe_bytes(tracing->selection));
-    ck_assert_int_eq(ppaml_probe_open(tracing->probe, tracing->selection, &tracing->watch), 0);
-    ck_assert_int_eq(ppaml_probe_read(tracing->probe, tracing->totals),
+    ck_assert_int_eq(ppaml_probe_open(tracing->probe, tracing->selection), 0);
+    ck_assert_int_eq(ppaml_probe_read(tracing->probe),
                      (INT64_C(1) << ppaml_traced_events_size(tracing->selection)) - 1);
 }
 
 static inline uint64_t traced_total(struct tracing *tracing, size_t index)
 {
-    ck_assert_int_ge(ppaml_probe_read(tracing->probe, tracing->totals), 0);
-    return tracing->totals[index];
+    ck_assert_int_ge(ppaml_probe_read(tracing->probe), 0);
+    return ppaml_probe_total(tracing->probe, index);
 }
 
 static inline void end_tracing(struct tracing *tracing)

@@ -117,16 +117,16 @@ START_TEST(counts_stay_right_when_pages_cannot_be_mapped)
     struct rlimit usual;
     getrlimit(RLIMIT_AS, &usual);
     setrlimit(RLIMIT_AS, &(struct rlimit){4096, usual.rlim_max});
-    int status = ppaml_probe_open(tracing.probe, selection, &tracing.watch);
+    int status = ppaml_probe_open(tracing.probe, selection);
     setrlimit(RLIMIT_AS, &usual);
     ck_assert_int_eq(status, 0);
-    ck_assert(!tracing.watch.suffices);
+    ck_assert_int_ne(tracing.probe->need, PPAML_NEEDS_WATCH);
     touch_pages(fresh_pages(1000), 1000);
     sleep_times(10);
     ck_assert_uint_ge(traced_total(&tracing, 0), 1000);
-    ck_assert_uint_lt(tracing.totals[0], 1100);
-    ck_assert_uint_ge(tracing.totals[1], 10);
-    ck_assert_uint_gt(tracing.totals[2], 0);
+    ck_assert_uint_lt(ppaml_probe_total(tracing.probe, 0), 1100);
+    ck_assert_uint_ge(ppaml_probe_total(tracing.probe, 1), 10);
+    ck_assert_uint_gt(ppaml_probe_total(tracing.probe, 2), 0);
     end_tracing(&tracing);
 }
 END_TEST
@@ -145,6 +145,11 @@ START_TEST(a_bad_event_keeps_its_place_unless_strict)
     FILE *file = fmemopen(table, sizeof table, "w");
     ck_assert_int_eq(ppaml_counters_print(set, file), 0);
     fclose(file);
+    char *only_on_new_cpus = strstr(table, ". libpfm4 does not know this CPU");
+    if (only_on_new_cpus) {
+        const char *rest = strchr(only_on_new_cpus, '\n');
+        memmove(only_on_new_cpus, rest, strlen(rest) + 1);
+    }
     ck_assert_str_eq(table, "Event             Code                 Count  Status\n"
                             "page-fualts                                -  absent: no such event; "
                             "the nearest in `ppaml-trace events` is page-faults\n"
@@ -275,7 +280,7 @@ START_TEST(reused_descriptors_are_neither_read_nor_closed)
     ck_assert_int_eq(taken, 3);
     sleep_times(2);
 
-    ck_assert_int_eq(ppaml_probe_read(tracing.probe, tracing.totals), -EBADF);
+    ck_assert_int_eq(ppaml_probe_read(tracing.probe), -EBADF);
     ASSERT_FAILS(ppaml_counters_read(set, 0, &value, NULL), ENODATA, "the program closed");
     ASSERT_FAILS(ppaml_event_rate(watch_event(), &rate), ENODATA, "the program closed");
     touch_pages(fresh_pages(100), 100);
@@ -303,7 +308,6 @@ START_TEST(probes_keep_to_their_share_of_descriptors)
         PROBES = 500
     };
     static struct ppaml_probe *probes[PROBES];
-    static struct ppaml_watch watches[PROBES];
     struct ppaml_traced_events *selection;
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){256, 256});
     ck_assert_int_eq(ppaml_traced_events_make(&selection, "task-clock,page-faults", true), 0);
@@ -312,7 +316,7 @@ START_TEST(probes_keep_to_their_share_of_descriptors)
         size_t opened = 0;
         for (size_t i = 0; i < PROBES; i++) {
             probes[i] = malloc(ppaml_probe_bytes(selection));
-            int status = ppaml_probe_open(probes[i], selection, &watches[i]);
+            int status = ppaml_probe_open(probes[i], selection);
             ck_assert(status == 0 || status == -EMFILE);
             opened += status == 0;
         }

@@ -41,12 +41,12 @@ START_TEST(counts_are_exact_across_the_48_bit_wrap)
 {
     struct tracing tracing;
     begin_with_slow_read(&tracing);
-    ck_assert(!tracing.watch.suffices);
+    ck_assert_int_ne(tracing.probe->need, PPAML_NEEDS_WATCH);
     script_work(INSTRUCTIONS, 10);
     ck_assert_uint_eq(traced_total(&tracing, 1), 10);
     script_work(INSTRUCTIONS, UINT64_C(1) << 40);
     ck_assert_uint_eq(traced_total(&tracing, 1), (UINT64_C(1) << 40) + 10);
-    ck_assert_uint_eq(tracing.totals[0], 0);
+    ck_assert_uint_eq(ppaml_probe_total(tracing.probe, 0), 0);
     ck_assert_int_eq(traps, 4);
     ck_assert_uint_eq(script.reads, 0);
     end_tracing(&tracing);
@@ -71,7 +71,7 @@ START_TEST(an_event_off_the_hardware_is_not_read_from_it)
     begin_with_slow_read(&tracing);
     script.taken = script.counters;
     script_switch_to(0);
-    ck_assert_int_eq(ppaml_probe_read(tracing.probe, tracing.totals), -EBUSY);
+    ck_assert_int_eq(ppaml_probe_read(tracing.probe), -EBUSY);
     ck_assert_int_eq(traps, 0);
     end_tracing(&tracing);
 }

@@ -52,7 +52,7 @@ START_TEST(a_pinned_group_that_loses_the_pmu_is_absent)
     ck_assert_int_eq(ppaml_ipc_rate(&rate), 0);
     script.taken = script.counters;
     script_switch_to(0);
-    ck_assert_int_eq(ppaml_probe_read(tracing.probe, tracing.totals), -EBUSY);
+    ck_assert_int_eq(ppaml_probe_read(tracing.probe), -EBUSY);
     ASSERT_FAILS(ppaml_ipc_rate(&rate), ENODATA, "another user took");
     ASSERT_FAILS(ppaml_ipc_rate(&rate), ENOSPC, "too few");
     end_tracing(&tracing);
@@ -183,7 +183,7 @@ START_TEST(an_event_of_one_kind_of_core_is_absent_after_a_move)
     script_switch_to(1);
     script_work(0x01c7, 70);
     script_switch_to(0);
-    ck_assert_int_eq(ppaml_probe_read(tracing.probe, tracing.totals), -EXDEV);
+    ck_assert_int_eq(ppaml_probe_read(tracing.probe), -EXDEV);
     ASSERT_FAILS(ppaml_counters_read(set, 0, &value, NULL), ENODATA, "kind of core");
     ppaml_counters_close(set);
     end_tracing(&tracing);

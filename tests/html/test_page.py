@@ -3,12 +3,16 @@
 import json
 import re
 import signal
+import sys
 
 import otf2
 import pytest
 
 import product
 from browser import Browser, Keys
+
+sys.path.append(str(product.SOURCE / "tests/analysis"))
+from synthetic import Archive  # noqa: E402
 
 WORKLOAD = product.BUILD / "tests/html/workload"
 HOSTILE = "</script><img src=x onerror=alert(1)>"
@@ -84,7 +88,9 @@ def whole(text):
 
 
 def nanoseconds(text):
-    value, unit = text.split()
+    if text == "–":
+        return None
+    value, unit = text.removeprefix("at least ").split()
     return float(value.replace(",", "")) * NS[unit]
 
 
@@ -110,6 +116,7 @@ def assert_agrees_with_report(page, trace):
         for column, field in times.items():
             assert whole(cells[column][1]) == row[field]
             assert nanoseconds(cells[column][0]) == pytest.approx(row[field], rel=0.005)
+        assert cells["Time", "Inclusive"][0].startswith("at least") == row["at_least"]
         if row["overhead_ns"] is not None:
             assert whole(cells["Time", "Overhead"][1]) == row["overhead_ns"]
         for counter, costs in row["counters"].items():
@@ -213,6 +220,48 @@ def test_a_crash_is_recovered_and_said(page, show, record):
     page.type("#band-scroller", Keys.DOWN)
     assert page.text("#tooltip strong") == "simulate"
     assert "Unfinished" in page.facts("#tooltip")
+
+
+@pytest.mark.parametrize("marks, words", [
+    (["unfinished", "uncounted"], "at least "), (["unfinished", "uncounted", "end_known"], "")])
+def test_an_unfinished_call_is_not_the_fastest(page, show, tmp_path, marks, words):
+    with Archive(tmp_path / "trace", ["flops"]) as archive:
+        archive.process(end="died")
+        thread = archive.thread()
+        thread.enter(0, "step", [0])
+        thread.leave(700, "step", [9])
+        thread.enter(700, "step", [9])
+        thread.enter(701, "hang", [9])
+        for phase in "hang", "step":
+            thread.leave(703, phase, marks=marks)
+    assert_agrees_with_report(page, show(tmp_path / "trace"))
+    assert page.text("#histogram div") == (
+        "Its only finished call took 700 ns. Left out: 1 unfinished call.")
+    assert table(page)["step"]["", "Uncounted"][0] == "1"
+    assert f"step · {words}703 ns" in page.texts("#frames button")
+    choose(page, "hang")
+    assert page.text("#histogram div") == f"Its only call is unfinished, and ran for {words}2 ns."
+    page.type("#band-scroller", Keys.DOWN, Keys.RIGHT)
+    facts = page.facts("#tooltip")
+    assert (facts["Duration"], facts["flops"]) == (f"{words}3 ns", "–")
+
+
+def test_the_summary_names_the_clock(page, show, tmp_path):
+    with Archive(tmp_path / "trace") as archive:
+        archive.process(clock_order="fast")
+        archive.thread().call(0, 10, "lookup")
+    show(tmp_path / "trace")
+    assert page.facts("#facts")["Clock"] == "fast" and "'lookup'" in page.text("#warnings")
+
+
+def test_threads_of_one_name_are_told_apart(page, show, tmp_path):
+    with Archive(tmp_path / "trace", ["flops"]) as archive:
+        for start in 0, 100:
+            thread = archive.thread("worker")
+            thread.enter(start, "serve", [0])
+            thread.leave(start + 90, "serve", [5])
+    show(tmp_path / "trace")
+    assert [text for text in page.texts("option") if "worker" in text] == ["worker #0", "worker #1"]
 
 
 def test_an_empty_trace_says_so(page, show, record):

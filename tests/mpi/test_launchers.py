@@ -1,5 +1,6 @@
 """A plain program under a launcher's variables, one rank after another: none may wait."""
 
+import os
 import signal
 
 import pytest
@@ -39,7 +40,7 @@ def with_run_id(rank):
 
 def run(variables, *arguments, before=(), status=0):
     kept = {name: value for name, value in product.environment().items()
-            if not name.startswith(("SLURM_", "PMI", "OMPI_"))}
+            if not name.startswith(("SLURM_", "PMI", "OMPI_", "PALS_", "FLUX_"))}
     return product.run(*before, RANK, *arguments, status=status,
                        env=kept | {name: str(value) for name, value in variables.items()})
 
@@ -108,4 +109,43 @@ def test_a_record_for_each_rank(tmp_path):
     mpich(3, 3), mpich(-1), mpich(""), mpich("1x"), mpich(0, 1 << 40)], ids=str)
 def test_what_is_no_rank_runs_alone(tmp_path, variables):
     run(variables, tmp_path / "trace", 2)
+    assert calls_by_process(tmp_path / "trace") == {"Process 0": {"work": 2}}
+
+
+def pals(rank, job="9f-1"):
+    return {"PALS_RANKID": rank, "PALS_APID": job}
+
+
+def pmix(rank, job="prterun-a-1@1"):
+    return {"PMIX_RANK": rank, "PMIX_NAMESPACE": job}
+
+
+def flux(rank, job="f2Kx"):
+    return {"FLUX_TASK_RANK": rank, "FLUX_JOB_ID": job}
+
+
+@pytest.mark.parametrize("launcher", [pals, pmix, flux])
+def test_ranks_with_no_size_leave_one_spool_for_a_reader(tmp_path, launcher):
+    said = [run(launcher(rank), tmp_path / "trace", 1 + rank).stderr for rank in range(4)]
+    assert "does not say how many ranks" in said[0] and said[1:] == ["", "", ""]
+    assert os.listdir(tmp_path) == ["trace"]
+    product.ppaml_trace("report", tmp_path / "trace")
+    assert calls_by_process(tmp_path / "trace") == of_ranks({r: {"work": 1 + r} for r in range(4)})
+
+
+@pytest.mark.parametrize("launcher", [pals, pmix, flux])
+def test_a_late_rank_does_not_rotate_the_trace_of_its_own_job(tmp_path, launcher):
+    run(launcher(0), tmp_path / "trace", 1)
+    product.ppaml_trace("report", tmp_path / "trace")
+    assert "an earlier trace of this job" in run(launcher(1), tmp_path / "trace", 2).stderr
+    assert sorted(os.listdir(tmp_path)) == ["trace", "trace.1"]
+    run(launcher(0, job="next"), tmp_path / "trace", 3)
+    assert calls_by_process(tmp_path / "trace.old") == of_ranks({0: {"work": 1}})
+
+
+def test_programs_typed_into_a_shell_of_srun_are_runs_of_their_own(tmp_path):
+    for calls in 1, 2:
+        shell = slurm(0, 4, SLURM_PTY_PORT=40001) | mpich(0, 4)
+        assert run(shell, tmp_path / "trace", calls).stderr == ""
+    assert calls_by_process(tmp_path / "trace.old") == {"Process 0": {"work": 1}}
     assert calls_by_process(tmp_path / "trace") == {"Process 0": {"work": 2}}

@@ -276,6 +276,26 @@ static void change_directory(struct step *step)
     EXPECT(chdir(step->text) == 0);
 }
 
+static void become_daemon(struct step *step)
+{
+    EXPECT(daemon(1, 1) == 0);
+}
+
+static void change_user(struct step *step)
+{
+    EXPECT(setuid((uid_t)step->number) == 0);
+}
+
+static void change_root(struct step *step)
+{
+    EXPECT(chroot(step->text) == 0);
+}
+
+static void forbid_writes(struct step *step)
+{
+    EXPECT(chmod(step->text, 0555) == 0);
+}
+
 static void fill_disk(struct step *step)
 {
     static const char page[PAGE_BYTES];
@@ -351,6 +371,10 @@ static const struct verb {
     {"sleep", sleep_milliseconds, false},
     {"touch", touch_pages, false},
     {"chdir", change_directory, false},
+    {"daemon", become_daemon, false},
+    {"setuid", change_user, false},
+    {"chroot", change_root, false},
+    {"chmod", forbid_writes, false},
     {"fill", fill_disk, false},
     {"open", open_files, false},
     {"close_descriptors", close_descriptors, false},

@@ -25,6 +25,7 @@ SURVIVAL_TESTS = \
 	%D%/test_endings.py \
 	%D%/test_folders.py \
 	%D%/test_guest.py \
+	%D%/test_long_lives.py \
 	%D%/test_model.py \
 	%D%/test_nesting.py \
 	%D%/test_readers.py \
@@ -32,6 +33,6 @@ SURVIVAL_TESTS = \
 	%D%/test_selection.py \
 	%D%/test_threads_and_forks.py
 TESTS += $(SURVIVAL_TESTS)
-EXTRA_DIST += $(SURVIVAL_TESTS) %D%/conftest.py %D%/driving.py %D%/expect.h %D%/reading.py
+EXTRA_DIST += $(SURVIVAL_TESTS) %D%/conftest.py %D%/driving.py %D%/expect.h
 
 include %D%/fuzz/module.mk

@@ -11,8 +11,9 @@ from reading import Trace, transitions
 
 BLOCK_HEADER = struct.Struct("=IIII24x")
 BUFFER_HEADER_BYTES = 72
-# Codes from doc/spool-format.md: the numbers that follow each.
-NUMBERS_AFTER = {240: 2, 241: 2, 243: 1, 248: 4}
+# From doc/spool-format.md: the numbers that follow a code, and the length of a fixed record.
+NUMBERS_AFTER = {0xF0: 2, 0xF1: 2, 0xF3: 1, 0xF8: 4}
+CHECKPOINT = 0xC5
 MADE = 120000
 
 
@@ -20,11 +21,15 @@ def transitions_in(records):
     count = at = 0
     while at < len(records):
         code = records[at]
-        count += code < 242
-        at += 1 if code in NUMBERS_AFTER else 4 if code & 1 else 2
-        assert code < 240 or code in NUMBERS_AFTER
-        for _ in range(NUMBERS_AFTER.get(code, 0)):
-            at += 1 + records[at] % 8
+        count += code <= 0xC2 or code in (0xF0, 0xF1)
+        if code == CHECKPOINT:
+            at += 3 + int.from_bytes(records[at + 1:at + 3], "little") // 8
+        elif code <= 0xC2:
+            at += 8 if code >= 0xC0 else 4 if code >= 0x80 or code & 1 else 2
+        else:
+            at += 1
+            for _ in range(NUMBERS_AFTER[code]):
+                at += 1 + records[at] % 8
     return count
 
 
@@ -86,6 +91,36 @@ def test_harm_to_the_buffer_spares_the_blocks(blocks, harm, words):
     assert_recovers({"a": blocks[-1][1]}, words)
 
 
+@pytest.mark.parametrize("lost", [1, 2, -1])
+def test_a_block_is_decoded_without_those_before_it(blocks, lost):
+    path = spool_file(".blocks")
+    path.write_bytes(path.read_bytes()[blocks[lost][0]:])
+    if lost == -1:
+        path.unlink()
+    # A stop whose start is lost is passed over.
+    assert_recovers({"a": (MADE - blocks[lost][1]) // 2 * 2}, ".blocks")
+
+
+@pytest.mark.parametrize("code", [0xC7, 0xEF, 0xFD, 0xFF])
+def test_a_record_of_a_later_release_is_skipped(code):
+    drive("init=trace +a -a kill", status=KILLED, events="none")
+    buffer = bytearray(spool_file(".buffer").read_bytes())
+    state, = struct.unpack_from("=Q", buffer, 16)
+    later = bytes([code, 5 * 8, *b"\xf8\xff\0\xc5\xf0"]) + bytes([0, 1, 2, 1])  # then +a -a
+    at = BUFFER_HEADER_BYTES + state % 2**20
+    buffer[at:at + len(later)] = later
+    struct.pack_into("=Q", buffer, 16, state + len(later))
+    spool_file(".buffer").write_bytes(buffer)
+    assert "damaged" not in recover().stderr
+    assert Trace().scripts() == ["+a -a +a -a"]
+
+
+def test_recover_does_not_approve_an_archive_that_is_cut():
+    drive("init=trace repeat=1000 +a -a end")
+    os.truncate("trace/traces/0.evt", 1000)
+    assert "0.evt is cut short" in recover(status=2).stderr
+
+
 def test_block_written_just_before_a_kill_is_not_doubled(blocks):
     path = spool_file(".blocks")
     path.write_bytes(path.read_bytes() + path.read_bytes()[:blocks[1][0]])
@@ -119,9 +154,9 @@ def test_spool_with_nothing_readable_is_kept(blocks, harm):
 
 
 def test_spool_of_a_later_release_is_refused_and_kept(blocks):
-    Path("trace/spool/run").write_text("ppamltracer spool 2\n0\n")
+    Path("trace/spool/run").write_text("ppamltracer spool 3\n0\n")
     before = contents("trace")
-    assert "format 2" in recover(status=2).stderr
+    assert "format 3" in recover(status=2).stderr
     assert contents("trace") == before
 
 

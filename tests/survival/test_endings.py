@@ -62,7 +62,7 @@ def test_signal_to_the_whole_group(number):
 def test_open_calls_are_closed_innermost_first_and_marked():
     drive("init=trace +a +b -b +c kill", status=KILLED)
     recover()
-    assert Trace().scripts() == ["+a +b -b +c -c:unfinished -a:unfinished"]
+    assert Trace().scripts() == ["+a +b -b +c -c:uncounted:unfinished -a:uncounted:unfinished"]
     assert "unfinished" in product.ppaml_trace("check", "trace", status=1).stdout
 
 
@@ -76,7 +76,7 @@ def test_a_waiting_threads_call_lasts_until_the_last_record_of_any(work, events)
           status=KILLED, events=events)
     recover()
     waiter, _, worker = Trace().threads
-    assert (waiter.events[-1], worker.events[-1]) == ("-waiting:unfinished", "-last")
+    assert (waiter.events[-1], worker.events[-1]) == ("-waiting:uncounted:unfinished", "-last")
     assert waiter.times[-1] == pytest.approx(worker.times[-1], abs=2)
 
 
@@ -139,8 +139,9 @@ def kill_at_random(seed):
     folder.mkdir()
     for phase in "ab":
         (folder / phase).write_bytes(bytes(8))
-    # Thread a takes the fast path. Thread b's sized starts are long records, which fill a block
-    # every few thousand calls. Both stop in the end, since a loaded machine delays the kill.
+    # Thread a takes the fast path. Thread b's sizes are too large for it, and make long records,
+    # which fill a block every few thousand calls. Both stop in the end, since a loaded machine
+    # delays the kill.
     arm = f"kill_after={chance.randint(1, 800)}"
     before_first_calls, once_both_trace = (arm, "") if seed % 5 == 0 else ("", f"await=1 {arm}")
     drive(f"""init={folder}/trace

@@ -72,12 +72,13 @@ def test_closing_descriptors_does_not_make_the_run_look_dead():
     assert Trace().scripts() == ["+a -a"]
 
 
-def test_folder_removed_while_recording():
+def test_folder_moved_while_recording():
     with running(f"init=trace +a -a say=ready listen {BLOCKS} done say=alive") as program:
-        shutil.rmtree("trace")
+        shutil.move("trace", "elsewhere")
         out, errors = program.communicate(timeout=120)
     assert program.returncode == 0 and out.startswith("done gave 1: ") and out.endswith("alive\n")
-    assert len(errors.splitlines()) == 1 and "removed" in errors
+    assert len(errors.splitlines()) == 1 and "moved" in errors
+    assert not os.path.exists("trace")
 
 
 def test_calls_before_init_and_after_done_succeed_and_record_nothing():

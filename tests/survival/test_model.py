@@ -27,6 +27,7 @@ class Process:
         self.unstopped = collections.Counter()  # as the program sees it, whatever we have closed
         self.left_out, self.stray_stops = collections.Counter(), collections.Counter()
         self.took_part = False
+        self.skipped = collections.Counter()  # by the number of events before them
 
     def start(self, phase):
         self.unstopped[phase] += 1
@@ -36,6 +37,7 @@ class Process:
             self.events.append(f"+{phase}")
         else:
             self.left_out["paused_calls" if self.paused else "deep_calls"] += 1
+            self.skipped[len(self.events)] += 1
 
     def stop(self, phase):
         self.unstopped -= {phase: 1}
@@ -59,8 +61,8 @@ class Process:
     def end(self, killed):
         for call in reversed(self.stack):
             if call.recorded:
-                mismatch = ":mismatch" if call.continued and not killed else ""
-                self.events.append(f"-{call.phase}{mismatch}:unfinished")
+                mark = ":uncounted" if killed else ":mismatch" if call.continued else ""
+                self.events.append(f"-{call.phase}{mark}:unfinished")
 
 
 def invent(chance, phases, process, processes, steps):
@@ -92,7 +94,7 @@ def invent(chance, phases, process, processes, steps):
 @pytest.mark.parametrize("seed", range(60))
 def test_random_script(seed):
     chance = random.Random(seed)
-    # Only the first 60 phases have short records.
+    # The first 32 phases have shorter records than the rest.
     phases = [f"p{number}" for number in range(chance.choice([1, 3, 8, 100]))]
     max_depth, killed = chance.choice([None, None, 3, 25]), chance.random() < 0.3
     processes = []
@@ -100,7 +102,8 @@ def test_random_script(seed):
     processes[0].end(killed)
 
     drive("init=trace", *words, "kill" if killed else "done", status=KILLED if killed else 0,
-          max_depth=max_depth or "none", events=chance.choice(["none", "auto"]))
+          max_depth=max_depth or "none", events=chance.choice(["none", "auto"]),
+          clock=chance.choice(["ordered", "fast"]))
     if killed:
         recover()
 
@@ -110,6 +113,10 @@ def test_random_script(seed):
     for thread, properties, process in zip(trace.threads, trace.processes, expected):
         assert thread.events == process.events
         assert thread.times == sorted(thread.times)
+        # A stop is left out with its start, unless a resume came between them.
+        assert sum(thread.skipped) <= 2 * process.skipped.total()
+        for index, skipped in enumerate(thread.skipped):
+            assert skipped >= process.skipped[index] or killed
         assert trace.stray_stops(thread) == process.stray_stops
         for key in ("paused_calls", "deep_calls"):
             assert properties.get(key, 0) == process.left_out[key]

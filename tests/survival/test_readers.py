@@ -129,33 +129,40 @@ def start_reader(*words):
                             stdout=subprocess.PIPE, stderr=subprocess.PIPE)
 
 
-@pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL", "SIGPIPE"])
-def test_reader_that_is_ended_leaves_no_snapshot(ending):
-    with running("init=trace repeat=20000 +a -a end say=ready listen", events="none") as program:
-        # It has more rows than a pipe holds, so it cannot end by itself.
+def test_a_reader_of_a_live_run_writes_nothing_and_outlasts_the_spool():
+    script = "init=trace repeat=3 thread repeat=40000 +a -a end arrive hang end end await=3"
+    with running(f"{script} say=ready listen", events="none") as program:
+        # It has more rows than a pipe holds, so it waits in its first lane.
         with start_reader(product.PPAML_TRACE, "export", "trace", "--to=csv", "-o-") as reader:
-            reader.stdout.read(1)
-            assert len(listing("scratch")) == 1
-            if ending == "SIGPIPE":
-                reader.stdout.close()
-            else:
-                os.killpg(reader.pid, signal.Signals[ending])
-            reader.stderr.read()
-        assert reader.returncode == -signal.Signals[ending]
-        assert listing("scratch") == []
-        release(program)
-    assert transitions() == {"a": 40000}
+            first = reader.stdout.read(1)
+            assert listing("scratch") == []
+            release(program)
+            assert is_finished()
+            rows = (first + reader.stdout.read()).splitlines()
+    assert (reader.returncode, len(rows)) == (0, 1 + 120000)
 
 
-def test_reader_that_is_ended_while_it_takes_the_snapshot_leaves_none():
-    with running("init=trace +a -a say=ready listen") as program:
-        # The first folder is the snapshot, and the second is libotf2's inside it.
-        with start_reader(*tampering("/^mkdir", "signal=INT:when=2"),
-                          product.PPAML_TRACE, "report", "trace") as reader:
-            assert reader.communicate() == (b"", b"")
-        assert reader.returncode == -signal.SIGINT
-        assert listing("scratch") == []
-        release(program)
+@pytest.mark.parametrize("words", [
+    "report --format json", "report --by thread --by size --format json", "export --to csv -o -",
+    "report --compensate --format json"])
+def test_a_spool_reads_as_its_archive_does(words):
+    drive(f"""init=trace +a +b -a -b -stray pause +c -c resume size=7 repeat=9000 +b +c +d -d -c -b
+              end thread name=named touch=3 +c touch=5 -c +open end join fork +a -a end reap
+              {"thread +a -a end join " * 1010} +last kill""",
+          status=KILLED, events="task-clock,page-faults", max_depth=2)
+    member, = Path("trace/spool/live").iterdir()
+    member.write_text("another-host")
+    from_spool = product.ppaml_trace(*words.split(), "trace")
+    assert "snapshot" in from_spool.stderr
+    recover()
+    from_archive = product.ppaml_trace(*words.split(), "trace")
+    if "csv" in words:  # in the order of lanes, or of locations
+        assert sorted(from_spool.stdout.splitlines()) == sorted(from_archive.stdout.splitlines())
+        return
+    # Only the spool's reader takes the process for one that may be running.
+    answers = [json.loads(each.stdout) for each in (from_spool, from_archive)]
+    for key in "rows", "mishaps", "counters":
+        assert answers[0][key] == answers[1][key]
 
 
 @pytest.mark.parametrize("command", ["export --to csv", "html"])

@@ -109,7 +109,7 @@ def test_child_finishes_the_trace_of_a_parent_that_was_killed():
         parent.kill()
         parent.wait()
         parent.communicate(timeout=120)
-    assert Trace().scripts() == ["+a -a:unfinished", "+child -child"]
+    assert Trace().scripts() == ["+a -a:uncounted:unfinished", "+child -child"]
 
 
 def test_done_in_a_child_leaves_the_parent_tracing():

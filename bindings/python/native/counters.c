@@ -25,13 +25,15 @@ static PyObject *none_or_error(int status)
 
 static PyObject *counters_close(counters *self, PyObject *Py_UNUSED(none))
 {
+    PPAML_PY_LOCK(self);
     ppaml_counters_close(self->set);
     self->set = NULL;
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 static int counters_init(counters *self, PyObject *args, PyObject *Py_UNUSED(keywords))
 {
+    PPAML_PY_LOCK(self);
     const char *events;
     if (!PyArg_ParseTuple(args, "z", &events))
         return -1;
@@ -50,21 +52,25 @@ static void counters_dealloc(counters *self)
 
 static PyObject *counters_start(counters *self, PyObject *Py_UNUSED(none))
 {
+    PPAML_PY_LOCK(self);
     return is_usable(self) ? none_or_error(ppaml_counters_start(self->set)) : NULL;
 }
 
 static PyObject *counters_stop(counters *self, PyObject *Py_UNUSED(none))
 {
+    PPAML_PY_LOCK(self);
     return is_usable(self) ? none_or_error(ppaml_counters_stop(self->set)) : NULL;
 }
 
 static PyObject *counters_clear(counters *self, PyObject *Py_UNUSED(none))
 {
+    PPAML_PY_LOCK(self);
     return is_usable(self) ? none_or_error(ppaml_counters_clear(self->set)) : NULL;
 }
 
 static PyObject *counters_name(counters *self, PyObject *args)
 {
+    PPAML_PY_LOCK(self);
     Py_ssize_t index;
     if (!PyArg_ParseTuple(args, "n", &index) || !is_usable(self))
         return NULL;
@@ -73,6 +79,7 @@ static PyObject *counters_name(counters *self, PyObject *args)
 
 static PyObject *counters_read(counters *self, PyObject *args)
 {
+    PPAML_PY_LOCK(self);
     Py_ssize_t index;
     if (!PyArg_ParseTuple(args, "n", &index) || !is_usable(self))
         return NULL;
@@ -88,6 +95,7 @@ static PyObject *counters_read(counters *self, PyObject *args)
 
 static PyObject *counters_preset(counters *self, PyObject *args)
 {
+    PPAML_PY_LOCK(self);
     Py_ssize_t index;
     PyObject *number;
     uint64_t count;
@@ -99,6 +107,7 @@ static PyObject *counters_preset(counters *self, PyObject *args)
 
 static PyObject *counters_table(counters *self, PyObject *Py_UNUSED(none))
 {
+    PPAML_PY_LOCK(self);
     if (!is_usable(self))
         return NULL;
     char *text = NULL;

@@ -82,11 +82,16 @@ static PyTypeObject *add_type(PyObject *module, PyType_Spec *spec)
 
 PyMODINIT_FUNC PyInit__native(void)
 {
+    static PyMethodDef functions[] = {{"set_cost", ppaml_py_set_cost, METH_VARARGS, NULL}, {0}};
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "ppamltracer._native",
-                                     .m_size = -1};
+                                     .m_size = -1, .m_methods = functions};
     PyObject *module = PyModule_Create(&definition);
     if (!module)
         return NULL;
+#ifdef Py_GIL_DISABLED
+    /* Otherwise the import would turn the GIL on, and change the program that is measured. */
+    PyUnstable_Module_SetGIL(module, Py_MOD_GIL_NOT_USED);
+#endif
     ppaml_py_scope_type = add_type(module, &ppaml_py_scope_spec);
     if (!ppaml_py_scope_type || !add_type(module, &ppaml_py_phase_spec) ||
         !add_type(module, &ppaml_py_tracer_spec) || !add_type(module, &ppaml_py_counters_spec) ||

@@ -1,14 +1,34 @@
-/* What the parts of ppamltracer._native share. The GIL guards all their state. */
+/* What the parts of ppamltracer._native share. */
 #ifndef PPAML_PYTHON_NATIVE_H
 #define PPAML_PYTHON_NATIVE_H
 
-/* The stable ABI: one build serves every CPython from 3.10 on. */
+#include <pyconfig.h>
+
+/* The stable ABI: one build serves every CPython from 3.10 on, except the free-threaded ones. */
+#ifndef Py_GIL_DISABLED
 #define Py_LIMITED_API 0x030a0000
+#endif
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
 #include <ppaml/tracer.h>
 #include <stdbool.h>
+
+/* In the headers of CPython 3.12 these take no reference, even under the stable ABI, and an older
+ * CPython that loads the build then frees None. Return Py_NewRef(Py_None) and the like instead. */
+#undef Py_RETURN_NONE
+#undef Py_RETURN_TRUE
+#undef Py_RETURN_FALSE
+#undef Py_RETURN_NOTIMPLEMENTED
+
+/* Keeps other threads from the object until the block ends, where no GIL does so. */
+#ifdef Py_GIL_DISABLED
+#define PPAML_PY_LOCK(object)                                                   \
+    PyCriticalSection section_ __attribute__((cleanup(PyCriticalSection_End))); \
+    PyCriticalSection_Begin(&section_, (PyObject *)(object))
+#else
+#define PPAML_PY_LOCK(object) ((void)0)
+#endif
 
 /* For a PyMethodDef whose function takes other arguments than PyCFunction's. */
 #define PPAML_PY_METHOD(function) ((PyCFunction)(void (*)(void))(function))
@@ -30,12 +50,33 @@ bool ppaml_py_to_uint64(PyObject *number, const char *what, uint64_t *value);
 /* Ends a tp_dealloc. */
 void ppaml_py_free(PyObject *self);
 
+/* The ways in which a program calls a phase. Each has its own cost. */
+enum ppaml_py_way {
+    PPAML_PY_START,     /* phase.start() and phase.stop() */
+    PPAML_PY_RUNNING,   /* with phase.running(): */
+    PPAML_PY_NAMED,     /* with tracer.phase(name): */
+    PPAML_PY_DECORATED, /* @tracer.traced */
+    PPAML_PY_WAYS
+};
+
+/* A use is a way, with or without a size. Gives its number, which is never 0. */
+static inline unsigned ppaml_py_use(enum ppaml_py_way way, bool is_sized)
+{
+    return 1 + 2 * way + is_sized;
+}
+
+/* The module's function set_cost(way, is_sized, nanoseconds). */
+PyObject *ppaml_py_set_cost(PyObject *module, PyObject *args);
+
+/* Tells the library what a call of the phase costs in that use. 0 does nothing. */
+void ppaml_py_state_cost(ppaml_phase_t *phase, unsigned use);
+
 /* The context manager of one phase. It is inert until it is defined. */
 PyObject *ppaml_py_scope_new(void);
 bool ppaml_py_scope_define(PyObject *self, ppaml_tracer_t *tracer, PyObject *name);
 
-/* The scope for a call of `function`, whose arguments from `args` on are at most a size. */
-PyObject *ppaml_py_scope_for_call(PyObject *self, const char *function, PyObject *const *args,
-                                  Py_ssize_t positional, PyObject *keywords);
+/* The scope for tracer.phase(name, ...), whose further arguments are at most a size. */
+PyObject *ppaml_py_scope_for_named(PyObject *self, PyObject *const *args, Py_ssize_t positional,
+                                   PyObject *keywords);
 
 #endif

@@ -1,10 +1,13 @@
 /* Scope, the context manager that starts and stops a phase, and the base class of Phase. */
 #include "native.h"
 
+#include <stdatomic.h>
+
 /* A scope keeps nothing about a call, so one object serves every thread and depth of recursion. */
 typedef struct scope {
     PyObject ob_base;
     ppaml_phase_t phase;
+    atomic_uint first_use; /* as ppaml_py_use numbers it, or 0 */
     struct scope *unsized; /* for a sized scope: the one that holds the phase */
     uint64_t size;
 } scope;
@@ -26,18 +29,21 @@ bool ppaml_py_scope_define(PyObject *self, ppaml_tracer_t *tracer, PyObject *nam
     PyObject *bytes = ppaml_py_encode(name);
     if (!bytes)
         return false;
-    int status = ppaml_phase_init(tracer, &((scope *)self)->phase, PyBytes_AsString(bytes));
+    scope *defined = (scope *)self;
+    int status = ppaml_phase_init(tracer, &defined->phase, PyBytes_AsString(bytes));
     Py_DECREF(bytes);
     if (status)
         ppaml_py_raise("OTFWriterPhaseDefinitionError");
+    else
+        ppaml_py_state_cost(&defined->phase, defined->first_use);
     return status == 0;
 }
 
 /* Keywords in source code are interned, so the first test nearly always settles it. */
 static bool is_size(PyObject *keyword)
 {
-    static PyObject *known;
-    if (keyword == known)
+    static PyObject *_Atomic known;
+    if (keyword == atomic_load_explicit(&known, memory_order_relaxed))
         return true;
     if (PyUnicode_CompareWithASCIIString(keyword, "size") != 0)
         return false;
@@ -46,23 +52,52 @@ static bool is_size(PyObject *keyword)
     return true;
 }
 
-PyObject *ppaml_py_scope_for_call(PyObject *self, const char *function, PyObject *const *args,
-                                  Py_ssize_t positional, PyObject *keywords)
+/* Reads arguments that are at most a size. Gives 1 for a size, 0 for none, and -1 for an error. */
+static inline int take_size(const char *function, PyObject *const *args, Py_ssize_t positional,
+                            PyObject *keywords, uint64_t *size)
 {
     Py_ssize_t named = keywords ? Py_SIZE(keywords) : 0;
-    if (positional + named > 1 || (named && !is_size(PyTuple_GetItem(keywords, 0))))
-        return PyErr_Format(PyExc_TypeError, "%s()'s only optional argument is size", function);
+    if (positional + named > 1 || (named && !is_size(PyTuple_GetItem(keywords, 0)))) {
+        PyErr_Format(PyExc_TypeError, "%s()'s only optional argument is size", function);
+        return -1;
+    }
     if (positional + named == 0 || args[0] == Py_None)
-        return Py_NewRef(self);
+        return 0;
+    return ppaml_py_to_uint64(args[0], "size", size) ? 1 : -1;
+}
+
+/* The library keeps one cost for a phase, so its first use stands for all. */
+static inline void note_use(scope *self, enum ppaml_py_way way, bool is_sized)
+{
+    unsigned earlier = atomic_load_explicit(&self->first_use, memory_order_relaxed);
+    if (__builtin_expect(!earlier, 0) &&
+        atomic_compare_exchange_strong(&self->first_use, &earlier, ppaml_py_use(way, is_sized)))
+        ppaml_py_state_cost(&self->phase, self->first_use);
+}
+
+static inline PyObject *scope_for_block(scope *self, enum ppaml_py_way way, const char *function,
+                                        PyObject *const *args, Py_ssize_t positional,
+                                        PyObject *keywords)
+{
     uint64_t size;
-    if (!ppaml_py_to_uint64(args[0], "size", &size))
+    int is_sized = take_size(function, args, positional, keywords, &size);
+    if (is_sized < 0)
         return NULL;
+    note_use(self, way, is_sized);
+    if (!is_sized)
+        return Py_NewRef(&self->ob_base);
     scope *sized = PyObject_New(scope, ppaml_py_scope_type);
     if (sized) {
-        sized->unsized = (scope *)Py_NewRef(self);
+        sized->unsized = (scope *)Py_NewRef(&self->ob_base);
         sized->size = size;
     }
     return (PyObject *)sized;
+}
+
+PyObject *ppaml_py_scope_for_named(PyObject *self, PyObject *const *args, Py_ssize_t positional,
+                                   PyObject *keywords)
+{
+    return scope_for_block((scope *)self, PPAML_PY_NAMED, "phase", args, positional, keywords);
 }
 
 static PyObject *scope_enter(scope *self, PyObject *Py_UNUSED(none))
@@ -71,14 +106,14 @@ static PyObject *scope_enter(scope *self, PyObject *Py_UNUSED(none))
         ppaml_phase_start_sized(&self->unsized->phase, self->size);
     else
         ppaml_phase_start(&self->phase);
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 static PyObject *scope_exit(scope *self, PyObject *const *Py_UNUSED(exception),
                             Py_ssize_t Py_UNUSED(count))
 {
     ppaml_phase_stop(self->unsized ? &self->unsized->phase : &self->phase);
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 static PyObject *scope_call(scope *Py_UNUSED(self), PyObject *Py_UNUSED(args),
@@ -123,12 +158,51 @@ static int phase_init(phase *self, PyObject *args, PyObject *Py_UNUSED(keywords)
     return 0;
 }
 
+/* Gives a borrowed reference, or raises. */
+static scope *scope_of(const phase *self)
+{
+    if (!self->scope)
+        PyErr_SetString(PyExc_TypeError, "Phase.__init__ was not called");
+    return (scope *)self->scope;
+}
+
 static PyObject *phase_running(phase *self, PyObject *const *args, Py_ssize_t positional,
                                PyObject *keywords)
 {
-    if (!self->scope)
-        return PyErr_Format(PyExc_TypeError, "Phase.__init__ was not called");
-    return ppaml_py_scope_for_call(self->scope, "running", args, positional, keywords);
+    scope *own = scope_of(self);
+    return own ? scope_for_block(own, PPAML_PY_RUNNING, "running", args, positional, keywords)
+               : NULL;
+}
+
+static PyObject *phase_start(phase *self, PyObject *const *args, Py_ssize_t positional,
+                             PyObject *keywords)
+{
+    scope *own = scope_of(self);
+    uint64_t size;
+    int is_sized = own ? take_size("start", args, positional, keywords, &size) : -1;
+    if (is_sized < 0)
+        return NULL;
+    note_use(own, PPAML_PY_START, is_sized);
+    if (is_sized)
+        ppaml_phase_start_sized(&own->phase, size);
+    else
+        ppaml_phase_start(&own->phase);
+    return Py_NewRef(Py_None);
+}
+
+static PyObject *phase_stop(phase *self, PyObject *Py_UNUSED(none))
+{
+    scope *own = scope_of(self);
+    return own ? scope_exit(own, NULL, 0) : NULL;
+}
+
+static PyObject *phase_note_decorator(phase *self, PyObject *is_sized)
+{
+    scope *own = scope_of(self);
+    if (!own)
+        return NULL;
+    note_use(own, PPAML_PY_DECORATED, is_sized == Py_True);
+    return Py_NewRef(Py_None);
 }
 
 static void phase_dealloc(phase *self)
@@ -141,6 +215,11 @@ static PyMethodDef phase_methods[] = {
     {"running", PPAML_PY_METHOD(phase_running), METH_FASTCALL | METH_KEYWORDS,
      "running($self, /, size=None)\n--\n\n"
      "A context manager for one call of the phase, with its problem size if one is given."},
+    {"start", PPAML_PY_METHOD(phase_start), METH_FASTCALL | METH_KEYWORDS,
+     "start($self, /, size=None)\n--\n\nStarts one call, where a `with` block does not fit."},
+    {"stop", PPAML_PY_METHOD(phase_stop), METH_NOARGS,
+     "stop($self, /)\n--\n\nStops this phase's latest open call on this thread."},
+    {"_note_decorator", PPAML_PY_METHOD(phase_note_decorator), METH_O, NULL},
     {0},
 };
 

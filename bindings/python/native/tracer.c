@@ -47,8 +47,9 @@ static PyObject *tracer_open(tracer *self, PyObject *args)
     const char *base, *settings;
     if (!PyArg_ParseTuple(args, "yy", &base, &settings))
         return NULL;
+    PPAML_PY_LOCK(self);
     if (self->is_open)
-        Py_RETURN_FALSE;
+        return Py_NewRef(Py_False);
     int status = ppaml_tracer_init_with(&self->handle, base, settings);
     if (status)
         return ppaml_py_raise(init_error(status));
@@ -58,11 +59,12 @@ static PyObject *tracer_open(tracer *self, PyObject *args)
     }
     self->is_open = true;
     self->path = ppaml_tracer_path(&self->handle);
-    Py_RETURN_TRUE;
+    return Py_NewRef(Py_True);
 }
 
 static PyObject *tracer_close(tracer *self, PyObject *Py_UNUSED(none))
 {
+    PPAML_PY_LOCK(self);
     /* Other threads run while the archive is written, and see a closed tracer. */
     ppaml_tracer_t closing = self->handle;
     self->handle = (ppaml_tracer_t){0};
@@ -73,10 +75,14 @@ static PyObject *tracer_close(tracer *self, PyObject *Py_UNUSED(none))
     return status ? ppaml_py_raise("OTFWriterCloseError") : Py_NewRef(Py_None);
 }
 
-/* Gives a borrowed reference. */
-static PyObject *add_phase(tracer *self, PyObject *name)
+static PyObject *add_scope(tracer *self, PyObject *name)
 {
-    PyObject *scope = ppaml_py_scope_new();
+    PPAML_PY_LOCK(self);
+    /* Another thread may have added it before the lock was taken. */
+    PyObject *scope = PyDict_GetItemWithError(self->scopes, name);
+    if (scope || PyErr_Occurred())
+        return scope;
+    scope = ppaml_py_scope_new();
     if (!scope)
         return NULL;
     bool added = ppaml_py_scope_define(scope, &self->handle, name) &&
@@ -85,27 +91,37 @@ static PyObject *add_phase(tracer *self, PyObject *name)
     return added ? scope : NULL;
 }
 
+/* Gives a borrowed reference, which stays good because no scope is ever taken out. */
+static inline PyObject *find_scope(tracer *self, PyObject *name)
+{
+    PyObject *scope = PyDict_GetItemWithError(self->scopes, name);
+    return scope || PyErr_Occurred() ? scope : add_scope(self, name);
+}
+
+static PyObject *tracer_scope(tracer *self, PyObject *name)
+{
+    return Py_XNewRef(find_scope(self, name));
+}
+
 static PyObject *tracer_phase(tracer *self, PyObject *const *args, Py_ssize_t positional,
                               PyObject *keywords)
 {
     if (positional < 1)
         return PyErr_Format(PyExc_TypeError, "phase() takes a name first, with no keyword");
-    PyObject *scope = PyDict_GetItemWithError(self->scopes, args[0]);
-    if (!scope && (PyErr_Occurred() || !(scope = add_phase(self, args[0]))))
-        return NULL;
-    return ppaml_py_scope_for_call(scope, "phase", args + 1, positional - 1, keywords);
+    PyObject *scope = find_scope(self, args[0]);
+    return scope ? ppaml_py_scope_for_named(scope, args + 1, positional - 1, keywords) : NULL;
 }
 
 static PyObject *tracer_pause(tracer *self, PyObject *Py_UNUSED(none))
 {
     ppaml_tracer_pause(&self->handle);
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 static PyObject *tracer_resume(tracer *self, PyObject *Py_UNUSED(none))
 {
     ppaml_tracer_resume(&self->handle);
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 static PyObject *tracer_name_thread(tracer *self, PyObject *name)
@@ -149,6 +165,7 @@ static PyObject *get_capsule(tracer *self, void *Py_UNUSED(closure))
 static PyMethodDef methods[] = {
     {"_open", PPAML_PY_METHOD(tracer_open), METH_VARARGS, NULL},
     {"_close", PPAML_PY_METHOD(tracer_close), METH_NOARGS, NULL},
+    {"_scope", PPAML_PY_METHOD(tracer_scope), METH_O, NULL},
     {"phase", PPAML_PY_METHOD(tracer_phase), METH_FASTCALL | METH_KEYWORDS,
      "phase($self, name, /, size=None)\n--\n\n"
      "A context manager for one call of the named phase, with its problem size if one is given."},

@@ -6,6 +6,12 @@
     calls = ppamltracer.load("report")
 """
 
+try:
+    from . import _native  # noqa: F401
+except ImportError as error:
+    from ._errors import with_cure
+    raise with_cure(error) from None
+
 from ._counters import Counters
 from ._errors import (
     ClockAcquisitionError, ConfigurationError, CounterError, OTFError, OTFManagerError,

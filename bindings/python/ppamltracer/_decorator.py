@@ -31,6 +31,7 @@ def name_of(function: Callable[..., Any]) -> str:
 def wrap(function: Function, phase: _native.Phase, size: SizeFunction | None) -> Function:
     """The wrapper is of the function's own kind. Otherwise a coroutine's or a generator's phase
     would end before its body began."""
+    phase._note_decorator(size is not None)
     unsized = phase.running()
 
     def scope(args: tuple[Any, ...], kwargs: dict[str, Any]) -> _native.Scope:

@@ -1,5 +1,23 @@
 """The exceptions. Those marked as not raised remain for programs written for version 0.2."""
 
+# By a part of the dynamic loader's message.
+_CURES = {
+    "static TLS": "Libraries that were loaded earlier used up the room for thread-local variables. "
+                  "Import ppamltracer before them, or run with LD_PRELOAD=libppamltracer.so.0",
+    "version `PPAMLTRACER_": "That libppamltracer is older than this package. Install the release "
+                             "that the package came from, or put it first in LD_LIBRARY_PATH",
+    "libppamltracer.so.0: cannot open": "Install the ppamltracer library, or add its folder to "
+                                        "LD_LIBRARY_PATH",
+}
+
+
+def with_cure(error: ImportError) -> ImportError:
+    """Adds the cure to a failure to load the extension, if one is known."""
+    for cause, cure in _CURES.items():
+        if cause in str(error):
+            return ImportError(f"{error}. {cure}.", name=error.name, path=error.path)
+    return error
+
 
 class TracerError(Exception):
     """Any failure of ppamltracer. Its text gives the cause and the cure."""

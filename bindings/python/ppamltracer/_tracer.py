@@ -10,9 +10,9 @@ import os
 import warnings
 import weakref
 from collections.abc import Callable
-from typing import Any, NamedTuple, SupportsIndex, TypeVar, overload
+from typing import Any, NamedTuple, TypeVar, overload
 
-from . import _decorator, _native, _settings
+from . import _cost, _decorator, _native, _settings
 from ._decorator import Function, SizeFunction
 from ._errors import OTFManagerInitializationError, TracerError, UndefinedTracerBasePathError
 
@@ -80,6 +80,7 @@ class Tracer(_native.Tracer):
         self._opener = os.getpid()
 
     def _open_run(self, base: bytes, settings: bytes) -> None:
+        _cost.measure_once()
         if self._open(base, settings):
             self._run = _Run(os.fsencode(self.path), settings) if self.path else None
             _open_tracers.append(self)
@@ -155,16 +156,8 @@ class Phase(_native.Phase):
     """A named part of the program. It needs no closing; `with` is accepted, as in version 0.2."""
 
     def __init__(self, tracer: Tracer, name: str) -> None:
-        super().__init__(tracer.phase(name))
+        super().__init__(tracer._scope(name))
         self._arguments = tracer, name
-
-    def start(self, size: SupportsIndex | None = None) -> None:
-        """Starts one call, where a `with` block does not fit."""
-        self.running(size).__enter__()
-
-    def stop(self) -> None:
-        """Stops this phase's latest open call on this thread."""
-        self.running().__exit__()
 
     def __enter__(self: AnyPhase) -> AnyPhase:
         return self

@@ -1,5 +1,6 @@
 /* Writes the timeline's bands. A band shows one thread, with a row for each level of nesting. */
 #include "output/html/parts.h"
+#include "output/thread_id.h"
 
 static void write_share(struct ppaml_json *json, int phase, uint64_t ns)
 {
@@ -72,6 +73,7 @@ static void write_band(const struct ppaml_page *page, struct ppaml_json *json, s
                           PPAML_PAGE_NAME_BYTES);
     ppaml_page_write_text(json, "thread", page->trace->threads.items[thread].name,
                           PPAML_PAGE_NAME_BYTES);
+    ppaml_json_integer(json, "threadId", ppaml_thread_id(page->trace, thread));
     ppaml_json_integer(json, "grain", band->calls.grain);
     ppaml_json_integer(json, "deepCalls", band->deep_calls);
     ppaml_json_open_array(json, "rows");
@@ -90,5 +92,6 @@ void ppaml_page_write_bands(const struct ppaml_page *page, struct ppaml_json *js
             write_band(page, json, thread);
     }
     ppaml_json_close_array(json);
+    ppaml_json_flag(json, "threadNamesRepeat", ppaml_thread_names_repeat(page->trace));
     ppaml_json_integer(json, "bandsLeftOut", page->timeline.bands_left_out);
 }

@@ -7,6 +7,7 @@
 struct adder {
     const struct ppaml_current_thread *current;
     double ns;
+    double seen_ns; /* the thread's running total at its previous start or stop */
 };
 
 static void *start(void *context, const struct ppaml_current_thread *current, size_t slot)
@@ -14,17 +15,29 @@ static void *start(void *context, const struct ppaml_current_thread *current, si
     (void)context, (void)slot;
     struct adder *adder = malloc(sizeof *adder);
     if (adder)
-        *adder = (struct adder){current, 0};
+        *adder = (struct adder){.current = current};
     return adder;
 }
 
-/* A stop is paid for inside its own call, and a start inside the call around it, if any. */
+/* Takes the overhead since the previous start or stop, if a call was open meanwhile. */
+static int advance(struct adder *adder, bool in_phase)
+{
+    if (in_phase)
+        adder->ns += adder->current->overhead_ns - adder->seen_ns;
+    adder->seen_ns = adder->current->overhead_ns;
+    return 0;
+}
+
+static int enter(void *state, struct ppaml_call *call, const struct ppaml_call *parent)
+{
+    (void)parent;
+    return advance(state, call->level > 1);
+}
+
 static int leave(void *state, const struct ppaml_call *call)
 {
-    struct adder *adder = state;
-    int transitions = !(call->flags & PPAML_CALL_UNFINISHED) + (call->level > 1);
-    adder->ns += transitions * adder->current->transition_cost[PPAML_TIME];
-    return 0;
+    (void)call;
+    return advance(state, true);
 }
 
 static int merge(void *context, void *state)
@@ -37,5 +50,6 @@ static int merge(void *context, void *state)
 
 struct ppaml_consumer ppaml_page_overhead_consumer(struct ppaml_page *page)
 {
-    return (struct ppaml_consumer){.context = page, .start = start, .leave = leave, .merge = merge};
+    return (struct ppaml_consumer){
+        .context = page, .start = start, .enter = enter, .leave = leave, .merge = merge};
 }

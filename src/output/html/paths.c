@@ -74,6 +74,7 @@ static void write_path(const struct ppaml_page *page, struct ppaml_json *json,
     ppaml_json_real(json, NULL, parent);
     ppaml_json_real(json, NULL, page->phases[row->phase].listed_as);
     ppaml_json_integer(json, NULL, ppaml_row_calls(row));
+    ppaml_json_integer(json, NULL, row->open_ended);
     ppaml_page_write_costs(page, json, row, NULL, NULL);
     ppaml_page_write_reals(json, NULL, widths_of(flame, index), flame->metric_count);
     ppaml_json_close_array(json);

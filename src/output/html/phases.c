@@ -17,7 +17,7 @@ static void write_histogram(struct ppaml_json *json, const struct ppaml_row *row
 {
     struct ppaml_bar bars[MOST_COLUMNS];
     /* A few calls over many columns would show no shape. */
-    columns = MIN(columns, FEWEST_COLUMNS + ppaml_row_calls(row) / 4);
+    columns = MIN(columns, FEWEST_COLUMNS + row->durations.count / 4);
     size_t count = ppaml_distribution_histogram(&row->durations, bars, columns);
     ppaml_json_open_array(json, "histogram");
     for (const struct ppaml_bar *bar = bars; bar < bars + count; bar++) {
@@ -93,13 +93,16 @@ static void write_figures(const struct ppaml_page *page, struct ppaml_json *json
 {
     ppaml_json_integer(json, "calls", ppaml_row_calls(row));
     ppaml_json_integer(json, "unfinished", row->unfinished);
+    ppaml_json_integer(json, "uncounted", row->uncounted);
+    ppaml_json_flag(json, "atLeast", row->open_ended > 0);
     ppaml_page_write_costs(page, json, row, "inclusive", "exclusive");
     ppaml_json_real(json, "overhead", row->overhead_ns);
     ppaml_json_real(json, "overheadShare", ppaml_row_overhead_share(row, false));
-    ppaml_json_real(json, "min", floor(row->durations.min));
-    ppaml_json_real(json, "p50", floor(ppaml_distribution_quantile(&row->durations, 0.5)));
-    ppaml_json_real(json, "p99", floor(ppaml_distribution_quantile(&row->durations, 0.99)));
-    ppaml_json_real(json, "max", floor(row->durations.max));
+    ppaml_json_real(json, "min", floor(ppaml_row_percentile(row, 0)));
+    ppaml_json_real(json, "p50", floor(ppaml_row_percentile(row, 50)));
+    ppaml_json_real(json, "p99", floor(ppaml_row_percentile(row, 99)));
+    ppaml_json_real(json, "max", floor(ppaml_row_percentile(row, 100)));
+    ppaml_json_real(json, "maxFinished", row->durations.count ? floor(row->durations.max) : NAN);
 }
 
 /* IPC and the like, by their headings. */
@@ -110,7 +113,7 @@ static void write_ratios(const struct ppaml_page *page, struct ppaml_json *json,
     size_t count = ppaml_rates_find(page->trace, rates);
     ppaml_json_open_object(json, "ratios");
     for (size_t i = 0; i < count; i++)
-        ppaml_json_real(json, rates[i].heading, ppaml_rate_of(&rates[i], row->costs));
+        ppaml_json_real(json, rates[i].heading, ppaml_rate_of(&rates[i], row));
     ppaml_json_close_object(json);
 }
 

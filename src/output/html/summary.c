@@ -1,4 +1,5 @@
 /* What ran, where and when. */
+#include "analysis/clock_order.h"
 #include "base/error.h"
 #include "base/intern.h"
 #include "output/html/parts.h"
@@ -35,6 +36,7 @@ static int write_run(const struct ppaml_page *page, struct ppaml_json *json)
     ppaml_page_write_text(json, "trace", page->name, PPAML_PAGE_TEXT_BYTES);
     ppaml_page_write_text(json, "command", first ? first->command : NULL, PPAML_PAGE_TEXT_BYTES);
     ppaml_page_write_text(json, "cpu", first ? first->cpu : NULL, PPAML_PAGE_NAME_BYTES);
+    ppaml_json_text(json, "clockOrder", ppaml_trace_clock_order(trace));
     ppaml_page_write_text(json, "creator", trace->creator, PPAML_PAGE_NAME_BYTES);
     ppaml_json_real(json, "began", trace->date_ns ? floor((double)trace->date_ns / 1e9) : NAN);
     ppaml_json_integer(json, "duration", trace->length_ns);

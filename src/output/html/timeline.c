@@ -191,8 +191,8 @@ static int add_call(struct sketch *sketch, const struct ppaml_call *call)
 static int leave(void *state, const struct ppaml_call *call)
 {
     struct sketch *sketch = state;
-    /* Nothing was read when an unfinished call was closed. */
-    int status = call->flags & PPAML_CALL_UNFINISHED ? 0 : read_counters(sketch, call->end_ns);
+    /* The counters were not read at the end of an uncounted call. */
+    int status = call->flags & PPAML_CALL_UNCOUNTED ? 0 : read_counters(sketch, call->end_ns);
     return status ? status : add_call(sketch, call);
 }
 

@@ -3,7 +3,7 @@
 #ifndef PPAML_OUTPUT_HTML_TIMELINE_H
 #define PPAML_OUTPUT_HTML_TIMELINE_H
 
-#include "analysis/pass.h"
+#include "analysis/consumer.h"
 #include "output/html/track.h"
 
 /* One thread's part of the timeline. */

@@ -31,9 +31,9 @@ const char *ppaml_stamp_problem(const struct ppaml_file_stamp *stamp, size_t fil
 {
     if (file_size < header_size)
         return "is cut short";
-    if (memcmp(stamp->magic, magic, sizeof stamp->magic) != 0 ||
-        stamp->version != PPAML_SPOOL_VERSION || stamp->byte_order != PPAML_BYTE_ORDER ||
-        stamp->header_bytes != header_size)
+    if (memcmp(stamp->magic, magic, sizeof stamp->magic) != 0 || stamp->version < 1 ||
+        stamp->version > PPAML_SPOOL_VERSION || stamp->byte_order != PPAML_BYTE_ORDER ||
+        stamp->header_bytes < header_size || stamp->header_bytes > file_size)
         return "has a corrupt header";
     return NULL;
 }

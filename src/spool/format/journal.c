@@ -1,6 +1,13 @@
 #include "spool/format/journal.h"
 
+#include "base/pages.h"
+
 #include <sys/uio.h>
+
+void ppaml_journal_free(struct ppaml_journal *journal)
+{
+    PPAML_PAGES_FREE(&journal->bytes);
+}
 
 static void add_parts(struct ppaml_journal *journal, enum ppaml_entry_kind kind,
                       const struct iovec *parts, size_t count)
@@ -9,7 +16,7 @@ static void add_parts(struct ppaml_journal *journal, enum ppaml_entry_kind kind,
     for (size_t i = 0; i < count; i++)
         header.size += (uint32_t)parts[i].iov_len;
     size_t grown = journal->bytes.count + sizeof header + header.size;
-    if (!PPAML_RESERVE(&journal->bytes, grown)) {
+    if (!PPAML_PAGES_RESERVE(&journal->bytes, grown)) {
         journal->out_of_memory = true;
         return;
     }

@@ -5,11 +5,13 @@
 #include "base/array.h"
 #include "spool/format/files.h"
 
-/* Zero-initialise; free(journal.bytes.items) releases it. */
+/* Zero-initialise. It grows without malloc. */
 struct ppaml_journal {
     PPAML_ARRAY(uint8_t) bytes;
     bool out_of_memory; /* an entry is missing */
 };
+
+void ppaml_journal_free(struct ppaml_journal *journal);
 
 void ppaml_journal_add(struct ppaml_journal *journal, enum ppaml_entry_kind kind,
                        const void *payload, size_t size);

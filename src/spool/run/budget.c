@@ -1,9 +1,9 @@
 #include "spool/run/budget.h"
 
+#include "base/file.h"
 #include "spool/format/files.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdio.h>
 #include <sys/param.h>
 #include <sys/resource.h>
@@ -24,9 +24,10 @@ int ppaml_budget_open(struct ppaml_budget *budget, const char *folder, uint64_t 
     *budget = (struct ppaml_budget){.max_size = max_size, .folder = folder};
     struct utsname host;
     uname(&host);
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/" PPAML_SPOOL "/%08lx.budget", folder,
-             crc32(0, (const Bytef *)host.nodename, strlen(host.nodename)));
+    char name[32];
+    sprintf(name, PPAML_SPOOL "/%08lx.budget",
+            crc32(0, (const Bytef *)host.nodename, strlen(host.nodename)));
+    PPAML_PATH(path, folder, name);
     return ppaml_mapping_open(&budget->promised, path, sizeof(uint64_t));
 }
 
@@ -67,7 +68,8 @@ int ppaml_budget_promise(struct ppaml_budget *budget, struct ppaml_allowance *al
         wanted - allowance->spent_by_earlier_threads > file_size.rlim_cur)
         return EFBIG;
 
-    /* A wish that is refused is never added, or it could get another lane refused meanwhile. */
+    /* Add only once the checks have passed: a total that is briefly too high could make another
+     * lane fail them. */
     _Atomic uint64_t *promised = budget->promised.address;
     uint64_t more = wanted - allowance->promised; /* may wrap, which gives some back */
     uint64_t total = atomic_load_explicit(promised, memory_order_relaxed);

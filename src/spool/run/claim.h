@@ -2,12 +2,14 @@
 #ifndef PPAML_SPOOL_CLAIM_H
 #define PPAML_SPOOL_CLAIM_H
 
+#include "spool/run/lock.h"
+
 #include <limits.h>
 #include <stdbool.h>
 
 struct ppaml_claim {
     char folder[PATH_MAX]; /* absolute */
-    int lock;
+    struct ppaml_lock lock;
     bool made;            /* the folder was not there before */
     bool founded;         /* we made the spool, and did not join one */
     const char *diverted; /* why the base itself was left alone, or NULL */

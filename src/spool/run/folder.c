@@ -1,6 +1,7 @@
 #include "spool/run/folder.h"
 
 #include "base/file.h"
+#include "base/launcher.h"
 #include "base/trace_names.h"
 #include "spool/format/files.h"
 #include "spool/run/mapping.h"
@@ -11,7 +12,6 @@
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -20,8 +20,8 @@ static const char *const archive_names[] = {PPAML_TRACE_NAME, PPAML_TRACE_NAME "
 
 bool ppaml_folder_has(const char *folder, const char *name)
 {
-    char path[PATH_MAX];
-    return ppaml_path_join(path, folder, name) == 0 && access(path, F_OK) == 0;
+    PPAML_PATH(path, folder, name);
+    return access(path, F_OK) == 0;
 }
 
 /* False too if the folder cannot be listed. */
@@ -29,19 +29,21 @@ static bool holds_only(const char *folder, bool (*is_allowed)(const char *path, 
 {
     DIR *listing = opendir(folder);
     bool only = listing != NULL;
-    char path[PATH_MAX];
-    for (struct dirent *entry; only && (entry = readdir(listing));)
-        only =
-            strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0 ||
-            (ppaml_path_join(path, folder, entry->d_name) == 0 && is_allowed(path, entry->d_name));
+    for (struct dirent *entry; only && (entry = readdir(listing));) {
+        PPAML_PATH(path, folder, entry->d_name);
+        only = strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0 ||
+               is_allowed(path, entry->d_name);
+    }
     if (listing)
         closedir(listing);
     return only;
 }
 
+/* NFS renames a file that is removed while open, as a lock's are, to .nfsNUMBER for a moment. */
 static bool is_lock(const char *path, const char *name)
 {
-    return (void)path, strcmp(name, PPAML_LOCK_FILE) == 0;
+    (void)path;
+    return fnmatch(PPAML_LOCK_FILE "*", name, 0) == 0 || fnmatch(".nfs[0-9a-f]*", name, 0) == 0;
 }
 
 static bool is_archive_part(const char *path, const char *name)
@@ -49,7 +51,8 @@ static bool is_archive_part(const char *path, const char *name)
     for (size_t i = 0; i < PPAML_LENGTH(archive_names); i++)
         if (strcmp(name, archive_names[i]) == 0)
             return true;
-    return is_lock(path, name);
+    /* NFS keeps a spent spool while some process has one of its files mapped. */
+    return is_lock(path, name) || strcmp(name, PPAML_SPOOL_SPENT) == 0;
 }
 
 static bool is_location_file(const char *path, const char *name)
@@ -60,16 +63,26 @@ static bool is_location_file(const char *path, const char *name)
            lstat(path, &file) == 0 && S_ISREG(file.st_mode);
 }
 
+static bool anchor_has_text(const char *folder, const char *text)
+{
+    PPAML_PATH(path, folder, PPAML_TRACE_ANCHOR);
+    char *anchor;
+    size_t size;
+    if (ppaml_file_read(path, PPAML_BUFFER_BYTES_MAX, &anchor, &size))
+        return false;
+    bool has = memmem(anchor, size, text, strlen(text) + 1) != NULL;
+    free(anchor);
+    return has;
+}
+
 static bool has_our_anchor(const char *folder)
 {
-    char path[PATH_MAX], *anchor;
-    size_t size;
-    if (ppaml_path_join(path, folder, PPAML_TRACE_ANCHOR) ||
-        ppaml_file_read(path, PPAML_BUFFER_BYTES_MAX, &anchor, &size))
-        return false;
-    bool ours = memmem(anchor, size, PPAML_ANCHOR_FORMAT, sizeof PPAML_ANCHOR_FORMAT) != NULL;
-    free(anchor);
-    return ours;
+    return anchor_has_text(folder, PPAML_ANCHOR_FORMAT);
+}
+
+bool ppaml_folder_is_of_job(const char *folder, const char *job)
+{
+    return ppaml_is_job_name(job) && anchor_has_text(folder, job);
 }
 
 /* As `ppaml-trace record --repeat` leaves them. */
@@ -97,9 +110,8 @@ enum ppaml_folder_kind ppaml_folder_kind(const char *folder)
 static bool may_replace_archive(const char *folder)
 {
     struct stat file;
-    char locations[PATH_MAX];
+    PPAML_PATH(locations, folder, PPAML_TRACE_NAME);
     return (!ppaml_folder_has(folder, PPAML_TRACE_ANCHOR) || has_our_anchor(folder)) &&
-           ppaml_path_join(locations, folder, PPAML_TRACE_NAME) == 0 &&
            (lstat(locations, &file) != 0 ||
             (S_ISDIR(file.st_mode) && holds_only(locations, is_location_file)));
 }
@@ -116,43 +128,12 @@ bool ppaml_folder_is_only_archive(const char *folder)
 
 int ppaml_folder_remove_archive(const char *folder)
 {
-    char path[PATH_MAX];
     int status = may_replace_archive(folder) ? 0 : -EEXIST;
-    for (size_t i = 0; i < PPAML_LENGTH(archive_names) && !status; i++)
-        if (!(status = ppaml_path_join(path, folder, archive_names[i])))
-            status = ppaml_folder_remove(path);
-    return status;
-}
-
-int ppaml_folder_lock(const char *folder)
-{
-    char path[PATH_MAX];
-    int status = ppaml_path_join(path, folder, PPAML_LOCK_FILE);
-    while (!status) {
-        int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
-        if (lock < 0)
-            return -errno;
-        /* The holder that we waited for may have removed the file, or moved the folder. */
-        struct stat locked, current;
-        if (TEMP_FAILURE_RETRY(flock(lock, LOCK_EX)) != 0 || fstat(lock, &locked) != 0)
-            status = errno == ESTALE ? 0 : -errno;
-        else if (stat(path, &current) == 0 && current.st_ino == locked.st_ino)
-            return lock;
-        flock(lock, LOCK_UN);
-        close(lock);
+    for (size_t i = 0; i < PPAML_LENGTH(archive_names) && !status; i++) {
+        PPAML_PATH(path, folder, archive_names[i]);
+        status = ppaml_folder_remove(path);
     }
     return status;
-}
-
-void ppaml_folder_unlock(const char *folder, int lock)
-{
-    char path[PATH_MAX];
-    if (!ppaml_folder_has(folder, PPAML_LIVE_FOLDER) &&
-        ppaml_path_join(path, folder, PPAML_LOCK_FILE) == 0)
-        unlink(path);
-    /* Closing is not enough: a child forked meanwhile has the descriptor too. */
-    flock(lock, LOCK_UN);
-    close(lock);
 }
 
 int ppaml_run_label_read(struct ppaml_run_label *label, const char *folder)
@@ -160,11 +141,12 @@ int ppaml_run_label_read(struct ppaml_run_label *label, const char *folder)
     enum {
         RANKS_MAX = 1 << 24
     };
-    char path[PATH_MAX], *text;
-    int status = ppaml_path_join(path, folder, PPAML_RUN_FILE);
-    if (status || (status = ppaml_file_read(path, 2 * sizeof *label, &text, NULL)))
-        return status;
-    status = strncmp(text, PPAML_RUN_MAGIC, strlen(PPAML_RUN_MAGIC)) == 0 ? 0 : -EINVAL;
+    PPAML_PATH(path, folder, PPAML_RUN_FILE);
+    char text[sizeof *label + 64];
+    ssize_t size = ppaml_file_start(path, text, sizeof text);
+    if (size < 0)
+        return (int)size;
+    int status = strncmp(text, PPAML_RUN_MAGIC, strlen(PPAML_RUN_MAGIC)) == 0 ? 0 : -EINVAL;
     if (!status) {
         char *at = text + strlen(PPAML_RUN_MAGIC);
         label->version = (int)strtol(at, &at, 10);
@@ -172,16 +154,33 @@ int ppaml_run_label_read(struct ppaml_run_label *label, const char *folder)
         label->ranks = ranks <= RANKS_MAX ? (int)ranks : 0;
         snprintf(label->id, sizeof label->id, "%s", at + (*at == '\n'));
     }
-    free(text);
     return status;
 }
 
 int ppaml_run_label_write(const struct ppaml_run_label *label, const char *folder)
 {
-    char path[PATH_MAX], text[2 * sizeof *label];
+    PPAML_PATH(path, folder, PPAML_RUN_FILE);
+    char text[sizeof *label + 64];
     int length = snprintf(text, sizeof text, PPAML_RUN_MAGIC "%d\n%d\n%s", label->version,
                           label->ranks, label->id);
-    int status = ppaml_path_join(path, folder, PPAML_RUN_FILE);
     struct iovec whole = {text, (size_t)length};
-    return status ? status : ppaml_write_at(path, O_CREAT, 0, &whole, 1);
+    return ppaml_write_at(path, O_CREAT, 0, &whole, 1);
+}
+
+static int make_folder(const char *folder, const char *name)
+{
+    PPAML_PATH(path, folder, name);
+    return mkdir(path, 0777) == 0 || errno == EEXIST ? 0 : -errno;
+}
+
+int ppaml_run_restore(const char *folder, const struct ppaml_run_label *label)
+{
+    struct ppaml_run_label found;
+    int status = ppaml_run_label_read(&found, folder);
+    if (status == -ENOENT && !ppaml_folder_has(folder, PPAML_TRACE_ANCHOR))
+        status = make_folder(folder, "")
+                     ?: make_folder(folder, PPAML_SPOOL) ?: ppaml_run_label_write(label, folder);
+    else if (!status && strcmp(found.id, label->id) != 0)
+        status = -ENOENT;
+    return status ?: make_folder(folder, PPAML_LIVE_FOLDER);
 }

@@ -1,4 +1,4 @@
-/* A trace's folder: what it holds, and the lock under which that changes. */
+/* A trace's folder: what it holds. */
 #ifndef PPAML_SPOOL_FOLDER_H
 #define PPAML_SPOOL_FOLDER_H
 
@@ -20,12 +20,8 @@ bool ppaml_folder_is_only_archive(const char *folder);
 /* Removes the archive's files, the anchor last. Gives -EEXIST if others' files have their names. */
 int ppaml_folder_remove_archive(const char *folder);
 
-/* Joining, rotating and finishing happen under this lock. Waits for it; gives a descriptor or a
- * negative errno, -ENOENT if the folder was moved away meanwhile. */
-int ppaml_folder_lock(const char *folder);
-
-/* The lock file stays while there is a spool. `folder` is where it is now. */
-void ppaml_folder_unlock(const char *folder, int lock);
+/* Whether its archive is that of the job with this name. */
+bool ppaml_folder_is_of_job(const char *folder, const char *job);
 
 enum {
     PPAML_RUN_ID_MAX = 1024
@@ -35,11 +31,15 @@ enum {
 struct ppaml_run_label {
     int version;
     int ranks;                 /* how many are expected, or 0 */
-    char id[PPAML_RUN_ID_MAX]; /* "": no other process may join, but by fork */
+    char id[PPAML_RUN_ID_MAX]; /* a process joins by giving it, or by fork */
 };
 
-/* Each gives 0 or a negative errno, and sets no message. */
+/* Each gives 0 or a negative errno, sets no message, and is async-signal-safe. */
 int ppaml_run_label_read(struct ppaml_run_label *label, const char *folder);
 int ppaml_run_label_write(const struct ppaml_run_label *label, const char *folder);
+
+/* Makes the label and the folders of this run again, if a clean-up has removed them. Gives -ENOENT
+ * if another run or an archive has taken its place. */
+int ppaml_run_restore(const char *folder, const struct ppaml_run_label *label);
 
 #endif

@@ -1,5 +1,6 @@
 #include "spool/run/lane.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -13,13 +14,19 @@ enum {
     STRIDE_FIRST = 2048,
     STRIDE_MIN = 128,
     SHORTEST_RECORD = 2,
-    THREAD_FILES_BYTES = 2 * SMALLEST_PAGE + 512,
+    LOCATION_FILES_BYTES = 2 * SMALLEST_PAGE,
+    THREAD_DEFINITIONS_BYTES = 512,
 };
 
 static const char *path_of(struct ppaml_lane_writer *lane, const char *suffix)
 {
     memcpy(lane->path + lane->stem_length, suffix, strlen(suffix) + 1);
     return lane->path;
+}
+
+static int save(struct ppaml_lane_writer *lane, bool for_other_hosts)
+{
+    return -ppaml_mapping_save(&lane->mapping, path_of(lane, PPAML_BUFFER_SUFFIX), for_other_hosts);
 }
 
 static char *put_decimal(char *at, uint32_t number)
@@ -47,7 +54,7 @@ int ppaml_lane_open(struct ppaml_lane_writer *lane, struct ppaml_process_file *f
     lane->header = lane->mapping.address;
     lane->header->stamp = (struct ppaml_file_stamp)PPAML_STAMP(PPAML_BUFFER_MAGIC, *lane->header);
     lane->touched = SMALLEST_PAGE;
-    return ppaml_lane_save(lane, false);
+    return save(lane, false);
 }
 
 static void settle(struct ppaml_lane_writer *lane, uint32_t event_bytes)
@@ -65,8 +72,9 @@ static int write_block(struct ppaml_lane_writer *lane)
                                        .written_at = lane->header->latest};
     block.crc = ppaml_checksum(&block, sizeof block, lane->header->records, block.size);
     struct iovec parts[] = {{&block, sizeof block}, {lane->header->records, block.size}};
-    int status = ppaml_write_at(path_of(lane, PPAML_BLOCKS_SUFFIX), block.number ? 0 : O_CREAT,
-                                (off_t)lane->blocks_bytes, parts, PPAML_LENGTH(parts));
+    int status =
+        ppaml_write_at(path_of(lane, PPAML_BLOCKS_SUFFIX), lane->blocks_bytes ? 0 : O_CREAT,
+                       (off_t)lane->blocks_bytes, parts, PPAML_LENGTH(parts));
     if (status)
         return -status;
     lane->blocks_bytes += sizeof block + block.size;
@@ -75,7 +83,7 @@ static int write_block(struct ppaml_lane_writer *lane)
     /* A reader that sees the next records must see this state: pairs with lane_reader.c's second
      * load. */
     atomic_exchange_explicit(&lane->header->state, lane->state, memory_order_seq_cst);
-    return ppaml_lane_save(lane, false);
+    return save(lane, false);
 }
 
 /* Now, while the time is the tracer's own, and not later in the program's count of page faults. */
@@ -113,15 +121,18 @@ int ppaml_lane_make_room(struct ppaml_lane_writer *lane, struct ppaml_budget *bu
 }
 
 int ppaml_lane_admit_thread(struct ppaml_lane_writer *lane, struct ppaml_budget *budget,
-                            uint32_t event_bytes)
+                            uint32_t event_bytes, bool shares_location)
 {
     settle(lane, event_bytes);
-    lane->allowance.spent += THREAD_FILES_BYTES;
-    lane->allowance.spent_by_earlier_threads = lane->allowance.spent;
+    struct ppaml_allowance before = lane->allowance;
+    lane->allowance.spent +=
+        THREAD_DEFINITIONS_BYTES + (shares_location ? 0 : LOCATION_FILES_BYTES);
+    if (!shares_location)
+        lane->allowance.spent_by_earlier_threads = lane->allowance.spent;
     lane->stride = STRIDE_FIRST;
-    int cause = ppaml_lane_make_room(lane, budget, event_bytes, 3 * PPAML_STEP_BYTES_MAX);
+    int cause = ppaml_lane_make_room(lane, budget, event_bytes, 6 * PPAML_STEP_BYTES_MAX);
     if (cause)
-        lane->allowance.spent_by_earlier_threads = lane->allowance.spent -= THREAD_FILES_BYTES;
+        lane->allowance = before;
     return cause;
 }
 
@@ -132,9 +143,18 @@ void ppaml_lane_retire(struct ppaml_lane_writer *lane, struct ppaml_budget *budg
     ppaml_budget_promise(budget, &lane->allowance, 0);
 }
 
-int ppaml_lane_save(struct ppaml_lane_writer *lane, bool for_other_hosts)
+int ppaml_lane_restore(struct ppaml_lane_writer *lane)
 {
-    return -ppaml_mapping_save(&lane->mapping, path_of(lane, PPAML_BUFFER_SUFFIX), for_other_hosts);
+    if (access(path_of(lane, PPAML_BLOCKS_SUFFIX), F_OK) != 0 && errno == ENOENT)
+        lane->blocks_bytes = 0; /* the reader sees from their numbers that blocks are missing */
+    return -ppaml_mapping_restore(&lane->mapping, path_of(lane, PPAML_BUFFER_SUFFIX));
+}
+
+int ppaml_lane_save_last(struct ppaml_lane_writer *lane, bool may_restore, bool for_other_hosts)
+{
+    const char *path = path_of(lane, PPAML_BUFFER_SUFFIX);
+    int status = may_restore ? ppaml_mapping_restore_copy(&lane->mapping, path) : 0;
+    return -status ?: save(lane, for_other_hosts);
 }
 
 void ppaml_lane_close(struct ppaml_lane_writer *lane)

@@ -31,44 +31,46 @@ int ppaml_lane_open(struct ppaml_lane_writer *lane, struct ppaml_process_file *f
 int ppaml_lane_make_room(struct ppaml_lane_writer *lane, struct ppaml_budget *budget,
                          uint32_t event_bytes, uint32_t extra);
 
-/* Makes room for a new thread's first records, and for its files in the archive. */
+/* Makes room for a new thread's first records, and for its place in the archive. */
 int ppaml_lane_admit_thread(struct ppaml_lane_writer *lane, struct ppaml_budget *budget,
-                            uint32_t event_bytes);
+                            uint32_t event_bytes, bool shares_location);
 
 /* Gives back what was promised and not used, for the run's later processes. */
 void ppaml_lane_retire(struct ppaml_lane_writer *lane, struct ppaml_budget *budget,
                        uint32_t event_bytes);
 
-int ppaml_lane_save(struct ppaml_lane_writer *lane, bool for_other_hosts);
+/* For the lane's own thread: goes on in new files, if a clean-up has removed them. */
+int ppaml_lane_restore(struct ppaml_lane_writer *lane);
+
+/* For the closer, while the lane's thread may be recording: sees that the buffer is in its file. */
+int ppaml_lane_save_last(struct ppaml_lane_writer *lane, bool may_restore, bool for_other_hosts);
+
 void ppaml_lane_close(struct ppaml_lane_writer *lane);
 
 _Static_assert(PPAML_BUFFER_BYTES <= UINT16_MAX + 1, "a cast takes the bytes used from the state");
 
-PPAML_INLINE uint8_t *ppaml_lane_cursor(const struct ppaml_lane_writer *lane)
+/* Where the next record goes. It holds all that publishing needs, as the compiler must assume that
+ * a record overwrites the lane. */
+struct ppaml_lane_cursor {
+    uint8_t *at;
+    uint64_t state;
+    struct ppaml_buffer_header *header;
+};
+
+PPAML_INLINE struct ppaml_lane_cursor ppaml_lane_cursor(const struct ppaml_lane_writer *lane)
 {
-    return lane->header->records + (uint16_t)lane->state;
+    return (struct ppaml_lane_cursor){lane->header->records + (uint16_t)lane->state, lane->state,
+                                      lane->header};
 }
 
-/* Publishes `bytes` written at the cursor, which will become `events` in the archive. */
-PPAML_INLINE void ppaml_lane_publish(struct ppaml_lane_writer *lane, size_t bytes, unsigned events)
+/* Publishes what was written at the cursor, and tells whether that used the room up. `step` is its
+ * bytes, plus PPAML_STATE_EVENT for each event that it will make in the archive. */
+PPAML_INLINE bool ppaml_lane_step(struct ppaml_lane_writer *lane, struct ppaml_lane_cursor cursor,
+                                  uint64_t step)
 {
-    lane->state += bytes + events * PPAML_STATE_EVENT;
-    atomic_store_explicit(&lane->header->state, lane->state, memory_order_release);
-}
-
-/* Writes and publishes the low `bytes` of `record`, which is one event, and tells whether that used
- * the room up. The lane is read first, as the compiler must assume that a record overwrites it. */
-PPAML_INLINE bool ppaml_lane_put_short(struct ppaml_lane_writer *lane, uint32_t record,
-                                       size_t bytes)
-{
-    uint64_t state = lane->state;
-    size_t used = (uint16_t)state;
-    struct ppaml_buffer_header *header = lane->header;
-    record = htole32(record);
-    memcpy(header->records + used, &record, sizeof record);
-    lane->state = state + bytes + PPAML_STATE_EVENT;
-    atomic_store_explicit(&header->state, lane->state, memory_order_release);
-    return (uint32_t)used >= lane->limit;
+    uint64_t state = lane->state = cursor.state + step;
+    atomic_store_explicit(&cursor.header->state, state, memory_order_release);
+    return (uint16_t)state > lane->limit;
 }
 
 PPAML_INLINE bool ppaml_lane_lacks_room(const struct ppaml_lane_writer *lane, uint32_t extra)

@@ -2,7 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -84,9 +87,22 @@ int ppaml_mapping_restore(struct ppaml_mapping *mapping, const char *path)
     return 0;
 }
 
+bool ppaml_mapping_has_file(const struct ppaml_mapping *mapping, const char *folder)
+{
+    static const char removed[] = " (deleted)";
+    unsigned long start = (unsigned long)mapping->address, page = (unsigned long)getpagesize();
+    char link[64], path[strlen(folder) + 512];
+    sprintf(link, "/proc/self/map_files/%lx-%lx", start, start + roundup(mapping->size, page));
+    ssize_t length = readlink(link, path, sizeof path);
+    return length > 0 && !memmem(path, (size_t)length, removed, strlen(removed));
+}
+
 void ppaml_mapping_close(struct ppaml_mapping *mapping)
 {
-    if (mapping->address)
+    if (mapping->address && mapping->is_in_use)
+        (void)mmap(mapping->address, mapping->size, PROT_READ | PROT_WRITE,
+                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+    else if (mapping->address)
         munmap(mapping->address, mapping->size);
     mapping->address = NULL;
 }

@@ -14,6 +14,7 @@ struct ppaml_mapping {
     /* The file is only a copy, which ppaml_mapping_save updates: the file system cannot share
      * memory, or the file was restored while other threads were storing. */
     _Atomic bool detached;
+    bool is_in_use; /* a thread may yet store into it, so closing leaves memory in its place */
 };
 
 /* Maps the first `size` bytes of the file, which is created and allocated if need be. */
@@ -30,6 +31,9 @@ int ppaml_mapping_restore(struct ppaml_mapping *mapping, const char *path);
 /* The same while other threads may be storing. A new mapping could lose their stores, so the old
  * one stays, and is detached. */
 int ppaml_mapping_restore_copy(struct ppaml_mapping *mapping, const char *path);
+
+/* Whether its file, which was made in `folder`, is known to exist under some name. */
+bool ppaml_mapping_has_file(const struct ppaml_mapping *mapping, const char *folder);
 
 void ppaml_mapping_close(struct ppaml_mapping *mapping);
 

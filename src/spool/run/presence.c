@@ -14,10 +14,22 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-static int live_path(char path[PATH_MAX], const char *folder, const char *name)
+#define LIVE_PATH(path, folder, name)                     \
+    PPAML_PATH(path##_folder, folder, PPAML_LIVE_FOLDER); \
+    PPAML_PATH(path, path##_folder, name)
+
+static int make_file(struct ppaml_presence *presence, const char *path)
 {
-    int status = ppaml_path_join(path, folder, PPAML_LIVE_FOLDER);
-    return status ? status : ppaml_path_join(path, path, name);
+    presence->fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (presence->fd < 0)
+        return -errno;
+    presence->is_locked = TEMP_FAILURE_RETRY(flock(presence->fd, LOCK_EX)) == 0;
+    return 0;
+}
+
+static int write_text(const struct ppaml_presence *presence)
+{
+    return pwrite(presence->fd, presence->text, strlen(presence->text), 0) < 0 ? -errno : 0;
 }
 
 int ppaml_presence_announce(struct ppaml_presence *presence, const char *folder, int rank)
@@ -28,64 +40,100 @@ int ppaml_presence_announce(struct ppaml_presence *presence, const char *folder,
     sprintf(presence->name + prefix, "%d-%u-%" PRIx64, (int)getpid(), atomic_fetch_add(&serial, 1),
             ppaml_clock_ns(CLOCK_REALTIME));
 
-    char path[PATH_MAX];
-    int status = live_path(path, folder, presence->name);
+    LIVE_PATH(path, folder, presence->name);
+    int status = make_file(presence, path);
     if (status)
         return status;
-    presence->fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (presence->fd < 0)
-        return -errno;
+    /* With no lock, nobody can tell that the member is over until it holds the presence. */
     struct utsname host;
     uname(&host);
-    if (TEMP_FAILURE_RETRY(flock(presence->fd, LOCK_EX)) != 0 ||
-        write(presence->fd, host.nodename, strlen(host.nodename)) < 0) {
-        status = -errno;
+    sprintf(presence->text, presence->is_locked ? "%s" : "%s\n", host.nodename);
+    if ((status = write_text(presence)))
         ppaml_presence_end(presence, folder);
-    }
     return status;
+}
+
+static void trade_descriptor(struct ppaml_presence *presence)
+{
+    if (presence->is_locked) {
+        void *anchor = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, presence->fd, 0);
+        if (anchor == MAP_FAILED)
+            return; /* the descriptor goes on holding the lock */
+        madvise(anchor, 1, MADV_DONTFORK);
+        presence->anchor = anchor;
+    }
+    close(presence->fd);
+    presence->fd = -1;
 }
 
 void ppaml_presence_hold(struct ppaml_presence *presence)
 {
-    void *anchor = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, presence->fd, 0);
-    if (anchor == MAP_FAILED)
-        return; /* the descriptor goes on holding the lock */
-    madvise(anchor, 1, MADV_DONTFORK);
-    close(presence->fd);
-    presence->fd = -1;
-    presence->anchor = anchor;
+    if (!presence->is_locked) {
+        ppaml_holder_name(presence->text);
+        write_text(presence);
+    }
+    trade_descriptor(presence);
+}
+
+int ppaml_presence_restore(struct ppaml_presence *presence, const char *folder)
+{
+    LIVE_PATH(path, folder, presence->name);
+    if (access(path, F_OK) == 0)
+        return 0;
+    ppaml_presence_end(presence, NULL);
+    int status = make_file(presence, path);
+    if (status)
+        return status;
+    status = write_text(presence);
+    trade_descriptor(presence);
+    return status;
 }
 
 void ppaml_presence_end(struct ppaml_presence *presence, const char *folder)
 {
-    char path[PATH_MAX];
     if (presence->anchor)
         munmap(presence->anchor, 1);
     if (presence->fd >= 0)
         close(presence->fd);
     /* Last, since NFS keeps a removed file around while it is open. */
-    if (folder && live_path(path, folder, presence->name) == 0)
+    if (folder) {
+        LIVE_PATH(path, folder, presence->name);
         unlink(path);
+    }
     presence->anchor = NULL;
     presence->fd = -1;
 }
 
-enum ppaml_liveness ppaml_process_liveness(const char *folder, const char *name)
+/* Gives a liveness, or a negative errno. */
+static int probe(const char *folder, const char *name, bool remove_if_dead)
 {
-    char path[PATH_MAX];
-    int fd = live_path(path, folder, name) ? -1 : open(path, O_RDONLY | O_CLOEXEC);
+    LIVE_PATH(path, folder, name);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
-        return errno == ENOENT ? PPAML_OVER : PPAML_UNKNOWN;
+        return errno == ENOENT ? PPAML_OVER : -errno;
+    /* The text is written under the lock, so it is read first. */
+    char text[PPAML_HOLDER_MAX] = "";
+    (void)!read(fd, text, sizeof text - 1);
+    int refusal = flock(fd, LOCK_SH | LOCK_NB) == 0 ? 0 : errno;
+    close(fd);
     struct utsname host;
     uname(&host);
-    char its_host[sizeof host.nodename] = "";
     enum ppaml_liveness liveness = PPAML_OVER;
-    if (flock(fd, LOCK_SH | LOCK_NB) != 0)
-        liveness = errno == EWOULDBLOCK ? PPAML_ALIVE : PPAML_UNKNOWN;
-    else if (read(fd, its_host, sizeof its_host - 1) > 0 && strcmp(its_host, host.nodename) != 0)
+    if (refusal == EWOULDBLOCK)
+        liveness = PPAML_ALIVE;
+    else if (strchr(text, '\n'))
+        liveness = ppaml_holder_liveness(text);
+    else if (refusal || (*text && strcmp(text, host.nodename) != 0))
         liveness = PPAML_UNKNOWN;
-    close(fd);
-    return liveness;
+    if (remove_if_dead && liveness == PPAML_OVER && *text)
+        unlink(path);
+    return (int)liveness;
+}
+
+enum ppaml_liveness ppaml_process_liveness(const char *folder, const char *name)
+{
+    int liveness = probe(folder, name, false);
+    return liveness < 0 ? PPAML_UNKNOWN : (enum ppaml_liveness)liveness;
 }
 
 /* The names of the process files tell, so that none has to be opened. */
@@ -94,8 +142,8 @@ static bool all_ranks_joined(const char *folder)
     struct ppaml_run_label label;
     if (ppaml_run_label_read(&label, folder) != 0 || label.ranks <= 1)
         return true;
-    char path[PATH_MAX];
-    DIR *spool = ppaml_path_join(path, folder, PPAML_SPOOL) ? NULL : opendir(path);
+    PPAML_PATH(path, folder, PPAML_SPOOL);
+    DIR *spool = opendir(path);
     bool *joined = calloc((size_t)label.ranks, sizeof *joined);
     int missing = label.ranks;
     for (struct dirent *entry; spool && joined && (entry = readdir(spool));) {
@@ -115,8 +163,8 @@ static bool all_ranks_joined(const char *folder)
 
 enum ppaml_liveness ppaml_joined_liveness(const char *folder)
 {
-    char path[PATH_MAX];
-    DIR *live = ppaml_path_join(path, folder, PPAML_LIVE_FOLDER) ? NULL : opendir(path);
+    PPAML_PATH(path, folder, PPAML_LIVE_FOLDER);
+    DIR *live = opendir(path);
     if (!live)
         return errno == ENOENT ? PPAML_OVER : PPAML_UNKNOWN;
     enum ppaml_liveness most = PPAML_OVER;
@@ -128,6 +176,21 @@ enum ppaml_liveness ppaml_joined_liveness(const char *folder)
     }
     closedir(live);
     return most;
+}
+
+int ppaml_run_is_over(const char *folder)
+{
+    PPAML_PATH(path, folder, PPAML_LIVE_FOLDER);
+    DIR *live = opendir(path);
+    if (!live && errno != ENOENT)
+        return -errno;
+    int liveness = PPAML_OVER;
+    for (struct dirent *entry; live && liveness == PPAML_OVER && (entry = readdir(live));)
+        if (entry->d_name[0] != '.')
+            liveness = probe(folder, entry->d_name, true);
+    if (live)
+        closedir(live);
+    return liveness < 0 ? liveness : liveness == PPAML_OVER && all_ranks_joined(folder);
 }
 
 enum ppaml_liveness ppaml_run_liveness(const char *folder)

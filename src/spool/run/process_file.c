@@ -61,6 +61,23 @@ int ppaml_process_file_catch_up(struct ppaml_process_file *file, struct ppaml_jo
     return 0;
 }
 
+bool ppaml_process_file_is_gone(const struct ppaml_process_file *file)
+{
+    return access(file->path, F_OK) != 0 && errno == ENOENT;
+}
+
+int ppaml_process_file_restore(struct ppaml_process_file *file, const char *folder,
+                               const struct ppaml_journal *journal)
+{
+    /* The presence comes first, or a reader would take the process for dead. */
+    int status = ppaml_presence_restore(&file->presence, folder);
+    if (status || !ppaml_process_file_is_gone(file))
+        return status;
+    struct iovec entries = {journal->bytes.items, file->header->journal_bytes};
+    return ppaml_mapping_restore_copy(&file->mapping, file->path)
+               ?: ppaml_write_at(file->path, 0, sizeof *file->header, &entries, 1);
+}
+
 int ppaml_process_file_save(const struct ppaml_process_file *file)
 {
     return ppaml_mapping_save(&file->mapping, file->path, false);

@@ -4,8 +4,11 @@
 #define PPAML_SPOOL_PROCESS_FILE_H
 
 #include "spool/format/journal.h"
+#include "spool/run/folder.h"
 #include "spool/run/mapping.h"
 #include "spool/run/presence.h"
+
+#include <limits.h>
 
 struct ppaml_process_file {
     struct ppaml_presence presence;
@@ -22,6 +25,12 @@ void ppaml_process_file_adopt(struct ppaml_process_file *file, enum ppaml_birth 
 
 /* Writes the journal's new entries. On failure they are taken out of it again. */
 int ppaml_process_file_catch_up(struct ppaml_process_file *file, struct ppaml_journal *journal);
+
+/* After a clean-up of old files, and once the run's folders are there: writes the files again from
+ * memory. Both are async-signal-safe. */
+bool ppaml_process_file_is_gone(const struct ppaml_process_file *file);
+int ppaml_process_file_restore(struct ppaml_process_file *file, const char *folder,
+                               const struct ppaml_journal *journal);
 
 /* After a change to the header. Async-signal-safe. */
 int ppaml_process_file_save(const struct ppaml_process_file *file);

@@ -1,4 +1,4 @@
-EXTRA_DIST += %D%/section.py %D%/with_blocks.py %D%/Fib.java
+EXTRA_DIST += %D%/section.py %D%/overhead.py %D%/with_blocks.py %D%/Fib.java
 
 EXTRA_PROGRAMS += %D%/fib
 BENCH_NEEDS += %D%/fib

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import harness
 import product
+from bindings import overhead
 
 HERE = Path(__file__).parent
 LIMITS = {"C++": 1.05, "Fortran": 1.2, "Java": 2.5}
@@ -76,3 +77,5 @@ def main():
             *(harness.at_most(f"`{text}` / empty with",
                               python and block(case, summary) / block("empty", summary), 1.5)
               for case, text in BLOCKS.items())])
+    if python:
+        overhead.main()

@@ -1,4 +1,4 @@
-/* The floor: reading the CPU's clock, and nothing else. */
+/* The floor: reading the CPU's clock behind a fence, and nothing else. */
 #include "workload.h"
 
 static void tracer_open(const char *folder)
@@ -8,6 +8,7 @@ static void tracer_open(const char *folder)
 
 static inline void tracer_start(void)
 {
+    ppaml_clock_fence();
     __asm__ volatile("" : : "r"(ppaml_clock_cpu_ticks()));
 }
 

@@ -16,6 +16,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     } else {
         assert(settings.max_depth <= UINT32_MAX);
         assert(!settings.max_size || settings.max_size >= 64000);
+        ppaml_patterns_split(&settings.include_patterns, settings.include);
+        ppaml_patterns_split(&settings.exclude_patterns, settings.exclude);
         bool selected = ppaml_settings_select(&settings, "solve, again");
         assert(selected || settings.include || settings.exclude);
     }

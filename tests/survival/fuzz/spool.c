@@ -1,8 +1,11 @@
-/* libFuzzer target: any spool gives a refusal, or an archive that can be read back.
+/* libFuzzer target: any spool, of either version, gives a refusal or an archive. That can be read
+ * back, and has the calls that reading the spool itself gives.
  *
  * Random bytes would never get past a checksum, so the input is a list of pieces (a kind, a length
  * and that many bytes) that add to a small sound spool, or harm the file written last. */
+#include "analysis/otf2/source.h"
 #include "analysis/pass.h"
+#include "analysis/spool/source.h"
 #include "archive/finish.h"
 #include "base/error.h"
 #include "base/file.h"
@@ -35,6 +38,7 @@ enum {
 };
 
 struct forge {
+    uint16_t version;
     unsigned processes;
     struct ppaml_process_header header;
     struct ppaml_journal journal;
@@ -43,7 +47,7 @@ struct forge {
     char path[PATH_MAX + 64]; /* of the file written last */
 };
 
-static char top[PATH_MAX], run[PATH_MAX], archive[PATH_MAX];
+static char top[PATH_MAX], run[PATH_MAX];
 
 static void put(struct forge *forge, off_t offset, const void *bytes, size_t size)
 {
@@ -69,6 +73,7 @@ static void write_process(struct forge *forge)
 static void add_records(struct forge *forge, const uint8_t *records, size_t size)
 {
     struct ppaml_buffer_header header = {.stamp = PPAML_STAMP(PPAML_BUFFER_MAGIC, header)};
+    header.stamp.version = forge->version;
     choose_lane_file(forge, PPAML_BUFFER_SUFFIX);
     put(forge, (off_t)sizeof header + forge->buffered, records, size);
     forge->buffered += size;
@@ -90,10 +95,10 @@ static void add_block(struct forge *forge, const uint8_t *records, size_t size)
 /* Its first block begins a thread, which then starts the first phase. */
 static void add_lane(struct forge *forge)
 {
-    uint8_t records[PPAML_STEP_BYTES_MAX] = {PPAML_RECORD_THREAD_BEGIN};
+    uint8_t records[PPAML_STEP_BYTES_MAX] = {PPAML_CODE_THREAD_BEGIN};
     uint8_t *end = ppaml_put_number(records + 1, forge->header.threads++);
     end = ppaml_put_halves(ppaml_put_number(end, forge->header.threads), 0);
-    *end++ = PPAML_RECORD_START;
+    *end++ = PPAML_CODE_START;
     end = ppaml_put_number(ppaml_put_number(end, 1), 0);
     forge->header.lanes++;
     forge->blocks = forge->buffered = 0;
@@ -110,6 +115,7 @@ static void add_process(struct forge *forge, const uint8_t *odd_facts, size_t si
     forge->processes++;
     forge->header = (struct ppaml_process_header){
         .stamp = PPAML_STAMP(PPAML_PROCESS_MAGIC, forge->header), .pid = 1};
+    forge->header.stamp.version = forge->version;
     forge->journal.bytes.count = 0;
     ppaml_journal_add(&forge->journal, PPAML_ENTRY_FACTS, &facts, sizeof facts);
     ppaml_journal_add_counter(&forge->journal, &(struct ppaml_counter_facts){.follows_clock = true},
@@ -135,7 +141,7 @@ static void add_piece(struct forge *forge, enum piece_kind kind, const uint8_t *
     } else if (kind == LANE && forge->header.lanes < LANES_MAX) {
         add_lane(forge);
     } else if (kind == ENTRY && size) {
-        ppaml_journal_add(&forge->journal, bytes[0] % 16, bytes + 1, size - 1);
+        ppaml_journal_add(&forge->journal, bytes[0] % 32, bytes + 1, size - 1);
         write_process(forge);
     } else if (kind == PROCESS && forge->processes < PROCESSES_MAX) {
         add_process(forge, bytes, size);
@@ -152,7 +158,7 @@ static void add_piece(struct forge *forge, enum piece_kind kind, const uint8_t *
 
 static void forge_spool(const uint8_t *data, size_t size)
 {
-    struct forge forge = {0};
+    struct forge forge = {.version = size % 2 + 1};
     ppaml_path_join(forge.path, run, PPAML_SPOOL);
     int status = ppaml_folder_make(forge.path);
     assert(status == 0);
@@ -161,18 +167,7 @@ static void forge_spool(const uint8_t *data, size_t size)
         length = MIN(data[at - 1], size - at);
         add_piece(&forge, data[at - 2] % PIECE_KINDS, data + at, length);
     }
-    free(forge.journal.bytes.items);
-}
-
-static int read_back(const char *archive)
-{
-    struct ppaml_trace trace;
-    int status = ppaml_trace_open(&trace, archive);
-    if (status)
-        return status;
-    status = ppaml_pass_run(&(struct ppaml_pass){.in_order = true}, &trace);
-    ppaml_trace_close(&trace);
-    return status;
+    ppaml_journal_free(&forge.journal);
 }
 
 static void must_succeed(int status)
@@ -181,6 +176,15 @@ static void must_succeed(int status)
         fprintf(stderr, "%s\n", ppaml_last_error());
         abort();
     }
+}
+
+/* Gives the calls in an open trace, and closes it. */
+static uint64_t count_calls(struct ppaml_trace *trace)
+{
+    must_succeed(ppaml_pass_run(&(struct ppaml_pass){.in_order = true}, trace));
+    uint64_t calls = trace->found.calls;
+    ppaml_trace_close(trace);
+    return calls;
 }
 
 static void remove_top(void)
@@ -195,20 +199,21 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     if (!mkdtemp(top))
         must_succeed(ppaml_fail_path(errno, "make", top));
     ppaml_path_join(run, top, "run");
-    ppaml_path_join(archive, top, "archive");
     return atexit(remove_top);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     forge_spool(data, size);
-    must_succeed(ppaml_folder_make(archive));
-    int status = ppaml_finish_snapshot(&(struct ppaml_finish){0}, run, archive);
+    struct ppaml_trace trace;
+    int status = ppaml_trace_open_spool(&trace, run, NULL, NULL);
     if (status != -ENODATA && status != -EBADMSG && status != -ENOTSUP) {
         must_succeed(status);
-        must_succeed(read_back(archive));
+        uint64_t calls = count_calls(&trace);
+        must_succeed(ppaml_finish_run(&(struct ppaml_finish){0}, run));
+        must_succeed(ppaml_trace_open_archive(&trace, run));
+        assert(count_calls(&trace) == calls);
     }
     ppaml_folder_remove(run);
-    ppaml_folder_remove(archive);
     return 0;
 }

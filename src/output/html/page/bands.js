@@ -1,6 +1,7 @@
 // The timeline's data: for each thread, rows of bars, and stretches of counter readings.
 import { counters, trace } from "./data.js";
-import { formatMetric, formatMoment, formatShare, formatTime, formatWhole } from "./format.js";
+import { atLeast, formatMetric, formatMoment, formatShare } from "./format.js";
+import { formatTime, formatWhole } from "./format.js";
 import { phaseLabel } from "./state.js";
 /** @import {Figure, PackedCall, PackedMerge, PackedStretch} from "./data.js" */
 /** @import {Child, Fact} from "./dom.js" */
@@ -15,7 +16,7 @@ import { phaseLabel } from "./state.js";
  */
 
 // As ppaml_call_flag in analysis/pass.h.
-export const MARK = { unfinished: 2, overlaps: 4 };
+export const MARK = { unfinished: 2, overlaps: 4, endKnown: 8, uncounted: 16 };
 
 /**
  * @template {PackedCall | PackedMerge | PackedStretch} Packed
@@ -51,6 +52,10 @@ function unpackBar({ start, end, counts }, [, , , what, first = 0, second]) {
  */
 function shortName({ process, thread }) {
   return trace.run.processes > 1 ? `${process.split(" ").at(-1)} · ${thread}` : thread;
+}
+
+if (trace.threadNamesRepeat) {
+  for (const band of trace.bands) band.thread += ` #${band.threadId}`;
 }
 
 // Other tools may not list a process's threads together.
@@ -119,12 +124,13 @@ export function nearestBar(row, time) {
 export function describeBar({ start, end, counts, phase, calls, marks, size, shares }, thread) {
   const span = end - start;
   const [own, ...deltas] = counts;
+  const isOpenEnded = (marks & (MARK.uncounted | MARK.endKnown)) === MARK.uncounted;
   /** @type {Fact[]} */
   const facts = [
     ["Thread", thread],
     ["Start", formatMoment(start, span / 100)],
     shares ? ["First start to last stop", formatTime(span)]
-      : ["Duration", formatTime(span - (own ?? 0))],
+      : ["Duration", atLeast(formatTime(span - (own ?? 0)), isOpenEnded)],
   ];
   if (own) facts.push(["Tracer's buffer flush, not charged", formatTime(own)]);
   if (size !== undefined) facts.push(["Size", formatWhole(size)]);

@@ -9,6 +9,7 @@
  * @property {string | null} command
  * @property {string | null} creator
  * @property {string | null} cpu
+ * @property {"ordered" | "fast" | null} clockOrder
  * @property {string[]} hosts The first few.
  * @property {number} hostCount
  * @property {Figure} began Seconds since 1970.
@@ -40,15 +41,18 @@
  * @property {string} name
  * @property {number} calls
  * @property {number} unfinished
+ * @property {number} uncounted The unfinished calls that the counters leave out.
+ * @property {boolean} atLeast A call's end is not known, so the times are lower bounds.
  * @property {Figure[]} inclusive One for each metric.
  * @property {Figure[]} exclusive
  * @property {Figure} overhead
  * @property {Figure} overheadShare
  * @property {Record<string, Figure>} ratios Such as IPC.
- * @property {number} min
- * @property {number} p50
- * @property {number} p99
- * @property {number} max
+ * @property {Figure} min Of the finished calls, as are the percentiles and the histogram.
+ * @property {Figure} p50
+ * @property {Figure} p99
+ * @property {number} max Of all calls.
+ * @property {Figure} maxFinished
  * @property {[low: number, high: number, calls: number][]} histogram
  * @property {[first: number, last: number, calls: number, exclusive: number][]} depths
  * @property {Scaling} [scaling]
@@ -56,8 +60,9 @@
 
 /**
  * A call path. Its parent comes before it, or is -1. `widths` are the exclusive costs of it and
- * all below it, which add up even where phases overlap or call each other.
- * @typedef {[parent: number, phase: number, calls: number, inclusive: Figure[],
+ * all below it, which add up even where phases overlap or call each other. `openEnded` counts
+ * the calls whose end is not known.
+ * @typedef {[parent: number, phase: number, calls: number, openEnded: number, inclusive: Figure[],
  *   exclusive: Figure[], widths: number[]]} Path
  */
 
@@ -75,6 +80,7 @@
  * @typedef {object} PackedBand
  * @property {string} process
  * @property {string} thread
+ * @property {number} threadId
  * @property {number} grain Only calls shorter than this were merged.
  * @property {number} deepCalls Those below the last row.
  * @property {(PackedCall | PackedMerge)[][]} rows
@@ -92,6 +98,7 @@
  * @property {Path[]} paths
  * @property {number} pathsLeftOut
  * @property {PackedBand[]} bands
+ * @property {boolean} threadNamesRepeat Two threads of a process have the same name.
  * @property {number} bandsLeftOut
  */
 

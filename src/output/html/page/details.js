@@ -1,7 +1,7 @@
 // The chosen phase's three charts. Each function draws one and gives its caption.
 import { trace } from "./data.js";
 import { addTooltip, find, html, svg } from "./dom.js";
-import { formatTime, formatWhole, plural } from "./format.js";
+import { atLeast, formatTime, formatWhole, plural } from "./format.js";
 import { Plot, linearAxis, logAxis, svgText } from "./plot.js";
 import { chosenPhase, onChange, phaseColour, phaseLabel } from "./state.js";
 /** @import {Phase, Scaling} from "./data.js" */
@@ -30,10 +30,18 @@ function markPercentile(plot, ns, label, anchor) {
 }
 
 /** @type {Chart} */
-function drawHistogram(parent, { histogram, min, p50, p99, max }, colour) {
-  if (min === max) {
-    const which = histogram[0][2] === 1 ? "Its only call" : "Every call";
-    return drawNothing(parent, `${which} took ${formatTime(min)}.`);
+function drawHistogram(parent, phase, colour) {
+  const { calls: allCalls, unfinished, histogram, min, p50, p99, max, maxFinished } = phase;
+  if (p50 === null || p99 === null) {
+    const which = allCalls === 1 ? "Its only call is unfinished, and ran for"
+      : "All its calls are unfinished. The longest ran for";
+    return drawNothing(parent, `${which} ${atLeast(formatTime(max), phase.atLeast)}.`);
+  }
+  const leftOut = unfinished ? ` Left out: ${plural(unfinished, "unfinished call")}.` : "";
+  if (min === maxFinished) {
+    const which = allCalls - unfinished === 1 ? "Its only" : "Every";
+    const kind = unfinished ? "finished call" : "call";
+    return drawNothing(parent, `${which} ${kind} took ${formatTime(min)}.${leftOut}`);
   }
   const plot = new Plot(parent,
     logAxis("time of one call (log scale)", histogram.flatMap(([low, high]) => [low, high]), true),
@@ -44,7 +52,7 @@ function drawHistogram(parent, { histogram, min, p50, p99, max }, colour) {
   }
   markPercentile(plot, p50, "median", "end");
   markPercentile(plot, p99, "p99", "start");
-  return `Median ${formatTime(p50)}; 99% took at most ${formatTime(p99)}.`;
+  return `Median ${formatTime(p50)}; 99% took at most ${formatTime(p99)}.${leftOut}`;
 }
 
 /** @type {Chart} */

@@ -1,7 +1,7 @@
 // The flame graph: callers above, a frame as wide as its inclusive cost.
 import { phaseName, trace } from "./data.js";
 import { addTooltip, find, findAs, hideTooltip, html, svg } from "./dom.js";
-import { formatMetric, formatShare, formatTick, formatWhole, plural } from "./format.js";
+import { atLeast, formatMetric, formatShare, formatTick, formatWhole, plural } from "./format.js";
 import { linearTicks, svgText } from "./plot.js";
 import { choosePhase, matchesSearch, onChange, phaseColour, phaseLabel } from "./state.js";
 /** @import {Figure} from "./data.js" */
@@ -14,6 +14,7 @@ import { choosePhase, matchesSearch, onChange, phaseColour, phaseLabel } from ".
  * @property {number} depth
  * @property {number} phase
  * @property {number} calls
+ * @property {number} openEnded
  * @property {Figure[]} inclusive
  * @property {Figure[]} exclusive
  * @property {number[]} widths
@@ -26,14 +27,16 @@ const NARROWEST_LABEL = 30;
 /** @returns {Frame} */
 function buildFrames() {
   /** @type {Frame} */
-  const root = { parent: null, children: [], depth: 0, phase: -1, calls: 0, inclusive: [],
-    exclusive: [], widths: trace.totals };
+  const root = { parent: null, children: [], depth: 0, phase: -1, calls: 0, openEnded: 0,
+    inclusive: [], exclusive: [], widths: trace.totals };
   /** @type {Frame[]} */
   const frames = [];
-  for (const [parentIndex, phase, calls, inclusive, exclusive, widths] of trace.paths) {
+  for (const [parentIndex, phase, calls, openEnded, inclusive, exclusive, widths] of trace.paths) {
     const parent = frames[parentIndex] ?? root;
     const depth = parent.depth + 1;
-    const frame = { parent, children: [], depth, phase, calls, inclusive, exclusive, widths };
+    const frame =
+      { parent, children: [], depth, phase, calls, openEnded, inclusive, exclusive, widths };
+    root.openEnded += openEnded;
     parent.children.push(frame);
     frames.push(frame);
   }
@@ -81,6 +84,15 @@ export class FlameGraph {
   }
 
   /**
+   * @param {Frame} frame
+   * @param {Figure} value One of its costs.
+   */
+  format(frame, value) {
+    const isLowerBound = frame.openEnded > 0 && this.weight.selectedIndex === 0;
+    return atLeast(formatMetric(value, this.metric), isLowerBound);
+  }
+
+  /**
    * The cost, unless some of it was not measured.
    * @param {Frame} frame
    */
@@ -124,6 +136,9 @@ export class FlameGraph {
     if (this.hasGaps) {
       sentences.push(`Paths on which ${this.metric.name} was not always measured add no width.`);
     }
+    if (this.weight.selectedIndex > 0 && trace.phases.some(({ uncounted }) => uncounted)) {
+      sentences.push("Unfinished calls with no final reading add no width of their own.");
+    }
     find("#flame-note").textContent = sentences.join(" ");
   }
 
@@ -165,7 +180,7 @@ export class FlameGraph {
   addFrame(frame, left, width, hasLabel = true) {
     const isRoot = frame === this.root;
     const name = isRoot ? "All phases" : phaseName(frame.phase);
-    const label = `${name} · ${formatMetric(this.figure(frame), this.metric)}`;
+    const label = `${name} · ${this.format(frame, this.figure(frame))}`;
     const button = html("button", {
       class: isRoot ? "root" : matchesSearch(frame.phase) ? "" : "dimmed",
       style: placement(frame.depth, left, width),
@@ -191,8 +206,8 @@ export class FlameGraph {
     const index = this.weight.selectedIndex;
     return [
       ["Calls", formatWhole(frame.calls)],
-      [`Inclusive ${metric.name}`, formatMetric(frame.inclusive[index], metric)],
-      [`Exclusive ${metric.name}`, formatMetric(frame.exclusive[index], metric)],
+      [`Inclusive ${metric.name}`, this.format(frame, frame.inclusive[index])],
+      [`Exclusive ${metric.name}`, this.format(frame, frame.exclusive[index])],
       ["Share of all", formatShare(this.cost(frame) / this.cost(this.root))],
     ];
   }

@@ -50,6 +50,14 @@ export function formatMetric(value, metric) {
   return metric.isTime ? formatTime(value) : formatCount(value);
 }
 
+/**
+ * @param {string} figure
+ * @param {boolean} isLowerBound
+ */
+export function atLeast(figure, isLowerBound) {
+  return isLowerBound ? `at least ${figure}` : figure;
+}
+
 /** @param {Figure} ratio */
 export function formatRatio(ratio) {
   return ratio === null ? ABSENT : threeDigits(ratio);

@@ -22,6 +22,7 @@ function runFacts(run) {
     ["Started", run.began && utcDate(run.began)],
     [run.hostCount === 1 ? "Host" : "Hosts", hostList(run)],
     ["CPU", run.cpu],
+    ["Clock", run.clockOrder],
     ["Counters", counters.map(({ name }) => name).join(", ") || "none"],
     ["Recorded by", run.creator],
     ["Trace", run.trace],
@@ -46,7 +47,7 @@ function overheadFigure({ overhead, transition }) {
   const label = "Tracer overhead";
   if (overhead === null || transition === null) return keyFigure(label, "–", "not in this trace");
   return keyFigure(label, formatShare(inPhases ? overhead / inPhases : null),
-    `estimated from ${formatTime(transition)} a start or stop`);
+    `estimated; a start or stop takes ${formatTime(transition)}`);
 }
 
 export function showSummary() {

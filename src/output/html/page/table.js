@@ -1,7 +1,7 @@
 // The phase table.
 import { counters, trace } from "./data.js";
 import { find, html } from "./dom.js";
-import { formatMetric, formatRatio, formatShare, formatTime } from "./format.js";
+import { atLeast, formatMetric, formatRatio, formatShare, formatTime } from "./format.js";
 import { formatWhole, plural } from "./format.js";
 import { choosePhase, chosenPhase, matchesSearch, onChange } from "./state.js";
 import { phaseColour, phaseLabel } from "./state.js";
@@ -15,6 +15,7 @@ import { phaseColour, phaseLabel } from "./state.js";
  * @property {(value: Figure) => string} format
  * @property {(phase: Phase) => string} exact
  * @property {boolean} [hasMeter]
+ * @property {boolean} [mayBeLowerBound]
  * @property {number} [flagAbove]
  */
 
@@ -44,7 +45,7 @@ function metricColumns(index) {
       (phase) => phase.inclusive[index], format, unit),
     makeColumn("Exclusive", "Without the calls inside it",
       (phase) => phase.exclusive[index], format, unit),
-  ].map((column) => ({ ...column, hasMeter: index === 0 }));
+  ].map((column) => ({ ...column, hasMeter: index === 0, mayBeLowerBound: index === 0 }));
 }
 
 /** @returns {Column} */
@@ -61,11 +62,17 @@ function overheadColumn() {
 function columnGroups() {
   const calls = [makeColumn("Calls", "With the unfinished", (phase) => phase.calls, formatWhole)];
   if (trace.phases.some((phase) => phase.unfinished)) {
-    const unfinished = makeColumn("Unfinished", "Never stopped, so their figures are lower bounds",
+    const unfinished = makeColumn("Unfinished", "Never stopped; not in min, median and p99",
       (phase) => phase.unfinished, formatWhole);
     calls.push({ ...unfinished, flagAbove: 0 });
   }
+  if (trace.phases.some((phase) => phase.uncounted)) {
+    calls.push(makeColumn("Uncounted", "Unfinished calls that the counters leave out",
+      (phase) => phase.uncounted, formatWhole));
+  }
   const time = metricColumns(0);
+  const max = makeColumn("Max", "The longest call, finished or not", (phase) => phase.max,
+    formatTime, "ns");
   const ratios = Object.keys(trace.phases[0].ratios).map((name) => ({
     ...makeColumn(name, "From the inclusive counts", (phase) => phase.ratios[name], formatRatio),
     exact: (/** @type {Phase} */ phase) => `${phase.ratios[name] ?? "not measured"}`,
@@ -76,10 +83,10 @@ function columnGroups() {
     {
       title: "One call",
       columns: [
-        makeColumn("Min", "The shortest call", (phase) => phase.min, formatTime, "ns"),
+        makeColumn("Min", "The shortest finished call", (phase) => phase.min, formatTime, "ns"),
         makeColumn("Median", "Within 1%", (phase) => phase.p50, formatTime, "ns"),
         makeColumn("p99", "The 99th percentile, within 1%", (phase) => phase.p99, formatTime, "ns"),
-        makeColumn("Max", "The longest call", (phase) => phase.max, formatTime, "ns"),
+        { ...max, mayBeLowerBound: true },
       ],
     },
     ...(ratios.length ? [{ title: "Derived", columns: ratios }] : []),
@@ -186,7 +193,9 @@ export class PhaseTable {
    */
   cell(column, phase) {
     const value = column.value(trace.phases[phase]);
-    const cell = html("td", { title: column.exact(trace.phases[phase]) }, column.format(value));
+    const isLowerBound = trace.phases[phase].atLeast && column.mayBeLowerBound === true;
+    const cell = html("td", { title: atLeast(column.exact(trace.phases[phase]), isLowerBound) },
+      atLeast(column.format(value), isLowerBound));
     cell.className = this.edgeClass(column);
     cell.classList.toggle("flagged", (value ?? 0) > (column.flagAbove ?? Infinity));
     if (column.hasMeter) {

@@ -8,10 +8,33 @@ import java.nio.charset.StandardCharsets;
  */
 final class Native {
     static {
-        System.loadLibrary("ppamltracer_java");
+        try {
+            System.loadLibrary("ppamltracer_java");
+        } catch (UnsatisfiedLinkError error) {
+            throw withCure(error);
+        }
     }
 
     private Native() {
+    }
+
+    private static Error withCure(UnsatisfiedLinkError error) {
+        String cause = String.valueOf(error.getMessage());
+        String cure;
+        if (cause.contains("another classloader")) {
+            cure = "A JVM gives a native library to one class loader only. Put ppamltracer.jar on "
+                + "the class path of a loader that the applications share, and in none of them";
+        } else if (cause.contains("static TLS")) {
+            cure = "Libraries that were loaded earlier used up the room for thread-local "
+                + "variables. Run with LD_PRELOAD=libppamltracer.so.0";
+        } else if (cause.contains("java.library.path")) {
+            cure = "Run with -Djava.library.path=FOLDER, the folder of libppamltracer_java.so";
+        } else {
+            return error;
+        }
+        Error explained = new UnsatisfiedLinkError(cause + ". " + cure + ".");
+        explained.initCause(error);
+        return explained;
     }
 
     static byte[] encode(String text) {
@@ -46,6 +69,8 @@ final class Native {
     static native int tracerNameThread(long tracer, byte[] name);
 
     static native int phaseInit(long tracer, long[] phase, byte[] name);
+
+    static native void phaseSetBindingCost(long phase, double nanoseconds);
 
     static native void phaseDone(long phase);
 

@@ -1,5 +1,7 @@
 package com.galois.ppaml.tracer;
 
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.ToIntFunction;
 
 /** What the two kinds of tracer share. */
@@ -11,6 +13,8 @@ abstract class TracerCWrapper extends CWrapper implements Tracer {
     private static final int EINVAL = 22;
 
     private final String path;
+    // Phases of one name have one handle. Stating its cost writes to the spool, so do that once.
+    private final Set<Long> handlesWithCost = ConcurrentHashMap.newKeySet();
 
     TracerCWrapper(ToIntFunction<long[]> init) {
         super(open(init), "the tracer");
@@ -38,6 +42,9 @@ abstract class TracerCWrapper extends CWrapper implements Tracer {
         long[] phase = new long[1];
         if (Native.phaseInit(openHandle(), phase, Native.encode(name)) != 0) {
             throw new OTFWriterPhaseDefinitionException(Native.message());
+        }
+        if (phase[0] != 0 && handlesWithCost.add(phase[0])) {
+            Native.phaseSetBindingCost(phase[0], BindingCost.NANOSECONDS);
         }
         return new Phase(this, phase[0], name);
     }

@@ -1,0 +1,73 @@
+/* A call, and what the pass needs of anything that consumes calls. */
+#ifndef PPAML_ANALYSIS_CONSUMER_H
+#define PPAML_ANALYSIS_CONSUMER_H
+
+#include "analysis/trace.h"
+
+enum {
+    PPAML_MAX_CONSUMERS = 6
+};
+
+enum ppaml_call_flag {
+    PPAML_CALL_SIZED = 1,
+    PPAML_CALL_UNFINISHED = 2, /* never stopped, and closed at the last moment known */
+    PPAML_CALL_OVERLAPS = 4,   /* it outlived a call around it */
+    /* These two come only with PPAML_CALL_UNFINISHED. */
+    PPAML_CALL_END_KNOWN = 8, /* its process died at that moment, or is running now */
+    PPAML_CALL_UNCOUNTED = 16 /* the counters were not read at its end, so its counts are NaN */
+};
+
+/* Exclusive is what was spent while the call was the innermost. Neither holds the time that the
+ * tracer took to empty its buffer. */
+struct ppaml_cost {
+    double inclusive, exclusive;
+};
+
+struct ppaml_call {
+    uint32_t phase;
+    uint32_t level; /* its place on the thread's stack when it started, from 1 */
+    uint32_t depth; /* the same among the calls of its own phase */
+    uint32_t flags;
+    uint64_t size;
+    int64_t start_ns, end_ns; /* from the trace's start */
+    uint64_t transitions;     /* the starts and stops whose cost is inside its inclusive cost */
+    double overhead_ns;       /* the tracer's estimated part of its inclusive time */
+    void *tags[PPAML_MAX_CONSUMERS]; /* tags[slot] is one consumer's, and starts undefined */
+    struct ppaml_cost costs[];       /* by metric */
+};
+
+/* Whether the call may have gone on after the last moment known, so its time is a lower bound. A
+ * call with a final reading was ended by its own thread, as when the call around it was stopped. */
+static inline bool ppaml_call_is_open_ended(const struct ppaml_call *call)
+{
+    return (call->flags & (PPAML_CALL_UNCOUNTED | PPAML_CALL_END_KNOWN)) == PPAML_CALL_UNCOUNTED;
+}
+
+/* The thread that a worker is reading. */
+struct ppaml_current_thread {
+    uint32_t thread;
+    const double *transition_cost; /* by metric */
+    const double *totals;          /* by metric: running totals at the latest start or stop */
+    double overhead_ns;            /* the tracer's estimated time until then */
+};
+
+/* Those that give an int give 0, or a negative errno with a message, which ends the pass. Only
+ * `start`, `leave` and `merge` are needed. */
+struct ppaml_consumer {
+    void *context;
+    /* A new worker's state; NULL if there is no memory. `current` lasts as long as the state. */
+    void *(*start)(void *context, const struct ppaml_current_thread *current, size_t slot);
+    int (*begin_thread)(void *state);
+    /* The call has no size, end or costs yet. The outermost call's parent has level 0. */
+    int (*enter)(void *state, struct ppaml_call *call, const struct ppaml_call *parent);
+    int (*sized)(void *state, struct ppaml_call *call);
+    /* A thread's calls come in the order in which they ended. */
+    int (*leave)(void *state, const struct ppaml_call *call);
+    int (*end_thread)(void *state);
+    /* Takes over and frees a state, also after a failure. States come one at a time. */
+    int (*merge)(void *context, void *state);
+    /* After the last merge, if all went well. */
+    int (*finish)(void *context);
+};
+
+#endif

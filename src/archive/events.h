@@ -1,0 +1,19 @@
+/* Writes the calls of some processes as an archive's event files. */
+#ifndef PPAML_ARCHIVE_EVENTS_H
+#define PPAML_ARCHIVE_EVENTS_H
+
+#include "archive/writer.h"
+#include "calls/lanes.h"
+
+/* The numbers of what our archives define once. */
+enum {
+    PPAML_SIZE_PARAMETER = 0,
+    PPAML_SKIPPED_ATTRIBUTE = PPAML_MARKS,
+};
+
+/* The caller sets the processes and the progress of `lanes`. Adds to `findings`, and gives 0 or a
+ * negative errno with a message. */
+int ppaml_archive_write_events(struct ppaml_writer *writer, struct ppaml_lanes lanes,
+                               struct ppaml_finding_list *findings);
+
+#endif

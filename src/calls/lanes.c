@@ -1,0 +1,130 @@
+#include "calls/lanes.h"
+
+#include "base/error.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum {
+    BYTES_WORTH_A_WORKER = 128 * 1024
+};
+
+struct crew {
+    struct ppaml_lanes *lanes;
+    struct ppaml_work work;
+    _Atomic bool *begun; /* by location, from the first process's first */
+    struct ppaml_replay *replays[PPAML_WORKERS_MAX];
+    struct ppaml_sink *sinks[PPAML_WORKERS_MAX];
+};
+
+static _Atomic bool *begun_of(const struct crew *crew, size_t process)
+{
+    const struct ppaml_assignment *assignments = crew->lanes->assignments;
+    return crew->begun + (assignments[process].first_location - assignments[0].first_location);
+}
+
+static int list_jobs(struct crew *crew)
+{
+    struct ppaml_lanes *lanes = crew->lanes;
+    for (size_t i = 0; i < lanes->count; i++) {
+        const struct ppaml_spooled_process *process = &lanes->processes[i];
+        for (size_t lane = 0; lane < process->lanes.count; lane++) {
+            struct ppaml_lane_job *job = PPAML_PUSH(&lanes->jobs);
+            if (!job)
+                return ppaml_fail_memory();
+            *job = (struct ppaml_lane_job){.process = process,
+                                           .assignment = &lanes->assignments[i],
+                                           .extent = &process->lanes.items[lane],
+                                           .begun = begun_of(crew, i)};
+            crew->work.total += job->extent->bytes;
+        }
+    }
+    crew->work.jobs = lanes->jobs.count;
+    return 0;
+}
+
+static int do_job(void *context, size_t worker, size_t job)
+{
+    struct crew *crew = context;
+    return ppaml_replay_lane(crew->replays[worker], &crew->lanes->jobs.items[job],
+                             crew->sinks[worker], &crew->work);
+}
+
+static int run_jobs(struct crew *crew)
+{
+    size_t workers =
+        ppaml_workers_available(MIN(crew->work.jobs, crew->work.total / BYTES_WORTH_A_WORKER));
+    for (size_t i = 0; i < workers; i++) {
+        crew->replays[i] = ppaml_replay_new();
+        crew->sinks[i] = crew->lanes->new_sink(crew->lanes->sink_context);
+        if (!crew->replays[i] || !crew->sinks[i])
+            return ppaml_fail_memory();
+    }
+    return ppaml_work_run(&crew->work, workers);
+}
+
+static bool lacks_threads(const struct ppaml_spooled_process *process, uint64_t threads_found)
+{
+    uint64_t killed_beginning = 0;
+    for (size_t i = 0; i < process->lanes.count && !process->header.sealed; i++)
+        killed_beginning += process->lanes.items[i].beginning;
+    return !process->running && threads_found + killed_beginning < process->header.threads;
+}
+
+/* Readers of an archive need a file for every location. */
+static int give_empty_locations(struct crew *crew, size_t process,
+                                struct ppaml_finding_list *findings)
+{
+    struct ppaml_sink *sink = crew->sinks[0];
+    struct ppaml_thread_place place = {&crew->lanes->processes[process],
+                                       &crew->lanes->assignments[process], 0, 0};
+    int status = 0;
+    for (; place.index < place.assignment->locations && !status; place.index++) {
+        if (begun_of(crew, process)[place.index])
+            continue;
+        place.location = place.assignment->first_location + place.index;
+        ppaml_findings_add(findings, PPAML_FOUND_THREAD, place.index, place.location);
+        status = sink->begin_location(sink, &place);
+        status = sink->end_location(sink) ?: status;
+    }
+    return status;
+}
+
+static int account_for_the_rest(struct crew *crew, struct ppaml_finding_list *findings)
+{
+    static const char lost[] = "a thread's records are missing";
+    const struct ppaml_lanes *lanes = crew->lanes;
+    int status = 0;
+    for (size_t i = 0, job = 0; i < lanes->count && !status; i++) {
+        uint64_t threads = 0;
+        for (size_t lane = 0; lane < lanes->processes[i].lanes.count; lane++)
+            threads += lanes->jobs.items[job++].threads;
+        if (lacks_threads(&lanes->processes[i], threads))
+            ppaml_findings_add_text(findings, PPAML_FOUND_DAMAGE, lost, strlen(lost));
+        status = give_empty_locations(crew, i, findings);
+    }
+    return status;
+}
+
+int ppaml_lanes_replay(struct ppaml_lanes *lanes, struct ppaml_finding_list *findings)
+{
+    const struct ppaml_assignment *first = lanes->assignments, *last = first + lanes->count - 1;
+    struct crew crew = {.lanes = lanes,
+                        .work = {do_job, &crew, .progress = lanes->progress,
+                                 .progress_context = lanes->progress_context},
+                        .begun =
+                            calloc(last->first_location + last->locations - first->first_location,
+                                   sizeof *crew.begun)};
+    int status = crew.begun ? list_jobs(&crew) ?: run_jobs(&crew) : ppaml_fail_memory();
+    for (size_t i = 0; i < lanes->jobs.count; i++)
+        ppaml_findings_move(findings, &lanes->jobs.items[i].findings);
+    if (!status)
+        status = account_for_the_rest(&crew, findings);
+    for (size_t i = 0; i < PPAML_WORKERS_MAX; i++) {
+        ppaml_replay_free(crew.replays[i]);
+        if (crew.sinks[i])
+            lanes->free_sink(crew.sinks[i]);
+    }
+    free(crew.begun);
+    return !status && findings->out_of_memory ? ppaml_fail_memory() : status;
+}

@@ -1,0 +1,26 @@
+/* Replays all the lanes of some processes, on several cores where there is enough to do. */
+#ifndef PPAML_CALLS_LANES_H
+#define PPAML_CALLS_LANES_H
+
+#include "calls/replay.h"
+
+/* The caller sets what comes before `jobs`, and zeroes the rest. */
+struct ppaml_lanes {
+    const struct ppaml_spooled_process *processes;
+    const struct ppaml_assignment *assignments;
+    size_t count;
+    /* One for each worker; NULL without memory. */
+    struct ppaml_sink *(*new_sink)(void *context);
+    void (*free_sink)(struct ppaml_sink *sink);
+    void *sink_context;
+    ppaml_progress_callback *progress; /* may be NULL */
+    void *progress_context;
+
+    PPAML_ARRAY(struct ppaml_lane_job) jobs; /* for the caller to free */
+};
+
+/* Gives every location of the processes to a sink, even one whose records are lost or yet to come,
+ * and adds to `findings`. Gives 0, or a negative errno with a message. */
+int ppaml_lanes_replay(struct ppaml_lanes *lanes, struct ppaml_finding_list *findings);
+
+#endif

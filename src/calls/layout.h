@@ -1,0 +1,54 @@
+/* What must be settled across processes before any of them is replayed: the numbers of regions,
+ * metric classes and locations, and one time line. */
+#ifndef PPAML_CALLS_LAYOUT_H
+#define PPAML_CALLS_LAYOUT_H
+
+#include "spool/run/catalog.h"
+
+struct ppaml_time_offset {
+    uint64_t time;
+    int64_t offset;
+};
+
+/* One process's part of the layout. Only `region_of_name` points elsewhere. */
+struct ppaml_assignment {
+    uint64_t first_location;
+    uint32_t locations; /* at least 1: readers refuse an archive with none */
+    uint32_t metric_class;
+    uint64_t zero_ticks, zero_ns;
+    double ns_per_tick;
+    bool has_offsets;
+    struct ppaml_time_offset offsets[2];
+    uint64_t offset_error_ns;
+    const uint32_t *region_of_name;
+};
+
+struct ppaml_layout {
+    const struct ppaml_catalog *catalog;
+    struct ppaml_assignment *assignments; /* as the catalog's processes */
+    struct ppaml_intern regions;          /* their names, in UTF-8 */
+    struct ppaml_intern metric_classes;   /* each a list of counter names */
+    uint32_t *region_of_name; /* by the catalog's; PPAML_INTERN_NONE if no process has it */
+    uint64_t locations;
+    uint64_t origin_ns; /* the wall time of timestamp 0 */
+};
+
+/* Gives 0, or a negative errno with a message; either way the layout is to be freed. */
+int ppaml_layout_make(struct ppaml_layout *layout, const struct ppaml_catalog *catalog);
+void ppaml_layout_free(struct ppaml_layout *layout);
+
+/* Stores the region of each of the process's phases. */
+void ppaml_assignment_list_regions(const struct ppaml_assignment *assignment,
+                                   const struct ppaml_spooled_process *process, uint32_t *regions);
+
+/* Never falls as `ticks` rises, and stays in range whatever a damaged spool holds. */
+PPAML_INLINE uint64_t ppaml_assignment_ns(const struct ppaml_assignment *assignment, uint64_t ticks)
+{
+    double ns = (double)(int64_t)(ticks - assignment->zero_ticks) * assignment->ns_per_tick;
+    return assignment->zero_ns + (uint64_t)(int64_t)(ns < 0 ? 0 : ns < 0x1p62 ? ns : 0x1p62);
+}
+
+/* A timestamp as a reader gives it, with the clock offsets applied. */
+uint64_t ppaml_assignment_corrected(const struct ppaml_assignment *assignment, uint64_t ns);
+
+#endif

@@ -1,0 +1,67 @@
+/* Turns one thread's starts and stops, in any order, into well-nested calls for a sink.
+ * Async-signal-safe, if the sink is. */
+#ifndef PPAML_CALLS_NESTING_H
+#define PPAML_CALLS_NESTING_H
+
+#include "calls/sink.h"
+
+struct ppaml_open_call {
+    uint32_t region;
+    /* Only for calls that are tallied: */
+    bool continued;
+    uint64_t hidden_below;
+};
+
+struct ppaml_region_tally {
+    uint64_t open;
+    bool listed;     /* in `odd_regions` */
+    uint64_t hidden; /* open calls that were left out, and began after the latest of `open` */
+    uint64_t stray_stops;
+};
+
+/* Zero-initialise, and set the sink. */
+struct ppaml_nesting {
+    struct ppaml_sink *sink;
+    bool lacks_starts; /* so a stop without one is not the program's slip */
+
+    /* Calls that nest properly need only the stack, so they are tallied when something else
+     * happens: those from `untallied` up to `top` are not yet. */
+    struct ppaml_open_call *bottom, *untallied, *top, *ceiling;
+    PPAML_ARRAY(struct ppaml_region_tally) tallies; /* by region, up to its capacity */
+    PPAML_ARRAY(uint32_t) odd_regions;              /* with hidden calls or stray stops */
+    bool out_of_memory;
+};
+
+void ppaml_nesting_free(struct ppaml_nesting *nesting);
+
+void ppaml_nesting_hide(struct ppaml_nesting *nesting, uint32_t region, uint64_t calls);
+
+/* Closes every open call as unfinished, with these further marks, and gives their number. With
+ * none, the thread has ended by itself, and a call that has outlived its caller is a mismatch. */
+size_t ppaml_nesting_abandon(struct ppaml_nesting *nesting, unsigned marks);
+
+/* Readies the nesting for another thread. */
+void ppaml_nesting_forget_odd_regions(struct ppaml_nesting *nesting);
+
+bool ppaml_nesting_grow(struct ppaml_nesting *nesting);
+void ppaml_nesting_stop_with_care(struct ppaml_nesting *nesting, uint32_t region);
+
+PPAML_INLINE void ppaml_nesting_start(struct ppaml_nesting *nesting, uint32_t region)
+{
+    if (PPAML_UNLIKELY(nesting->top == nesting->ceiling) && !ppaml_nesting_grow(nesting))
+        return;
+    (nesting->top++)->region = region;
+    nesting->sink->enter(nesting->sink, region, 0);
+}
+
+PPAML_INLINE void ppaml_nesting_stop(struct ppaml_nesting *nesting, uint32_t region)
+{
+    if (PPAML_UNLIKELY(nesting->top == nesting->untallied || nesting->top[-1].region != region)) {
+        ppaml_nesting_stop_with_care(nesting, region);
+        return;
+    }
+    nesting->top--;
+    nesting->sink->leave(nesting->sink, region, 0);
+}
+
+#endif

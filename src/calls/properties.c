@@ -1,0 +1,136 @@
+#include "calls/properties.h"
+
+#include "base/trace_names.h"
+#include "spool/run/drop_advice.h"
+
+#include <stdio.h>
+
+enum {
+    NAME_BYTES_MAX = 512
+};
+
+/* These three leave out what is empty or zero. */
+static void put_text(struct ppaml_property_taker taker, const char *name, const char *text)
+{
+    if (*text)
+        taker.take(taker.context,
+                   &(struct ppaml_property){name, PPAML_PROPERTY_TEXT, .text = text});
+}
+
+static void put_count(struct ppaml_property_taker taker, const char *name, uint64_t count)
+{
+    if (count)
+        taker.take(taker.context,
+                   &(struct ppaml_property){name, PPAML_PROPERTY_COUNT, .count = count});
+}
+
+static void put_cost(struct ppaml_property_taker taker, const char *name, double cost)
+{
+    if (cost > 0)
+        taker.take(taker.context,
+                   &(struct ppaml_property){name, PPAML_PROPERTY_REAL, .real = cost});
+}
+
+static void put_costs(struct ppaml_property_taker taker,
+                      const struct ppaml_spooled_process *process)
+{
+    put_cost(taker, PPAML_PROCESS_TRANSITION_NS, process->facts.transition_ns);
+    put_cost(taker, PPAML_PROCESS_SIZE_NS, process->further_costs.size_ns);
+    put_cost(taker, PPAML_PROCESS_SKIP_NS, process->further_costs.skip_ns);
+    for (size_t i = 0; i < process->counters.count; i++) {
+        const struct ppaml_spooled_counter *counter = &process->counters.items[i];
+        char name[NAME_BYTES_MAX];
+        snprintf(name, sizeof name, PPAML_PROCESS_TRANSITION_COUNT_PREFIX "%s", counter->name);
+        put_cost(taker, name, counter->facts.per_transition);
+    }
+}
+
+static void put_binding_costs(struct ppaml_property_taker taker, const struct ppaml_layout *layout)
+{
+    const struct ppaml_run_names *names = &layout->catalog->names;
+    for (size_t i = 0; i < names->phases.keys.count && i < names->binding_ns.capacity; i++) {
+        char name[NAME_BYTES_MAX];
+        sprintf(name, PPAML_PROCESS_BINDING_NS_PREFIX "%u", layout->region_of_name[i]);
+        if (layout->region_of_name[i] != PPAML_INTERN_NONE)
+            put_cost(taker, name, names->binding_ns.items[i]);
+    }
+}
+
+static void put_what_was_left_out(struct ppaml_property_taker taker,
+                                  const struct ppaml_spooled_process *process,
+                                  const struct ppaml_described_process *described)
+{
+    put_text(taker, PPAML_PROCESS_END, described->end);
+    put_count(taker, PPAML_PROCESS_DROPPED, described->dropped);
+    if (described->dropped)
+        put_text(taker, PPAML_PROCESS_DROP_CAUSE, ppaml_drop_advice(process->header.drop_cause));
+    put_count(taker, PPAML_PROCESS_INTERRUPTING, process->header.interrupting);
+    put_count(taker, PPAML_PROCESS_PAUSED_CALLS, described->paused_calls);
+    put_count(taker, PPAML_PROCESS_MAX_DEPTH, process->facts.max_depth);
+    put_count(taker, PPAML_PROCESS_DEEP_CALLS, described->deep_calls);
+    put_text(taker, PPAML_PROCESS_EXCLUDED, process->excluded);
+    put_text(taker, PPAML_PROCESS_UNMATCHED_PATTERNS, described->unmatched_patterns);
+}
+
+void ppaml_properties_of_process(const struct ppaml_description *description, size_t index,
+                                 struct ppaml_property_taker taker)
+{
+    const struct ppaml_layout *layout = description->layout;
+    const struct ppaml_spooled_process *process = &layout->catalog->processes.items[index];
+    put_text(taker, PPAML_PROCESS_COMMAND, process->command);
+    put_count(taker, PPAML_PROCESS_PID, process->header.pid);
+    if (process->facts.rank != PPAML_NO_RANK)
+        taker.take(taker.context, &(struct ppaml_property){PPAML_PROCESS_RANK, PPAML_PROPERTY_COUNT,
+                                                           .count = (uint32_t)process->facts.rank});
+    put_text(taker, PPAML_PROCESS_CPU, process->cpu);
+    put_text(taker, PPAML_PROCESS_CLOCK, process->clock);
+    put_text(taker, PPAML_PROCESS_CLOCK_ORDER, process->clock_order);
+    put_count(taker, PPAML_PROCESS_CLOCK_ERROR, layout->assignments[index].offset_error_ns);
+    put_text(taker, PPAML_PROCESS_EVENTS, process->events);
+    put_text(taker, PPAML_PROCESS_EVENTS_PROBLEM, process->events_problem);
+    put_costs(taker, process);
+    if (index == 0)
+        put_binding_costs(taker, layout);
+    put_what_was_left_out(taker, process, &description->processes[index]);
+}
+
+static void put_finding(struct ppaml_property_taker taker,
+                        const struct ppaml_spooled_process *process,
+                        const struct ppaml_finding *finding)
+{
+    char name[NAME_BYTES_MAX];
+    switch (finding->kind) {
+    case PPAML_FOUND_TID:
+        put_count(taker, PPAML_THREAD_ID, finding->value);
+        break;
+    case PPAML_FOUND_OWN_NS:
+        put_count(taker, PPAML_THREAD_OWN_NS, finding->value);
+        break;
+    case PPAML_FOUND_OWN_COUNT:
+        snprintf(name, sizeof name, PPAML_THREAD_OWN_COUNT_PREFIX "%s",
+                 process->counters.items[finding->index].name);
+        put_count(taker, name, finding->value);
+        break;
+    case PPAML_FOUND_STRAY_STOPS:
+        sprintf(name, PPAML_THREAD_STRAY_STOPS_PREFIX "%u", finding->index);
+        put_count(taker, name, finding->value);
+        break;
+    case PPAML_FOUND_NO_COUNTERS:
+        put_text(taker, PPAML_THREAD_COUNTERS_ABSENT, finding->text);
+        break;
+    default:
+        break;
+    }
+}
+
+void ppaml_properties_of_thread(const struct ppaml_description *description,
+                                const struct ppaml_described_thread *thread,
+                                struct ppaml_property_taker taker)
+{
+    const struct ppaml_catalog *catalog = description->layout->catalog;
+    struct ppaml_finding finding;
+    for (size_t at = thread->findings_at;
+         ppaml_findings_next(description->findings, &at, &finding) &&
+         finding.kind != PPAML_FOUND_THREAD;)
+        put_finding(taker, &catalog->processes.items[thread->process], &finding);
+}

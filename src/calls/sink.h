@@ -1,0 +1,39 @@
+/* Where a replay's events go: into an archive, or straight to the analysis. A sink takes one lane
+ * at a time, and its threads one after another, each with well-nested calls. */
+#ifndef PPAML_CALLS_SINK_H
+#define PPAML_CALLS_SINK_H
+
+#include "calls/layout.h"
+#include "calls/marks.h"
+
+struct ppaml_thread_place {
+    const struct ppaml_spooled_process *process;
+    const struct ppaml_assignment *assignment;
+    uint64_t location;
+    uint32_t index; /* among the process's threads */
+};
+
+/* Embed it as the first member. Those functions that give an int give 0, or a negative errno with a
+ * message. The others keep a failure for `check`. */
+struct ppaml_sink {
+    /* As of the event in hand. Neither falls within a location. */
+    uint64_t now;    /* nanoseconds, before clock offsets */
+    size_t counters; /* 0 while the thread has none */
+    uint64_t totals[PPAML_SPOOL_COUNTERS_MAX];
+
+    void (*enter)(struct ppaml_sink *sink, uint32_t region, unsigned marks);
+    void (*leave)(struct ppaml_sink *sink, uint32_t region, unsigned marks);
+    void (*size)(struct ppaml_sink *sink, uint64_t size); /* of the call just entered */
+    void (*own_time)(struct ppaml_sink *sink, uint64_t began);
+    void (*pause)(struct ppaml_sink *sink, bool paused);
+    void (*skip)(struct ppaml_sink *sink, uint64_t transitions); /* that were left out */
+    int (*check)(struct ppaml_sink *sink);                       /* after each block */
+
+    /* A location's threads come in a row. Whatever a beginning gives, its end follows. */
+    int (*begin_location)(struct ppaml_sink *sink, const struct ppaml_thread_place *place);
+    int (*begin_thread)(struct ppaml_sink *sink, const struct ppaml_thread_place *place);
+    int (*end_thread)(struct ppaml_sink *sink, uint64_t *events); /* that it made of the thread */
+    int (*end_location)(struct ppaml_sink *sink);
+};
+
+#endif
