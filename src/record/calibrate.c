@@ -83,7 +83,11 @@ static void measure_all(struct ppaml_recorder *recorder, struct ppaml_transition
     cost->ns = measure(recorder, false, cost->counts);
     double sized_ns = measure(recorder, true, NULL);
     cost->further.size_ns = 2 * MAX(sized_ns - cost->ns, 0);
-    atomic_fetch_or(&tracer->gate, PPAML_PAUSED);
+    /* Leave the calls out in the way that the run is likeliest to. */
+    if (recorder->max_depth)
+        recorder->filter.depth = recorder->max_depth;
+    else
+        atomic_fetch_or(&tracer->gate, PPAML_PAUSED);
     cost->further.skip_ns = measure(recorder, false, NULL);
     atomic_fetch_and(&tracer->gate, ~(uintptr_t)PPAML_PAUSED);
     for (size_t i = 0; i < recorder->counters; i++)

@@ -49,7 +49,7 @@ void ppaml_recorder_destroy(struct ppaml_recorder *recorder)
 void ppaml_recorder_stop_counting(struct ppaml_recorder *recorder, bool in_child)
 {
     ppaml_probe_close(&recorder->probe, in_child);
-    recorder->path = NULL;
+    recorder->path = PPAML_PATH_UNCHOSEN;
 }
 
 int ppaml_recorder_start_counting(struct ppaml_recorder *recorder)
@@ -182,7 +182,7 @@ static void begin_dropping(struct ppaml_recorder *recorder)
         ppaml_recorder_commit(recorder, begin_record(recorder, PPAML_CODE_GAP), 0);
     recorder->dropping = true;
     recorder->drops_before_retry = DROPS_BETWEEN_RETRIES;
-    recorder->path = NULL;
+    recorder->path = PPAML_PATH_UNCHOSEN;
 }
 
 static bool restore_files(struct ppaml_recorder *recorder)
@@ -324,7 +324,7 @@ bool ppaml_recorder_follow_pause(struct ppaml_recorder *recorder, bool paused)
     enum ppaml_record_code code = paused ? PPAML_CODE_PAUSE : PPAML_CODE_RESUME;
     ppaml_recorder_commit(recorder, ppaml_recorder_stamp(recorder, code), 1);
     recorder->paused = paused;
-    recorder->path = NULL;
+    recorder->path = PPAML_PATH_UNCHOSEN;
     return true;
 }
 

@@ -13,13 +13,22 @@ enum ppaml_ownership {
     PPAML_ORPHANED, /* the tracer is closed, so the owner destroys it */
 };
 
-/* Writes a transition, and clears the thread's `busy` flag. Gives 0. */
-typedef int ppaml_path(const struct ppaml_phase *phase, enum ppaml_transition kind, uint64_t size,
-                       struct ppaml_recorder *recorder);
+/* The code that writes a recorder's transitions; see transition.c. */
+enum ppaml_path {
+    PPAML_PATH_UNCHOSEN,
+    PPAML_PATH_SYSTEM_CLOCK,
+    PPAML_PATH_REGISTERS,
+    PPAML_PATH_SUMS,
+    PPAML_PATH_GENERAL,
+    PPAML_PATH_FILTERED,
+    PPAML_PATH_SHALLOW,
+    PPAML_PATH_FAST, /* these two come last */
+    PPAML_PATH_ORDERED,
+};
 
 struct ppaml_recorder {
-    ppaml_path *path; /* NULL: to be chosen at the next transition */
-    uintptr_t gate;   /* the tracer's, when the path was chosen */
+    enum ppaml_path path;
+    uintptr_t gate; /* the tracer's, when the path was chosen */
     uint64_t last_ticks;
     bool is_ordered, paused, dropping;
     uint64_t max_depth;

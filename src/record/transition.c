@@ -61,31 +61,46 @@ static PPAML_NOINLINE int record_in_full(PATH_PARAMETERS)
 }
 
 /* For counters that need a system call, or a clock that does. */
-static int path_general(PATH_PARAMETERS)
+PPAML_INLINE int path_general(PATH_PARAMETERS)
 {
     return gate_is_open(phase, recorder) ? record_in_full(PATH_ARGUMENTS)
                                          : admit(phase, kind, size);
+}
+
+PPAML_INLINE int put_transition(struct ppaml_recorder *recorder, uint64_t word, size_t bytes,
+                                enum ppaml_transition kind, uint64_t size)
+{
+    struct ppaml_lane_cursor cursor = ppaml_lane_cursor(&recorder->lane);
+    ppaml_put_word(cursor.at, word);
+    return publish(recorder, cursor, bytes, kind, size);
+}
+
+/* For one that comes too long after the previous record for its shortest form. */
+static PPAML_NOINLINE int record_late(PATH_PARAMETERS, uint64_t passed)
+{
+    uint64_t word;
+    size_t bytes = ppaml_longer_form(&word, phase->number, kind & PPAML_STOP, passed);
+    if (PPAML_UNLIKELY(!bytes))
+        return record_in_full(PATH_ARGUMENTS);
+    recorder->last_ticks += passed;
+    return put_transition(recorder, word, bytes, kind, size);
 }
 
 /* For counters that seldom move. The watch comes after the clock, so that it vouches for them as of
  * that moment. */
 PPAML_INLINE int record_watched(PATH_PARAMETERS, uint64_t now)
 {
-    uint64_t passed = now - recorder->last_ticks;
-    uint64_t word = passed << 8 | phase->form.tags[kind & PPAML_STOP];
-    size_t bytes = phase->form.bytes;
     if (PPAML_UNLIKELY(!ppaml_probe_is_still(&recorder->probe) || size > PPAML_NUMBER_MAX))
         return record_in_full(PATH_ARGUMENTS);
-    if (PPAML_UNLIKELY(passed >= phase->form.tick_limit) &&
-        !(bytes = ppaml_longer_form(&word, phase->number, kind & PPAML_STOP, passed)))
-        return record_in_full(PATH_ARGUMENTS);
-    struct ppaml_lane_cursor cursor = ppaml_lane_cursor(&recorder->lane);
+    uint64_t passed = now - recorder->last_ticks;
+    if (PPAML_UNLIKELY(passed >= phase->form.tick_limit))
+        return record_late(PATH_ARGUMENTS, passed);
     recorder->last_ticks = now;
-    ppaml_put_word(cursor.at, word);
-    return publish(recorder, cursor, bytes, kind, size);
+    return put_transition(recorder, passed << 8 | phase->form.tags[kind & PPAML_STOP],
+                          phase->form.bytes, kind, size);
 }
 
-/* These look at the gate after the clock: what comes before a fence is waited for, and what comes
+/* This looks at the gate after the clock: what comes before a fence is waited for, and what comes
  * after it runs while the clock is read. */
 PPAML_INLINE int pass_watched(PATH_PARAMETERS, uint64_t now)
 {
@@ -93,19 +108,15 @@ PPAML_INLINE int pass_watched(PATH_PARAMETERS, uint64_t now)
                                                        : admit(phase, kind, size);
 }
 
-static int path_ordered(PATH_PARAMETERS)
+PPAML_INLINE int path_watched(PATH_PARAMETERS)
 {
-    ppaml_clock_fence();
-    return pass_watched(PATH_ARGUMENTS, ppaml_clock_cpu_ticks());
-}
-
-static int path_fast(PATH_PARAMETERS)
-{
+    if (PPAML_LIKELY(recorder->path == PPAML_PATH_ORDERED))
+        ppaml_clock_fence();
     return pass_watched(PATH_ARGUMENTS, ppaml_clock_cpu_ticks());
 }
 
 /* clock_gettime has a fence of its own. */
-static int path_system_clock(PATH_PARAMETERS)
+PPAML_INLINE int path_system_clock(PATH_PARAMETERS)
 {
     return pass_watched(PATH_ARGUMENTS, ppaml_clock_ns(CLOCK_MONOTONIC));
 }
@@ -152,13 +163,13 @@ PPAML_INLINE int record_counted(PATH_PARAMETERS, bool sums)
     return publish(recorder, cursor, (size_t)(end - cursor.at), kind, size);
 }
 
-static int path_registers(PATH_PARAMETERS)
+PPAML_INLINE int path_registers(PATH_PARAMETERS)
 {
     return PPAML_LIKELY(gate_is_open(phase, recorder)) ? record_counted(PATH_ARGUMENTS, false)
                                                        : admit(phase, kind, size);
 }
 
-static int path_sums(PATH_PARAMETERS)
+PPAML_INLINE int path_sums(PATH_PARAMETERS)
 {
     return PPAML_LIKELY(gate_is_open(phase, recorder)) ? record_counted(PATH_ARGUMENTS, true)
                                                        : admit(phase, kind, size);
@@ -182,14 +193,30 @@ static PPAML_NOINLINE int path_filtered(PATH_PARAMETERS)
     return record_watched(PATH_ARGUMENTS, ppaml_clock_cpu_ticks());
 }
 
-/* Under max_depth, for as long as nothing is left out. */
-static int path_shallow(PATH_PARAMETERS)
+PPAML_INLINE int leave_out_deep(PATH_PARAMETERS)
+{
+    struct ppaml_filter *filter = &recorder->filter;
+    bool stop = kind & PPAML_STOP;
+    if (PPAML_UNLIKELY(!gate_is_open(phase, recorder) || phase->number >= filter->capacity ||
+                       (stop && !filter->phases[phase->number].hidden)))
+        return path_filtered(PATH_ARGUMENTS);
+    /* The phase need not be listed, since under max_depth every path asks the filter. */
+    struct ppaml_filtered_phase *calls = &filter->phases[phase->number];
+    ppaml_filter_count(filter, calls, stop);
+    calls->hidden += stop ? -1 : 1;
+    recorder->lane.header->deep_calls += !stop;
+    recorder->skipped++;
+    return leave();
+}
+
+/* Under max_depth alone, with the watch and the CPU's clock. */
+PPAML_INLINE int path_shallow(PATH_PARAMETERS)
 {
     struct ppaml_filter *filter = &recorder->filter;
     bool stop = kind & PPAML_STOP;
     if (PPAML_UNLIKELY(filter->depth + !stop > recorder->max_depth))
-        return path_filtered(PATH_ARGUMENTS);
-    if (recorder->is_ordered)
+        return leave_out_deep(PATH_ARGUMENTS);
+    if (PPAML_LIKELY(recorder->is_ordered))
         ppaml_clock_fence();
     uint64_t now = ppaml_clock_cpu_ticks();
     if (PPAML_UNLIKELY(!gate_is_open(phase, recorder) || phase->number >= filter->capacity ||
@@ -199,21 +226,78 @@ static int path_shallow(PATH_PARAMETERS)
     return record_watched(PATH_ARGUMENTS, now);
 }
 
+PPAML_INLINE int path_unchosen(PATH_PARAMETERS)
+{
+    (void)recorder;
+    return admit(phase, kind, size);
+}
+
 /* ---- Choosing ---- */
 
-static ppaml_path *cheapest_path(const struct ppaml_recorder *recorder)
+/* Each path is compiled once for each kind of transition. */
+#define DEFINE_PATH(name)                                                                     \
+    static int name##_start(const struct ppaml_phase *phase, struct ppaml_recorder *recorder, \
+                            uint64_t size)                                                    \
+    {                                                                                         \
+        (void)size;                                                                           \
+        return path_##name(phase, PPAML_START, 0, recorder);                                  \
+    }                                                                                         \
+    static int name##_stop(const struct ppaml_phase *phase, struct ppaml_recorder *recorder,  \
+                           uint64_t size)                                                     \
+    {                                                                                         \
+        (void)size;                                                                           \
+        return path_##name(phase, PPAML_STOP, 0, recorder);                                   \
+    }                                                                                         \
+    static int name##_sized(const struct ppaml_phase *phase, struct ppaml_recorder *recorder, \
+                            uint64_t size)                                                    \
+    {                                                                                         \
+        return path_##name(phase, PPAML_SIZED_START, size, recorder);                         \
+    }
+#define PATH(name)                                                \
+    {                                                             \
+        [PPAML_START] = name##_start, [PPAML_STOP] = name##_stop, \
+        [PPAML_SIZED_START] = name##_sized                        \
+    }
+
+DEFINE_PATH(unchosen)
+DEFINE_PATH(system_clock)
+DEFINE_PATH(registers)
+DEFINE_PATH(sums)
+DEFINE_PATH(general)
+DEFINE_PATH(filtered)
+DEFINE_PATH(shallow)
+
+static int (*const paths[][PPAML_SIZED_START + 1])(const struct ppaml_phase *,
+                                                   struct ppaml_recorder *, uint64_t) = {
+    [PPAML_PATH_UNCHOSEN] = PATH(unchosen),   [PPAML_PATH_SYSTEM_CLOCK] = PATH(system_clock),
+    [PPAML_PATH_REGISTERS] = PATH(registers), [PPAML_PATH_SUMS] = PATH(sums),
+    [PPAML_PATH_GENERAL] = PATH(general),     [PPAML_PATH_FILTERED] = PATH(filtered),
+    [PPAML_PATH_SHALLOW] = PATH(shallow),
+};
+
+/* The two commonest paths are inlined in the public functions. */
+PPAML_INLINE int take_path(PATH_PARAMETERS)
+{
+    return PPAML_LIKELY(recorder->path >= PPAML_PATH_FAST)
+               ? path_watched(PATH_ARGUMENTS)
+               : paths[recorder->path][kind](phase, recorder, size);
+}
+
+static enum ppaml_path cheapest_path(const struct ppaml_recorder *recorder)
 {
     enum ppaml_probe_need need = recorder->probe.need;
     bool in_cpu = recorder->clock->in_cpu;
     if (recorder->paused)
-        return path_filtered;
+        return PPAML_PATH_FILTERED;
     if (recorder->max_depth)
-        return in_cpu && need == PPAML_NEEDS_WATCH ? path_shallow : path_filtered;
+        return in_cpu && need == PPAML_NEEDS_WATCH ? PPAML_PATH_SHALLOW : PPAML_PATH_FILTERED;
+    if (need == PPAML_NEEDS_WATCH && !in_cpu)
+        return PPAML_PATH_SYSTEM_CLOCK;
     if (need == PPAML_NEEDS_WATCH)
-        return !in_cpu ? path_system_clock : recorder->is_ordered ? path_ordered : path_fast;
+        return recorder->is_ordered ? PPAML_PATH_ORDERED : PPAML_PATH_FAST;
     if (!in_cpu || need == PPAML_NEEDS_READ)
-        return path_general;
-    return need == PPAML_NEEDS_REGISTERS ? path_registers : path_sums;
+        return PPAML_PATH_GENERAL;
+    return need == PPAML_NEEDS_REGISTERS ? PPAML_PATH_REGISTERS : PPAML_PATH_SUMS;
 }
 
 /* For a transition that meets anything unusual. */
@@ -238,7 +322,7 @@ static PPAML_NOINLINE int admit(const struct ppaml_phase *phase, enum ppaml_tran
         return leave();
     recorder->gate = (uintptr_t)tracer + (recorder->paused ? PPAML_PAUSED : 0);
     recorder->path = cheapest_path(recorder);
-    return recorder->path(PATH_ARGUMENTS);
+    return take_path(PATH_ARGUMENTS);
 }
 
 static PPAML_COLD int count_interrupting(const struct ppaml_phase *phase,
@@ -257,8 +341,7 @@ PPAML_INLINE int make(const struct ppaml_phase *phase, enum ppaml_transition kin
     if (PPAML_UNLIKELY(ppaml_self.busy))
         return count_interrupting(phase, kind, size);
     ppaml_thread_set_busy(true);
-    struct ppaml_recorder *recorder = ppaml_self.current;
-    return PPAML_LIKELY(recorder->path) ? recorder->path(PATH_ARGUMENTS) : admit(phase, kind, size);
+    return take_path(phase, kind, size, ppaml_self.current);
 }
 
 int ppaml_transition_make(const struct ppaml_phase *phase, enum ppaml_transition kind,
