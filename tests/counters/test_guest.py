@@ -21,6 +21,7 @@ RUNNER = HERE / "run-in-pmu-guest.sh"
 CROSS = product.BUILD / "tests/counters/arm64"
 RESULTS = CROSS / "results"
 CYCLES_EACH = 64
+SHORT_TURNS = 1000
 LONG_MINUS_SHORT = 2 * 500_000
 
 
@@ -94,6 +95,13 @@ def test_phases_differ_exactly_also_across_a_32_bit_wrap(way):
     assert wrapping["cycles"] > 2**32
     assert wrapping["instructions"] - usual(calls["short"], "instructions") == 80_000_000
     assert wrapping["cycles"] - usual(calls["short"], "cycles") == 80_000_000 * CYCLES_EACH
+
+
+def test_a_transition_with_two_hardware_counters_is_at_most_120_instructions():
+    # From one reading to the next lie a whole transition, the loop, and the call of the loop.
+    beside_the_loop = usual(traced("mrs")[0]["short"], "instructions") - 2 * SHORT_TURNS
+    print(f"instructions beside the loop: {beside_the_loop}")
+    assert 20 < beside_the_loop <= 120
 
 
 def test_mrs_stays_out_of_the_kernel():

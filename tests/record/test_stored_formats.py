@@ -41,7 +41,7 @@ def test_a_stored_trace_opens(tmp_path, version):
     assert_holds_the_oddities(trace, more_inner_calls=0, unfinished=0)
 
 
-@pytest.mark.parametrize("version", [1])
+@pytest.mark.parametrize("version", [1, 2])
 def test_a_stored_spool_is_recovered(tmp_path, version):
     trace = unpack(f"spool-{version}", tmp_path)
     assert "damaged" not in product.ppaml_trace("recover", trace).stderr

@@ -102,3 +102,13 @@ def test_disabled_tracer_writes_nothing():
 def test_short_processes_give_back_the_room_that_they_did_not_use():
     drive("init=trace repeat=40 fork +a -a exit end reap end done", max_size="1M")
     assert transitions() == {"a": 80}
+
+
+def test_a_pattern_that_matched_no_phase_gets_a_remark():
+    drive("init=trace +alpha -alpha +beta -beta +gamma -gamma done", exclude="Beta, gamma",
+          include="alpha, beta, gamma, delta*")
+    remarks = [line for line in product.ppaml_trace("report", "trace").stdout.splitlines()
+               if "matched no phase" in line]
+    mistyped, absent = remarks
+    assert "exclude = Beta" in mistyped and mistyped.endswith("did you mean 'beta'?")
+    assert absent.endswith("include = delta*")
