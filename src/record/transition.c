@@ -121,42 +121,44 @@ PPAML_INLINE int path_system_clock(PATH_PARAMETERS)
     return pass_watched(PATH_ARGUMENTS, ppaml_clock_ns(CLOCK_MONOTONIC));
 }
 
-/* Each of these two stores the counters that are in registers, and gives their end or NULL. */
-PPAML_INLINE uint8_t *put_registers(uint8_t *at, struct ppaml_probe *probe)
+/* Each of these two stores the counters that are in registers, and moves `at` past them. */
+PPAML_INLINE bool put_registers(uint8_t **at, struct ppaml_probe *probe)
 {
     const volatile struct perf_event_mmap_page *const *pages = probe->pages, *page = *pages;
+    const volatile struct perf_event_mmap_page *leader = page;
     do {
         uint64_t count;
-        if (PPAML_UNLIKELY(!ppaml_page_read(page, &count)))
-            return NULL;
-        ppaml_put_word(at, count);
-        at += PPAML_REGISTER_BYTES;
+        if (PPAML_UNLIKELY(!ppaml_page_read_again(page, &count)))
+            return false;
+        ppaml_put_word(*at, count);
+        *at += PPAML_REGISTER_BYTES;
     } while ((page = *++pages));
-    return PPAML_LIKELY(ppaml_page_always_ran(probe->pages[0])) ? at : NULL;
+    return ppaml_page_always_ran(leader);
 }
 
-PPAML_INLINE uint8_t *put_sums(uint8_t *at, struct ppaml_probe *probe)
+PPAML_INLINE bool put_sums(uint8_t **at, struct ppaml_probe *probe)
 {
     if (!ppaml_probe_read_registers(probe))
-        return NULL;
-    for (uint32_t rest = probe->in_registers; rest; rest &= rest - 1, at += PPAML_REGISTER_BYTES)
-        ppaml_put_word(at, ppaml_probe_total(probe, (size_t)__builtin_ctz(rest)));
-    return at;
+        return false;
+    for (uint32_t rest = probe->in_registers; rest; rest &= rest - 1, *at += PPAML_REGISTER_BYTES)
+        ppaml_put_word(*at, ppaml_probe_total(probe, (size_t)__builtin_ctz(rest)));
+    return true;
 }
 
 /* Every transition runs the same instructions here, so counts of them are exact. */
 PPAML_INLINE int record_counted(PATH_PARAMETERS, bool sums)
 {
     struct ppaml_lane_cursor cursor = ppaml_lane_cursor(&recorder->lane);
-    uint8_t *counts = cursor.at + sizeof(uint64_t);
-    if (recorder->is_ordered)
+    uint8_t *end = cursor.at + sizeof(uint64_t);
+    if (PPAML_LIKELY(recorder->is_ordered))
         ppaml_clock_fence();
-    uint8_t *end =
-        sums ? put_sums(counts, &recorder->probe) : put_registers(counts, &recorder->probe);
+    if (PPAML_UNLIKELY(
+            !(sums ? put_sums(&end, &recorder->probe) : put_registers(&end, &recorder->probe))))
+        return record_in_full(PATH_ARGUMENTS);
     uint64_t now = ppaml_clock_cpu_ticks(), passed = now - recorder->last_ticks;
     uint64_t excess = passed >> PPAML_REGISTERS_TICK_BITS | phase->number / PPAML_REGISTERS_PHASES |
                       size / (PPAML_NUMBER_MAX + 1);
-    if (PPAML_UNLIKELY(!end || excess || !ppaml_probe_is_still(&recorder->probe)))
+    if (PPAML_UNLIKELY(excess || !ppaml_probe_is_still(&recorder->probe)))
         return record_in_full(PATH_ARGUMENTS);
     recorder->last_ticks = now;
     ppaml_put_word(cursor.at, ppaml_registers_form(phase->number, kind & PPAML_STOP, passed));
@@ -235,23 +237,23 @@ PPAML_INLINE int path_unchosen(PATH_PARAMETERS)
 /* ---- Choosing ---- */
 
 /* Each path is compiled once for each kind of transition. */
-#define DEFINE_PATH(name)                                                                     \
-    static int name##_start(const struct ppaml_phase *phase, struct ppaml_recorder *recorder, \
-                            uint64_t size)                                                    \
-    {                                                                                         \
-        (void)size;                                                                           \
-        return path_##name(phase, PPAML_START, 0, recorder);                                  \
-    }                                                                                         \
-    static int name##_stop(const struct ppaml_phase *phase, struct ppaml_recorder *recorder,  \
-                           uint64_t size)                                                     \
-    {                                                                                         \
-        (void)size;                                                                           \
-        return path_##name(phase, PPAML_STOP, 0, recorder);                                   \
-    }                                                                                         \
-    static int name##_sized(const struct ppaml_phase *phase, struct ppaml_recorder *recorder, \
-                            uint64_t size)                                                    \
-    {                                                                                         \
-        return path_##name(phase, PPAML_SIZED_START, size, recorder);                         \
+#define DEFINE_PATH(name)                                                                  \
+    static PPAML_NOINLINE int name##_start(const struct ppaml_phase *phase,                \
+                                           struct ppaml_recorder *recorder, uint64_t size) \
+    {                                                                                      \
+        (void)size;                                                                        \
+        return path_##name(phase, PPAML_START, 0, recorder);                               \
+    }                                                                                      \
+    static PPAML_NOINLINE int name##_stop(const struct ppaml_phase *phase,                 \
+                                          struct ppaml_recorder *recorder, uint64_t size)  \
+    {                                                                                      \
+        (void)size;                                                                        \
+        return path_##name(phase, PPAML_STOP, 0, recorder);                                \
+    }                                                                                      \
+    static PPAML_NOINLINE int name##_sized(const struct ppaml_phase *phase,                \
+                                           struct ppaml_recorder *recorder, uint64_t size) \
+    {                                                                                      \
+        return path_##name(phase, PPAML_SIZED_START, size, recorder);                      \
     }
 #define PATH(name)                                                \
     {                                                             \
@@ -275,12 +277,14 @@ static int (*const paths[][PPAML_SIZED_START + 1])(const struct ppaml_phase *,
     [PPAML_PATH_SHALLOW] = PATH(shallow),
 };
 
-/* The two commonest paths are inlined in the public functions. */
+/* The two commonest paths are inlined in the public functions, and the next needs no table. */
 PPAML_INLINE int take_path(PATH_PARAMETERS)
 {
-    return PPAML_LIKELY(recorder->path >= PPAML_PATH_FAST)
-               ? path_watched(PATH_ARGUMENTS)
-               : paths[recorder->path][kind](phase, recorder, size);
+    if (PPAML_LIKELY(recorder->path >= PPAML_PATH_FAST))
+        return path_watched(PATH_ARGUMENTS);
+    if (PPAML_LIKELY(recorder->path == PPAML_PATH_REGISTERS))
+        return paths[PPAML_PATH_REGISTERS][kind](phase, recorder, size);
+    return paths[recorder->path][kind](phase, recorder, size);
 }
 
 static enum ppaml_path cheapest_path(const struct ppaml_recorder *recorder)

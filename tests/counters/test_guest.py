@@ -21,7 +21,6 @@ RUNNER = HERE / "run-in-pmu-guest.sh"
 CROSS = product.BUILD / "tests/counters/arm64"
 RESULTS = CROSS / "results"
 CYCLES_EACH = 64
-SHORT_TURNS = 1000
 LONG_MINUS_SHORT = 2 * 500_000
 
 
@@ -32,7 +31,7 @@ def cross_build():
     CROSS.mkdir(exist_ok=True)
     if not (CROSS / "Makefile").exists():
         product.run(product.SOURCE / "configure", "--host=aarch64-linux-gnu", "--disable-shared",
-                    "--enable-werror", "--disable-mpi", "CFLAGS=-O1",
+                    "--enable-werror", "--disable-mpi", "CFLAGS=-O2",
                     f"CC=aarch64-linux-gnu-gcc --sysroot={sysroot}", cwd=CROSS, env=env)
     programs = [f"tests/counters/{name}" for name in ("traced", "counted", "test_names")]
     product.run("make", f"-j{os.cpu_count()}", "ppaml-trace", *programs, cwd=CROSS, env=env,
@@ -98,10 +97,10 @@ def test_phases_differ_exactly_also_across_a_32_bit_wrap(way):
 
 
 def test_a_transition_with_two_hardware_counters_is_at_most_120_instructions():
-    # From one reading to the next lie a whole transition, the loop, and the call of the loop.
-    beside_the_loop = usual(traced("mrs")[0]["short"], "instructions") - 2 * SHORT_TURNS
-    print(f"instructions beside the loop: {beside_the_loop}")
-    assert 20 < beside_the_loop <= 120
+    # From one reading to the next lie a whole transition and the program's call of it.
+    instructions = usual(traced("mrs")[0]["bare"], "instructions")
+    print(f"instructions a transition: {instructions}")
+    assert 20 < instructions <= 120
 
 
 def test_mrs_stays_out_of_the_kernel():

@@ -122,7 +122,7 @@ Suite *unit_suite(void)
     sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO}, NULL);
     uint64_t value;
     play_register = no_register;
-    ppaml_register_read(0, &value);
+    ppaml_register_read(1, &value);
     if (!traps)
         unit_skip("rdpmc is open to all programs here, so it cannot be trapped");
     play_register = script_register;

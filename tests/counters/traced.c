@@ -99,6 +99,9 @@ static void *turn_briefly(void *unused)
     for (int i = 0; i < 3; i++) {
         trace("short", turn, 1000);
         trace("long", turn, 501000);
+        ppaml_phase_t bare = phase_named("bare");
+        ppaml_phase_start(&bare);
+        ppaml_phase_stop(&bare);
     }
     return unused;
 }

@@ -2,10 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/statfs.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -18,6 +22,32 @@ static int open_patiently(const char *path, int flags)
             return fd < 0 ? -errno : fd;
         nanosleep(&(struct timespec){.tv_nsec = 500000}, NULL);
     }
+}
+
+/* NFS sends what was stored when a descriptor is closed, and else only after half a minute. So
+ * there one is held, for the kernel to close if the process is killed. */
+static void hold_if_on_nfs(struct ppaml_mapping *mapping, int fd)
+{
+    struct statfs disk;
+    struct stat file;
+    struct rlimit descriptors;
+    if (fstatfs(fd, &disk) != 0 || disk.f_type != NFS_SUPER_MAGIC || fstat(fd, &file) != 0 ||
+        getrlimit(RLIMIT_NOFILE, &descriptors) != 0 || (rlim_t)fd > descriptors.rlim_cur / 2)
+        return;
+    int held = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    mapping->held = MAX(held, 0);
+    mapping->held_device = file.st_dev;
+    mapping->held_inode = file.st_ino;
+}
+
+/* The program may have closed it, and reused the number. */
+static void let_go(struct ppaml_mapping *mapping)
+{
+    struct stat file;
+    if (mapping->held && fstat(mapping->held, &file) == 0 && file.st_dev == mapping->held_device &&
+        file.st_ino == mapping->held_inode)
+        close(mapping->held);
+    mapping->held = 0;
 }
 
 int ppaml_mapping_open(struct ppaml_mapping *mapping, const char *path, size_t size)
@@ -40,6 +70,8 @@ int ppaml_mapping_open(struct ppaml_mapping *mapping, const char *path, size_t s
         else
             mapping->address = address;
     }
+    if (!status)
+        hold_if_on_nfs(mapping, fd);
     close(fd);
     return status;
 }
@@ -82,8 +114,11 @@ int ppaml_mapping_restore(struct ppaml_mapping *mapping, const char *path)
     int fd = open_patiently(path, O_RDWR);
     mapping->detached = fd < 0 || mmap(mapping->address, mapping->size, PROT_READ | PROT_WRITE,
                                        MAP_SHARED | MAP_FIXED, fd, 0) == MAP_FAILED;
-    if (fd >= 0)
+    if (fd >= 0) {
+        let_go(mapping);
+        hold_if_on_nfs(mapping, fd);
         close(fd);
+    }
     return 0;
 }
 
@@ -105,6 +140,7 @@ void ppaml_mapping_close(struct ppaml_mapping *mapping)
     else if (mapping->address)
         munmap(mapping->address, mapping->size);
     mapping->address = NULL;
+    let_go(mapping);
 }
 
 int ppaml_write_at(const char *path, int flags, off_t offset, struct iovec *parts, int count)

@@ -15,6 +15,9 @@ struct ppaml_mapping {
      * memory, or the file was restored while other threads were storing. */
     _Atomic bool detached;
     bool is_in_use; /* a thread may yet store into it, so closing leaves memory in its place */
+    int held;       /* only on NFS: a descriptor of the file, or 0 */
+    dev_t held_device;
+    ino_t held_inode;
 };
 
 /* Maps the first `size` bytes of the file, which is created and allocated if need be. */

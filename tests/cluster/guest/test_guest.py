@@ -58,12 +58,15 @@ class Step:
         self.output = self.folder.with_suffix(".out").read_text().replace("^@", "")
 
     def assert_silent(self):
-        assert (self.status, self.output) == (0, "")
+        """But for a rank that ends before another has begun, which says so."""
+        assert (self.status, re.sub(r".* waits for ranks .*\n", "", self.output)) == (0, "")
 
     def assert_trace(self, name, phase, processes):
         """It is finished, and has all calls of `phase` by each of the processes, and no others."""
         trace = self.folder / name
-        assert names_in(trace) == ARCHIVE
+        # A host may try to lock a trace that another is moving aside, and leave the files there.
+        assert [file for file in names_in(trace)
+                if not (name == "t.old" and file.startswith(".ppaml-lock"))] == ARCHIVE
         definitions = product.run("otf2-print", "-G", trace / "traces.otf2").stdout
         owners = re.findall(r'^LOCATION .* Group: "([^"]*)"', definitions, re.M)
         tally = otf2_print.Tally(trace)
@@ -105,7 +108,7 @@ def test_a_job_killed_on_both_hosts_is_recovered_whole(version):
 def test_a_live_run_is_left_alone_by_both_hosts(version):
     for host in "here", "there":
         recover = Step("live", version, f"recover-{host}")
-        assert recover.status == 1 and "still" in recover.output
+        assert recover.status == 2 and "still" in recover.output
         assert "is left alone" in Step("live", version, f"run-{host}").output
     end = Step("live", version, "end")
     end.assert_silent()
