@@ -35,6 +35,7 @@ include %D%/base/module.mk
 include %D%/counters/module.mk
 include %D%/record/module.mk
 include %D%/survival/module.mk
+include %D%/bounded/module.mk
 include %D%/analysis/module.mk
 include %D%/html/module.mk
 include %D%/bindings/module.mk

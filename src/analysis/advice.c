@@ -4,6 +4,7 @@
 #include "base/error.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -95,10 +96,53 @@ static void advise_on_clock(struct ppaml_notes *notes, const struct ppaml_profil
     free(names);
 }
 
+static int more_calls_first(const void *left, const void *right)
+{
+    uint64_t a = ppaml_row_calls(*(struct ppaml_row *const *)left),
+             b = ppaml_row_calls(*(struct ppaml_row *const *)right);
+    return (a < b) - (a > b);
+}
+
+/* Every call takes about the same bytes. */
+static void advise_on_size(struct ppaml_notes *notes, const struct ppaml_profile *profile)
+{
+    enum {
+        LARGE_BYTES = 20000000,
+        MOST_NAMED = 3
+    };
+    const struct ppaml_trace *trace = profile->trace;
+    double bytes = 0;
+    for (size_t i = 0; i < trace->source->stream_bytes.count; i++)
+        bytes += (double)trace->source->stream_bytes.items[i];
+    size_t count = profile->rows.count;
+    struct ppaml_row **rows = bytes >= LARGE_BYTES && count ? calloc(count, sizeof *rows) : NULL;
+    if (!rows)
+        return;
+    qsort(memcpy(rows, profile->rows.items, count * sizeof *rows), count, sizeof *rows,
+          more_calls_first);
+    char shares[MOST_NAMED * 128] = "";
+    for (size_t i = 0, used = 0; i < count && i < MOST_NAMED; i++) {
+        double share = (double)ppaml_row_calls(rows[i]) / (double)trace->found.calls;
+        if (i == 0 || share >= 0.01)
+            used += (size_t)snprintf(shares + used, sizeof shares - used, "%s'%.100s' %.3g%%",
+                                     i ? ", " : "", trace->phases.items[rows[i]->phase].name,
+                                     100 * share);
+    }
+    double min_us = pow(10, fmax(floor(log10(fmax(ppaml_row_percentile(rows[0], 90), 1))) - 2, 0));
+    ppaml_notes_add(notes, PPAML_NOTE_REMARK,
+                    "The trace takes %.0f MB: %s. PPAMLTRACER_MIN_DURATION=%.0fus would leave most "
+                    "of the first off the timeline, and "
+                    "PPAMLTRACER_KEEP=16M would bound it; the totals stay exact.",
+                    bytes / 1e6, shares, min_us);
+    free(rows);
+}
+
 int ppaml_advise(struct ppaml_notes *notes, const struct ppaml_profile *profile, bool compensated)
 {
     advise_on_overhead(notes, profile, compensated);
     if (ppaml_trace_has_fast_clock(profile->trace))
         advise_on_clock(notes, profile);
+    if (profile->trace->ours && !profile->trace->summary)
+        advise_on_size(notes, profile);
     return notes->status;
 }

@@ -54,7 +54,7 @@ int ppaml_comparison_add_run(struct ppaml_comparison *comparison, enum ppaml_sid
             .transitions = (double)row->transitions,
             .transition_cost =
                 transition_cost + (is_time ? extra_ns_a_transition(row, transition_ns) : 0),
-            .partial = !trace->complete,
+            .partial = !trace->totals_complete,
             .at_least = (metric == PPAML_TIME ? row->open_ended : row->uncounted) > 0};
         status = ppaml_comparison_add(comparison, side, trace->phases.items[row->phase].name,
                                       observation);

@@ -51,6 +51,8 @@ struct ppaml_current_thread {
     double overhead_ns;            /* the tracer's estimated time until then */
 };
 
+struct ppaml_thread_totals;
+
 /* Those that give an int give 0, or a negative errno with a message, which ends the pass. Only
  * `start`, `leave` and `merge` are needed. */
 struct ppaml_consumer {
@@ -64,6 +66,8 @@ struct ppaml_consumer {
     /* A thread's calls come in the order in which they ended. */
     int (*leave)(void *state, const struct ppaml_call *call);
     int (*end_thread)(void *state);
+    /* If the trace has a summary, one that has this gets each thread's totals, and no calls. */
+    int (*take_totals)(void *state, const struct ppaml_thread_totals *totals);
     /* Takes over and frees a state, also after a failure. States come one at a time. */
     int (*merge)(void *context, void *state);
     /* After the last merge, if all went well. */

@@ -114,6 +114,20 @@ int ppaml_distribution_add_slowly(struct ppaml_distribution *distribution, doubl
     return status;
 }
 
+int ppaml_distribution_add_many(struct ppaml_distribution *distribution, double value,
+                                uint64_t count)
+{
+    int status = 0;
+    for (; count && !status && (count == 1 || !distribution->bin_count); count--)
+        status = ppaml_distribution_add(distribution, value);
+    value = value > 0 ? MIN(value, 0x1p1000) : 0;
+    if (count && !status && value > 0)
+        status = count_in_bin(distribution, ppaml_bin_of(value), count);
+    if (count && !status)
+        widen(distribution, value, value, count);
+    return status;
+}
+
 int ppaml_distribution_merge(struct ppaml_distribution *into, const struct ppaml_distribution *from)
 {
     int status = 0;

@@ -25,8 +25,10 @@ struct ppaml_bar {
     uint64_t count;
 };
 
-/* These two give 0, or -ENOMEM with a message. */
+/* These three give 0, or -ENOMEM with a message. */
 int ppaml_distribution_add_slowly(struct ppaml_distribution *distribution, double value);
+int ppaml_distribution_add_many(struct ppaml_distribution *distribution, double value,
+                                uint64_t count);
 int ppaml_distribution_merge(struct ppaml_distribution *into,
                              const struct ppaml_distribution *from);
 

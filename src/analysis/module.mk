@@ -4,10 +4,12 @@ libanalysis_la_SOURCES = \
 	%D%/clock_order.c %D%/clock_order.h \
 	%D%/compare.c %D%/compare.h \
 	%D%/consumer.h \
+	%D%/coverage.c %D%/coverage.h \
 	%D%/distribution.c %D%/distribution.h \
 	%D%/fit.c %D%/fit.h \
 	%D%/keymap.c %D%/keymap.h \
 	%D%/notes.c %D%/notes.h \
+	%D%/open_calls.c %D%/open_calls.h \
 	%D%/pass.c %D%/pass.h \
 	%D%/profile.c %D%/profile.h \
 	%D%/properties.c %D%/properties.h \
@@ -17,6 +19,7 @@ libanalysis_la_SOURCES = \
 	%D%/scaling.c %D%/scaling.h \
 	%D%/stack.c %D%/stack.h \
 	%D%/student.c %D%/student.h \
+	%D%/totals.c %D%/totals.h \
 	%D%/trace.c %D%/trace.h \
 	%D%/unmatched.c %D%/unmatched.h \
 	%D%/otf2/anchor.c %D%/otf2/anchor.h \

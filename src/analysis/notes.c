@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum {
     MOST_OF_A_KIND = 20
@@ -73,7 +74,8 @@ static struct ppaml_process_info sum_processes(const struct ppaml_trace *trace)
     struct ppaml_process_info sum = {.drop_cause = "the cause was not recorded"};
     for (size_t i = 0; i < trace->processes.count; i++) {
         const struct ppaml_process_info *process = &trace->processes.items[i];
-        sum.dropped += process->dropped;
+        sum.dropped += process->dropped - MIN(process->left_off, process->dropped);
+        sum.left_off += process->left_off;
         sum.interrupting += process->interrupting;
         sum.paused_calls += process->paused_calls;
         sum.deep_calls += process->deep_calls;
@@ -97,6 +99,11 @@ static void note_losses(struct ppaml_notes *notes, const struct ppaml_trace *tra
         ppaml_notes_add(notes, PPAML_NOTE_FAULT,
                         "Recording stopped early, and dropped %" PRIu64 " transition%s: %s",
                         COUNTED(sum.dropped), sum.drop_cause);
+    if (sum.left_off)
+        ppaml_notes_add(notes, PPAML_NOTE_FAULT,
+                        "The timeline ends early, and %" PRIu64
+                        " transition%s count only in the totals: %s",
+                        COUNTED(sum.left_off), sum.drop_cause);
     if (sum.interrupting)
         ppaml_notes_add(notes, PPAML_NOTE_FAULT,
                         "The tracer dropped %" PRIu64 " transition%s that a signal handler made "

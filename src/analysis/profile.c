@@ -1,6 +1,7 @@
 #include "analysis/profile.h"
 
 #include "analysis/row_order.h"
+#include "analysis/totals.h"
 #include "base/error.h"
 
 #include <math.h>
@@ -152,6 +153,67 @@ static int enter_by_path(void *state, struct ppaml_call *call, const struct ppam
     return tag(tally, call, row ? row : extend_path(tally, path, call->phase));
 }
 
+/* From a summary. By size, a row's key is a class of sizes until it is settled. */
+
+static struct ppaml_row *pooled_path(struct tally *tally, const struct ppaml_thread_totals *totals,
+                                     const struct ppaml_totals_row *from, uint32_t phase)
+{
+    struct ppaml_row *root = row_for(tally, (uint32_t)totals->trace->regions, false, 0);
+    if (!root)
+        return NULL;
+    root->pooled = true;
+    for (size_t i = 0; i < tally->metric_count; i++)
+        root->costs[i].inclusive += ppaml_totals_cost(totals, from, i, true);
+    return row_for(tally, phase, false, (uintptr_t)root);
+}
+
+static struct ppaml_row *row_for_totals(struct tally *tally,
+                                        const struct ppaml_thread_totals *totals,
+                                        const struct ppaml_totals_row *from,
+                                        struct ppaml_row **earlier)
+{
+    uint32_t phase = ppaml_totals_phase_of(totals, from->phase);
+    switch (tally->own.by) {
+    case PPAML_BY_PATH:
+        return from->pooled ? pooled_path(tally, totals, from, phase)
+                            : row_for(tally, phase, false,
+                                      from->key ? (uintptr_t)earlier[from->key - 1] : 0);
+    case PPAML_BY_DEPTH:
+        return row_for(tally, phase, false, from->pooled ? PPAML_DEPTH_MAX + 1 : from->key);
+    case PPAML_BY_SIZE:
+        return row_for(tally, phase, !from->key, from->key ?: from->pooled);
+    case PPAML_BY_THREAD:
+        return row_for(tally, phase, false, totals->thread);
+    case PPAML_BY_PROCESS:
+        return row_for(tally, phase, false, totals->trace->threads.items[totals->thread].process);
+    default:
+        return row_for(tally, phase, false, 0);
+    }
+}
+
+static int take_totals(void *state, const struct ppaml_thread_totals *totals)
+{
+    struct tally *tally = state;
+    enum ppaml_grouping by = tally->own.by;
+    enum ppaml_view view = by == PPAML_BY_PATH   ? PPAML_VIEW_PATH
+                           : by == PPAML_BY_SIZE ? PPAML_VIEW_SIZE
+                                                 : PPAML_VIEW_DEPTH;
+    bool is_by_view = view != PPAML_VIEW_DEPTH || by == PPAML_BY_DEPTH;
+    struct ppaml_row **rows = calloc(totals->totals->rows.count + 1, sizeof *rows);
+    int status = rows ? 0 : ppaml_fail_memory();
+    for (size_t i = 0; i < totals->totals->rows.count && !status; i++) {
+        const struct ppaml_totals_row *from = totals->totals->rows.items[i];
+        if (from->view != view)
+            continue;
+        if ((rows[i] = row_for_totals(tally, totals, from, rows)))
+            rows[i]->pooled = from->pooled && is_by_view;
+        status = rows[i] ? ppaml_row_add_totals(rows[i], totals, from, is_by_view || from->key == 1)
+                         : ppaml_fail_memory();
+    }
+    free(rows);
+    return status;
+}
+
 static void *start(void *context, const struct ppaml_current_thread *current, size_t slot)
 {
     const struct ppaml_profile *profile = context;
@@ -210,11 +272,17 @@ static void settle_row(const struct ppaml_profile *profile, struct ppaml_row *ro
     for (size_t i = 0; profile->trace->ours && i < profile->trace->metrics.count; i++)
         row->costs[i] =
             (struct ppaml_cost){settle(row->costs[i].inclusive), settle(row->costs[i].exclusive)};
-    bool any_counted = row->uncounted < ppaml_row_calls(row);
+    bool any_counted = !row->uncounted || row->uncounted < ppaml_row_calls(row);
     for (size_t i = PPAML_FIRST_COUNTER; !any_counted && i < profile->trace->metrics.count; i++)
         row->costs[i] = (struct ppaml_cost){NAN, NAN};
     row->counted_ns = settle(row->counted_ns);
     row->overhead_ns = rint(row->overhead_ns);
+    if (profile->by == PPAML_BY_SIZE && profile->trace->summary && !row->unsized)
+        row->key =
+            row->min_size +
+            (uint64_t)fmin(
+                fmax(rint(row->size_total / (double)row->sized_calls - (double)row->min_size), 0),
+                (double)(row->max_size - row->min_size));
     if (profile->by == PPAML_BY_PATH)
         row->path_length = row->key ? ppaml_row_parent(row)->path_length + 1 : 1;
 }
@@ -227,7 +295,7 @@ static int finish(void *context)
     size_t kept = 0;
     for (size_t i = 0; i < profile->rows.count; i++) {
         struct ppaml_row *row = profile->rows.items[i];
-        if (ppaml_row_calls(row) == 0) {
+        if (ppaml_row_calls(row) == 0 && profile->by != PPAML_BY_PATH) {
             ppaml_row_free(row);
             continue;
         }
@@ -241,8 +309,11 @@ static int finish(void *context)
 
 struct ppaml_consumer ppaml_profile_consumer(struct ppaml_profile *profile)
 {
-    struct ppaml_consumer consumer = {
-        .context = profile, .start = start, .merge = merge, .finish = finish};
+    struct ppaml_consumer consumer = {.context = profile,
+                                      .start = start,
+                                      .take_totals = take_totals,
+                                      .merge = merge,
+                                      .finish = finish};
     switch (profile->by) {
     case PPAML_BY_PATH:
         consumer.enter = enter_by_path;

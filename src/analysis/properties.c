@@ -75,6 +75,9 @@ void ppaml_take_process_property(struct ppaml_trace *trace, struct ppaml_process
         {PPAML_PROCESS_END, .text = &process->end},
         {PPAML_PROCESS_DROP_CAUSE, .text = &process->drop_cause},
         {PPAML_PROCESS_EXCLUDED, .text = &process->excluded},
+        {PPAML_PROCESS_KEEP, .text = &process->keep},
+        {PPAML_PROCESS_MIN_DURATION, .number = &process->min_duration_ns},
+        {PPAML_PROCESS_LEFT_OFF, .number = &process->left_off},
         {PPAML_PROCESS_PID, .number = &process->pid},
         {PPAML_PROCESS_RANK, .number = &process->rank},
         {PPAML_PROCESS_CLOCK_ERROR, .number = &process->clock_error_ns},
@@ -96,6 +99,8 @@ void ppaml_take_thread_property(struct ppaml_trace *trace, struct ppaml_thread_i
                                 const struct ppaml_property *property)
 {
     const struct field fields[] = {
+        {PPAML_THREAD_SHOWN_CALLS, .number = &thread->shown_calls},
+        {PPAML_THREAD_SHOWN_NS, .number = &thread->shown_ns},
         {PPAML_THREAD_NAME, .text = &thread->name},
         {PPAML_THREAD_COUNTERS_ABSENT, .text = &thread->counters_absent},
     };

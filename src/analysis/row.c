@@ -1,5 +1,6 @@
 #include "analysis/row.h"
 
+#include "analysis/totals.h"
 #include "base/error.h"
 
 #include <math.h>
@@ -41,10 +42,48 @@ void ppaml_row_add_unfinished(struct ppaml_row *row, const struct ppaml_call *ca
         fmax(row->longest_unfinished_ns, call->costs[PPAML_TIME].inclusive);
 }
 
+static double cost_in_totals(const struct ppaml_thread_totals *totals,
+                             const struct ppaml_totals_row *from, size_t metric, bool exclusive)
+{
+    return ppaml_totals_cost(totals, from, metric, exclusive) -
+           (totals->compensate ? ppaml_totals_overhead(totals, from, metric, exclusive) : 0);
+}
+
+int ppaml_row_add_totals(struct ppaml_row *row, const struct ppaml_thread_totals *totals,
+                         const struct ppaml_totals_row *from, bool outermost)
+{
+    for (size_t i = 0; i < totals->trace->metrics.count; i++) {
+        row->costs[i].exclusive += cost_in_totals(totals, from, i, true);
+        row->costs[i].inclusive += outermost ? cost_in_totals(totals, from, i, false) : 0;
+    }
+    double ns = cost_in_totals(totals, from, PPAML_TIME, false);
+    double share_left =
+        from->inclusive[PPAML_NS] ? fmax(ns, 0) / (double)from->inclusive[PPAML_NS] : 1;
+    if (outermost) {
+        row->transitions += from->inclusive[PPAML_LOAD] / PPAML_LOAD_UNIT;
+        row->overhead_ns += ppaml_totals_overhead(totals, from, PPAML_TIME, false);
+        row->counted_ns += ns - share_left * (double)from->uncounted_ns;
+        row->level = MAX(row->level, from->level);
+    }
+    row->recursive |= !outermost;
+    row->unfinished += from->unfinished;
+    row->open_ended += from->open_ended;
+    row->uncounted += totals->trace->metrics.count > PPAML_FIRST_COUNTER ? from->uncounted : 0;
+    row->longest_unfinished_ns =
+        fmax(row->longest_unfinished_ns, share_left * (double)from->longest_unfinished_ns);
+    row->min_size = row->sized_calls ? MIN(row->min_size, from->min_size) : from->min_size;
+    row->max_size = MAX(row->max_size, from->max_size);
+    row->sized_calls += from->sized_calls;
+    row->size_total += from->size_sum;
+    return ppaml_totals_durations(totals, from, share_left, &row->durations);
+}
+
 int ppaml_row_merge(struct ppaml_row *into, const struct ppaml_row *from, size_t metric_count)
 {
     into->recursive |= from->recursive;
     into->level = MAX(into->level, from->level);
+    into->sized_calls += from->sized_calls;
+    into->size_total += from->size_total;
     into->unfinished += from->unfinished;
     into->open_ended += from->open_ended;
     into->uncounted += from->uncounted;

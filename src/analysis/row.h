@@ -24,6 +24,7 @@ struct ppaml_row {
     uint32_t phase;
     bool unsized; /* by size: the row of the calls that have none */
     bool recursive;
+    bool pooled;  /* by depth or size: all that a summary had no more rows for */
     uint64_t key; /* the depth or size, the thread's or process's index, or the parent's address */
     uint32_t level; /* the deepest level on the stack at which an outermost call started */
     union {
@@ -34,9 +35,12 @@ struct ppaml_row {
     uint64_t open_ended; /* unfinished calls whose end is not known: the times are lower bounds */
     uint64_t uncounted;  /* unfinished calls that have no counts */
     double longest_unfinished_ns;
-    uint64_t transitions; /* inside the inclusive costs */
-    double overhead_ns;   /* the tracer's estimated part of the inclusive time */
-    double counted_ns;    /* the time of the calls that the inclusive counts sum */
+    uint64_t sized_calls;
+    double size_total;
+    uint64_t min_size, max_size; /* only from a summary */
+    uint64_t transitions;        /* inside the inclusive costs */
+    double overhead_ns;          /* the tracer's estimated part of the inclusive time */
+    double counted_ns;           /* the time of the calls that the inclusive counts sum */
     /* During the pass, for each depth from 2 and each metric: the sum of the counted calls at that
      * depth inside the open call above. It takes that call's place if that ends uncounted. */
     PPAML_ARRAY(double) inner_sums;
@@ -69,6 +73,10 @@ PPAML_INLINE int ppaml_row_add_call(struct ppaml_row *row, const struct ppaml_ca
     } else {
         row->recursive = true;
     }
+    if (call->flags & PPAML_CALL_SIZED) {
+        row->sized_calls++;
+        row->size_total += (double)call->size;
+    }
     if (metric_count > PPAML_FIRST_COUNTER && ppaml_row_add_counts(row, call, depth, metric_count))
         return -ENOMEM;
     if (PPAML_LIKELY(!(call->flags & PPAML_CALL_UNFINISHED)))
@@ -76,6 +84,11 @@ PPAML_INLINE int ppaml_row_add_call(struct ppaml_row *row, const struct ppaml_ca
     ppaml_row_add_unfinished(row, call);
     return 0;
 }
+
+/* Adds a row of a summary. Unless its calls are `outermost`, they are inside others of this row. */
+struct ppaml_totals_row;
+int ppaml_row_add_totals(struct ppaml_row *row, const struct ppaml_thread_totals *totals,
+                         const struct ppaml_totals_row *from, bool outermost);
 
 int ppaml_row_merge(struct ppaml_row *into, const struct ppaml_row *from, size_t metric_count);
 

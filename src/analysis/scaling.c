@@ -2,6 +2,7 @@
 
 #include "analysis/distribution.h"
 #include "analysis/notes.h"
+#include "analysis/totals.h"
 #include "base/error.h"
 
 #include <math.h>
@@ -104,6 +105,51 @@ static int leave(void *state, const struct ppaml_call *call)
     return ppaml_distribution_add(&pool->costs, cost > least ? cost : least);
 }
 
+/* A summary has each call's time, but only the sum of a counter, and only the sum of the overhead.
+ */
+static int take_class(struct collector *collector, const struct ppaml_thread_totals *totals,
+                      const struct ppaml_totals_row *row)
+{
+    size_t metric = collector->scaling->metric;
+    uint32_t phase = ppaml_totals_phase_of(totals, row->phase);
+    uint64_t calls = ppaml_totals_finished_calls(totals->totals, row);
+    double measured = ppaml_totals_cost(totals, row, metric, false);
+    const bool *chosen = collector->scaling->chosen_phases;
+    if (!calls || !row->sized_calls || isnan(measured) || (chosen && !chosen[phase]))
+        return 0;
+    struct ppaml_pool *pool = pool_for(&collector->pools, phase, row->key);
+    if (!pool)
+        return ppaml_fail_memory();
+    const struct ppaml_process_info *process = ppaml_process_of(totals->trace, totals->thread);
+    double own = process->transition_cost[metric];
+    if (totals->trace->metrics.items[metric].in_nanoseconds)
+        own += process->size_ns + totals->trace->phases.items[phase].binding_ns / 2;
+    double overhead = fdim(ppaml_totals_overhead(totals, row, metric, false), own * (double)calls);
+    double share_kept = measured > 0 ? fmax(1 - overhead / measured, least_share_kept) : 1;
+    pool->size_sum += row->size_sum / (double)row->sized_calls * (double)calls;
+    pool->measured_sum += measured;
+    pool->overhead_sum += overhead;
+    if (metric == PPAML_TIME)
+        return ppaml_totals_durations(totals, row, share_kept, &pool->costs);
+    /* Calls inside others of the class are in no sum, so each call gets the class's rate. */
+    double counted_ns = (double)(row->inclusive[PPAML_NS] - row->uncounted_ns);
+    if (row->max_ns && counted_ns > 0 && (double)row->min_ns * (double)calls > 1.01 * counted_ns)
+        return ppaml_totals_durations(totals, row, share_kept * measured / counted_ns,
+                                      &pool->costs);
+    return ppaml_distribution_add_many(&pool->costs, share_kept * measured / (double)calls, calls);
+}
+
+static int take_totals(void *state, const struct ppaml_thread_totals *totals)
+{
+    int status = 0;
+    for (size_t i = 0; i < totals->totals->rows.count && !status; i++) {
+        const struct ppaml_totals_row *row = totals->totals->rows.items[i];
+        if (row->view == PPAML_VIEW_SIZE && row->key)
+            status = take_class(state, totals, row);
+    }
+    return status;
+}
+
 static int merge_pool(struct ppaml_pools *pools, const struct ppaml_pool *from)
 {
     struct ppaml_pool *into = pool_for(pools, from->phase, from->key);
@@ -182,8 +228,12 @@ static int finish(void *context)
 
 struct ppaml_consumer ppaml_scaling_consumer(struct ppaml_scaling *scaling)
 {
-    return (struct ppaml_consumer){
-        .context = scaling, .start = start, .leave = leave, .merge = merge, .finish = finish};
+    return (struct ppaml_consumer){.context = scaling,
+                                   .start = start,
+                                   .leave = leave,
+                                   .take_totals = take_totals,
+                                   .merge = merge,
+                                   .finish = finish};
 }
 
 void ppaml_scaling_free(struct ppaml_scaling *scaling)

@@ -95,6 +95,7 @@ int ppaml_stack_begin_thread(struct ppaml_stack *stack, uint32_t thread)
     stack->current.overhead_ns = stack->extra_ns = 0;
     stack->now_ns = stack->own_ns = 0;
     stack->transitions = 0;
+    stack->is_blind = stack->process->min_duration_ns != 0;
     for (size_t i = 0; i < stack->metric_count; i++)
         stack->readings[i] = NAN;
 
@@ -104,6 +105,21 @@ int ppaml_stack_begin_thread(struct ppaml_stack *stack, uint32_t thread)
             status = stack->consumers[i].begin_thread(stack->states[i]);
     }
     return status;
+}
+
+void ppaml_stack_forget_exclusive(struct ppaml_stack *stack)
+{
+    for (size_t i = 0; i < stack->metric_count; i++)
+        stack->top->costs[i].exclusive = NAN;
+}
+
+void ppaml_stack_switch(struct ppaml_stack *stack, bool off)
+{
+    stack->found.pauses += off;
+    if (!stack->process->keep)
+        return;
+    ppaml_stack_forget_exclusive(stack);
+    stack->is_blind = off || stack->process->min_duration_ns;
 }
 
 int ppaml_stack_grow(struct ppaml_stack *stack)

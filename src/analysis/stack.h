@@ -28,6 +28,7 @@ struct ppaml_stack {
     double *readings; /* by metric: what the next transition will take for `totals` */
     double *totals;
     bool compensate;
+    bool is_blind; /* the timeline leaves calls out here, so exclusive costs are not known */
 
     size_t consumer_count;
     bool wants_enter;
@@ -52,6 +53,10 @@ int ppaml_stack_merge(struct ppaml_stack *stack, struct ppaml_trace *trace);
 int ppaml_stack_begin_thread(struct ppaml_stack *stack, uint32_t thread);
 /* Closes what is still open as unfinished. */
 int ppaml_stack_end_thread(struct ppaml_stack *stack);
+
+/* The measurement is turned off or on. */
+void ppaml_stack_switch(struct ppaml_stack *stack, bool off);
+void ppaml_stack_forget_exclusive(struct ppaml_stack *stack);
 
 int ppaml_stack_grow(struct ppaml_stack *stack);
 int ppaml_stack_set_size(struct ppaml_stack *stack, uint64_t size);
@@ -88,6 +93,8 @@ PPAML_INLINE void ppaml_stack_advance(struct ppaml_stack *stack, size_t metric_c
         costs[i].exclusive += total - stack->totals[i];
         stack->totals[i] = total;
     }
+    if (PPAML_UNLIKELY(stack->is_blind))
+        ppaml_stack_forget_exclusive(stack);
 }
 
 /* These two follow ppaml_stack_advance. `metric_count` is an argument so that it can be a

@@ -48,6 +48,7 @@ void ppaml_trace_close(struct ppaml_trace *trace)
     free(trace->clock_alignment);
     free(trace->missing_ranks);
     free(trace->damage);
+    free(trace->summary);
     free(trace->metrics.items);
     free(trace->phases.items);
     free(trace->processes.items);

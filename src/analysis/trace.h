@@ -45,6 +45,8 @@ struct ppaml_process_info {
     const char *end, *drop_cause, *excluded, *unmatched_patterns;
     bool has_rank;
     uint64_t rank, pid, clock_error_ns;
+    const char *keep;
+    uint64_t min_duration_ns, left_off;
     uint64_t dropped, interrupting, paused_calls, max_depth, deep_calls;
     double *transition_cost; /* by metric: what one start or stop adds */
     double size_ns, skip_ns; /* what a size adds, and a start or stop that is left out */
@@ -56,6 +58,7 @@ struct ppaml_thread_info {
     uint64_t location;            /* its ID in the archive */
     uint64_t turn, events_before; /* the threads before it in that location, and their events */
     uint64_t declared_events, event_bytes;
+    uint64_t shown_calls, shown_ns; /* on the timeline of a trace that has a summary */
 };
 
 /* Kinds of event that the analysis passes over. */
@@ -72,6 +75,10 @@ enum ppaml_skipped {
 struct ppaml_census {
     uint64_t calls, pauses, steps_back_in_time;
     uint64_t skipped[PPAML_SKIPPED_KINDS];
+    /* Only from a summary: */
+    uint64_t summed_threads, pooled_threads;
+    double thread_ns;      /* from each thread's first record to its last */
+    unsigned pooled_views; /* a mask */
 };
 
 struct ppaml_stack;
@@ -95,7 +102,11 @@ struct ppaml_source {
 struct ppaml_trace {
     char path[PATH_MAX]; /* of the anchor file, or of a run's folder */
     char *creator, *clock_alignment, *missing_ranks, *damage;
-    bool ours, complete;
+    bool ours, complete, totals_complete;
+    /* The bytes of its totals, or NULL. With them, its last phase is the root of pooled paths. */
+    char *summary;
+    size_t summary_size, regions;
+    bool only_totals;   /* its timeline was not looked at */
     uint64_t date_ns;   /* Unix time at the start, or 0 */
     uint64_t length_ns; /* as the writer declared it */
     PPAML_ARRAY(struct ppaml_metric) metrics;

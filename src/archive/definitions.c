@@ -2,10 +2,14 @@
 
 #include "archive/events.h"
 #include "base/error.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "base/trace_names.h"
 #include "calls/properties.h"
+#include "calls/totals/summary.h"
+#include "spool/run/mapping.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -220,6 +224,9 @@ static void write_anchor(OTF2_Archive *archive, const struct ppaml_description *
     put_anchor_text(archive, PPAML_ANCHOR_FORMAT, version);
     OTF2_Archive_SetBoolProperty(archive, PPAML_ANCHOR_COMPLETE, description->complete, false);
     put_anchor_text(archive, PPAML_ANCHOR_MISSING_RANKS, description->outcome.missing_ranks);
+    sprintf(version, "%d", PPAML_SUMMARY_VERSION);
+    put_anchor_text(archive, PPAML_ANCHOR_SUMMARY,
+                    description->layout->assignments->is_summed ? version : "");
     put_anchor_text(archive, PPAML_ANCHOR_DAMAGE, description->outcome.damage);
     put_anchor_text(archive, PPAML_ANCHOR_ALIGNMENT, description->clock_alignment);
 }
@@ -239,6 +246,19 @@ static int write_described(struct ppaml_writer *writer, const struct ppaml_descr
     return !tables.writer || tables.out_of_memory ? ppaml_fail_memory() : status;
 }
 
+static int write_summary(const char *folder, const struct ppaml_description *description)
+{
+    struct ppaml_packing summary = {0};
+    ppaml_summary_write(&summary, description);
+    PPAML_PATH(path, folder, PPAML_TRACE_SUMMARY);
+    int status = summary.failed
+                     ? -ENOMEM
+                     : ppaml_write_at(path, O_CREAT | O_TRUNC, 0,
+                                      &(struct iovec){summary.bytes.items, summary.bytes.count}, 1);
+    ppaml_packing_free(&summary);
+    return status ? ppaml_fail_path(-status, "write", path) : 0;
+}
+
 int ppaml_definitions_write(struct ppaml_writer *writer, const struct ppaml_layout *layout,
                             const struct ppaml_finding_list *findings,
                             struct ppaml_outcome *outcome)
@@ -246,6 +266,8 @@ int ppaml_definitions_write(struct ppaml_writer *writer, const struct ppaml_layo
     struct ppaml_description description;
     int status = ppaml_description_make(&description, layout, findings)
                      ?: write_described(writer, &description);
+    if (!status && layout->assignments->is_summed)
+        status = write_summary(writer->folder, &description);
     *outcome = description.outcome;
     ppaml_description_free(&description);
     return status;

@@ -152,6 +152,6 @@ int ppaml_archive_write_events(struct ppaml_writer *writer, struct ppaml_lanes l
     lanes.free_sink = free_sink;
     lanes.sink_context = writer;
     int status = ppaml_lanes_replay(&lanes, findings);
-    free(lanes.jobs.items);
+    ppaml_lanes_free(&lanes);
     return status;
 }

@@ -111,6 +111,8 @@ int ppaml_finish_publish(const char *folder, const struct ppaml_outcome *outcome
                           folder);
     if (status || (status = UNSTAGE(folder, PPAML_TRACE_NAME)) ||
         (status = UNSTAGE(folder, PPAML_TRACE_NAME ".def")) ||
+        (ppaml_folder_has(staging, PPAML_TRACE_SUMMARY) &&
+         (status = UNSTAGE(folder, PPAML_TRACE_SUMMARY))) ||
         (status = UNSTAGE(folder, PPAML_TRACE_ANCHOR)) ||
         (sync && (status = ppaml_file_sync(folder))) ||
         (status = move(folder, PPAML_SPOOL,

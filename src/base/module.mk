@@ -10,6 +10,7 @@ libbase_la_SOURCES = \
 	%D%/intern.c %D%/intern.h \
 	%D%/launcher.c %D%/launcher.h \
 	%D%/notice.c %D%/notice.h \
+	%D%/packing.c %D%/packing.h \
 	%D%/pages.c %D%/pages.h \
 	%D%/patterns.c %D%/patterns.h \
 	%D%/settings.c %D%/settings.h \

@@ -67,24 +67,13 @@ static int parse_depth(const char *value, void *field)
     return 0;
 }
 
-/* By hand, as strtod would follow the program's locale. */
-static double read_decimal(const char **at)
-{
-    double number = 0, scale = 1;
-    for (; isdigit((unsigned char)**at); ++*at)
-        number = 10 * number + (**at - '0');
-    if (**at == '.')
-        for (++*at; isdigit((unsigned char)**at); ++*at)
-            number += (**at - '0') * (scale /= 10);
-    return number;
-}
-
-/* As in coreutils: K and KiB are 1024, KB is 1000. */
-static int parse_size(const char *value, void *field)
+/* As in coreutils: K and KiB are 1024, KB is 1000. Gives 0 for anything but a size of 64K or more.
+ */
+static uint64_t read_size(const char *value)
 {
     static const char prefixes[] = "KMGT";
     const char *unit = value;
-    double size = read_decimal(&unit);
+    double size = ppaml_text_read_decimal(&unit);
     unit += strspn(unit, " \t");
     const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
     if (prefix) {
@@ -93,10 +82,61 @@ static int parse_size(const char *value, void *field)
             size *= step;
     }
     bool known_unit = IS_ONE_OF(unit, "", "B", prefix ? "iB" : "bytes", prefix ? "i" : "");
-    if (!means_no_limit(value) && (!known_unit || size < 64000 || size > 0x1p62))
+    return known_unit && size >= 64000 && size <= 0x1p62 ? (uint64_t)size : 0;
+}
+
+static int parse_size(const char *value, void *field)
+{
+    if (!(*(uint64_t *)field = read_size(value)) && !means_no_limit(value))
         return ppaml_fail(EINVAL, "write a size of 64K or more, such as 500M or 2 GiB, or none");
-    *(uint64_t *)field = (uint64_t)size;
     return 0;
+}
+
+static int parse_keep(const char *value, void *field)
+{
+    uint64_t room = IS_ONE_OF(value, "all", "") ? UINT64_MAX : read_size(value);
+    if (!room && !IS_ONE_OF(value, "summary"))
+        return ppaml_fail(EINVAL, "write all, summary, or a size of 64K or more, such as 64M");
+    *(uint64_t *)field = room;
+    return 0;
+}
+
+static int parse_duration(const char *value, void *field)
+{
+    *(uint64_t *)field = 0;
+    if (!IS_ONE_OF(value, "", "none", "off") && !ppaml_text_read_duration(value, field))
+        return ppaml_fail(EINVAL,
+                          "write a time with its unit, such as 10us: ns, us, ms, s, min or h");
+    return 0;
+}
+
+/* Gives 1 if a list such as "0-3,17" has the rank, 0 if it has not, and -1 if it is no such list.
+ */
+static int lists_rank(const char *list, unsigned long rank)
+{
+    bool found = !*list || IS_ONE_OF(list, "all");
+    if (found || IS_ONE_OF(list, "none"))
+        return found;
+    for (char *at = (char *)list; *at; at += strspn(at, ", \t")) {
+        if (!isdigit((unsigned char)*at))
+            return -1;
+        unsigned long first = strtoul(at, &at, 10), last = first;
+        at += strspn(at, " \t");
+        if (*at == '-') {
+            at += 1 + strspn(at + 1, " \t");
+            if (!isdigit((unsigned char)*at) || (last = strtoul(at, &at, 10)) < first)
+                return -1;
+        }
+        found |= first <= rank && rank <= last;
+    }
+    return found;
+}
+
+static int parse_ranks(const char *value, void *field)
+{
+    if (lists_rank(value, 0) < 0)
+        return ppaml_fail(EINVAL, "write ranks and rising ranges, such as 0-3,17; or all, or none");
+    return parse_text(value, field);
 }
 
 #define SETTING(key, variable, parse, is_list)                                              \
@@ -118,6 +158,9 @@ static const struct setting {
     SETTING(exclude, "EXCLUDE", parse_text, true),
     SETTING(max_depth, "MAX_DEPTH", parse_depth, false),
     SETTING(max_size, "MAX_SIZE", parse_size, false),
+    SETTING(keep, "KEEP", parse_keep, false),
+    SETTING(keep_ranks, "KEEP_RANKS", parse_ranks, true),
+    SETTING(min_duration, "MIN_DURATION", parse_duration, false),
     SETTING(clock, "CLOCK", parse_clock, false),
     SETTING(strict, "STRICT", parse_switch, false),
     SETTING(quiet, "QUIET", parse_switch, false),
@@ -270,7 +313,7 @@ static int parse_variable(struct ppaml_settings *settings, const struct setting 
 
 int ppaml_settings_load(struct ppaml_settings *settings, const char *text)
 {
-    *settings = (struct ppaml_settings){.enable = true};
+    *settings = (struct ppaml_settings){.enable = true, .keep = UINT64_MAX};
     int status = text ? ppaml_settings_parse(settings, text, strlen(text), "settings argument") : 0;
     if (!status)
         status = parse_config_file(settings);
@@ -316,10 +359,17 @@ bool ppaml_settings_select(const struct ppaml_settings *settings, const char *ph
            !ppaml_patterns_match(&settings->exclude_patterns, phase);
 }
 
+uint64_t ppaml_settings_keep(const struct ppaml_settings *settings, int rank)
+{
+    bool keeps = !settings->keep_ranks ||
+                 lists_rank(settings->keep_ranks, rank < 0 ? 0 : (unsigned)rank) > 0;
+    return keeps ? settings->keep : 0;
+}
+
 void ppaml_settings_free(struct ppaml_settings *settings)
 {
     for (size_t i = 0; i < PPAML_LENGTH(table); i++)
-        if (table[i].parse == parse_text)
+        if (table[i].parse == parse_text || table[i].parse == parse_ranks)
             parse_text("", (char *)settings + table[i].offset);
     ppaml_patterns_free(&settings->include_patterns);
     ppaml_patterns_free(&settings->exclude_patterns);

@@ -21,6 +21,9 @@ struct ppaml_settings {
     char *events;                              /* never NULL once loaded */
     char *output, *run_id, *include, *exclude; /* NULL: not set */
     uint64_t max_depth, max_size;              /* 0: no limit */
+    uint64_t keep;                             /* bytes of timeline; UINT64_MAX: all */
+    char *keep_ranks;                          /* NULL: all */
+    uint64_t min_duration;                     /* in nanoseconds */
     bool enable, strict, quiet, worker;
     enum ppaml_clock_order clock;
     struct ppaml_patterns include_patterns, exclude_patterns; /* made by ppaml_settings_load */
@@ -39,6 +42,9 @@ void ppaml_settings_notice_typos(void);
 
 /* Whether `include` and `exclude` let a phase of this name be recorded. */
 bool ppaml_settings_select(const struct ppaml_settings *settings, const char *phase);
+
+/* The bytes of timeline for this rank. A process with none, -1, counts as rank 0. */
+uint64_t ppaml_settings_keep(const struct ppaml_settings *settings, int rank);
 
 void ppaml_settings_free(struct ppaml_settings *settings);
 

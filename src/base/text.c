@@ -85,3 +85,36 @@ bool ppaml_text_extend_list(char *list, size_t size, const char *separator, cons
     snprintf(list + length, size - length, "%s%s", length ? separator : "", fits ? item : "...");
     return fits;
 }
+
+double ppaml_text_read_decimal(const char **at)
+{
+    double number = 0, scale = 1;
+    for (; isdigit((unsigned char)**at); ++*at)
+        number = 10 * number + (**at - '0');
+    if (**at == '.')
+        for (++*at; isdigit((unsigned char)**at); ++*at)
+            number += (**at - '0') * (scale /= 10);
+    return number;
+}
+
+bool ppaml_text_read_duration(const char *text, uint64_t *ns)
+{
+    static const struct {
+        const char *name;
+        double ns;
+    } units[] = {{"ns", 1},  {"us", 1e3},  {"\u00b5s", 1e3}, {"\u03bcs", 1e3}, {"ms", 1e6},
+                 {"s", 1e9}, {"sec", 1e9}, {"min", 60e9},    {"h", 3600e9}};
+    const char *unit = text;
+    double number = ppaml_text_read_decimal(&unit);
+    if (!isdigit((unsigned char)text[*text == '.']))
+        return false;
+    unit += strspn(unit, " \t");
+    for (size_t i = 0; i < sizeof units / sizeof *units; i++) {
+        if ((strcasecmp(unit, units[i].name) == 0 || (!*unit && number == 0)) &&
+            number * units[i].ns < 0x1p62) {
+            *ns = (uint64_t)(number * units[i].ns + 0.5);
+            return true;
+        }
+    }
+    return false;
+}

@@ -6,6 +6,7 @@
 #define PPAML_TRACE_VERSION 1
 #define PPAML_TRACE_NAME "traces"
 #define PPAML_TRACE_ANCHOR PPAML_TRACE_NAME ".otf2"
+#define PPAML_TRACE_SUMMARY PPAML_TRACE_NAME ".summary"
 #define PPAML_TRACE_SIZE_PARAMETER "size"
 
 /* Properties of the anchor file */
@@ -14,6 +15,7 @@
 #define PPAML_ANCHOR_ALIGNMENT "PPAML::CLOCK_ALIGNMENT"
 #define PPAML_ANCHOR_MISSING_RANKS "PPAML::MISSING_RANKS"
 #define PPAML_ANCHOR_JOB "PPAML::JOB"
+#define PPAML_ANCHOR_SUMMARY "PPAML::SUMMARY"
 #define PPAML_ANCHOR_DAMAGE "PPAML::DAMAGE"
 
 /* Attributes of Enter and Leave */
@@ -47,6 +49,9 @@
 #define PPAML_PROCESS_PAUSED_CALLS "ppaml::paused_calls"
 #define PPAML_PROCESS_DEEP_CALLS "ppaml::deep_calls"
 #define PPAML_PROCESS_MAX_DEPTH "ppaml::max_depth"
+#define PPAML_PROCESS_LEFT_OFF "ppaml::left_off"
+#define PPAML_PROCESS_KEEP "ppaml::keep"
+#define PPAML_PROCESS_MIN_DURATION "ppaml::min_duration_ns"
 #define PPAML_PROCESS_EXCLUDED "ppaml::excluded"
 #define PPAML_PROCESS_UNMATCHED_PATTERNS "ppaml::unmatched_patterns"
 
@@ -54,6 +59,8 @@
 #define PPAML_THREAD_NEXT "ppaml::next_thread"
 #define PPAML_THREAD_NAME "ppaml::thread_name"
 #define PPAML_THREAD_ID "ppaml::tid"
+#define PPAML_THREAD_SHOWN_CALLS "ppaml::shown_calls"
+#define PPAML_THREAD_SHOWN_NS "ppaml::shown_ns"
 #define PPAML_THREAD_OWN_NS "ppaml::own_ns"
 #define PPAML_THREAD_OWN_COUNT_PREFIX "ppaml::own_count::"
 #define PPAML_THREAD_COUNTERS_ABSENT "ppaml::counters_absent"

@@ -27,6 +27,15 @@ static void take_finding(struct ppaml_description *description,
         thread->events = finding->value;
     } else if (finding->kind == PPAML_FOUND_NAME) {
         thread->name = finding->text;
+    } else if (finding->kind == PPAML_FOUND_SECTION) {
+        thread->section = finding->text;
+        thread->section_size = finding->value - 1;
+    } else if (finding->kind == PPAML_FOUND_SHOWN_CALLS) {
+        thread->shown_calls = finding->value;
+    } else if (finding->kind == PPAML_FOUND_SHOWN_NS) {
+        thread->shown_ns = finding->value;
+    } else if (finding->kind == PPAML_FOUND_LEFT_OFF) {
+        process->left_off += finding->value;
     } else if (finding->kind == PPAML_FOUND_UNFINISHED) {
         process->unfinished += finding->value;
     } else if (finding->kind == PPAML_FOUND_TID) {
@@ -74,10 +83,32 @@ static int compare_threads(const void *left, const void *right)
     return (a->index > b->index) - (a->index < b->index);
 }
 
+/* A thread may have been found once in the totals, and once on the timeline. */
+static void merge_twins(struct ppaml_description *description)
+{
+    struct ppaml_described_thread *threads = description->threads.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < description->threads.count; i++) {
+        if (!kept || compare_threads(&threads[kept - 1], &threads[i]) != 0) {
+            threads[kept++] = threads[i];
+            continue;
+        }
+        struct ppaml_described_thread *twin = &threads[kept - 1],
+                                      shown = twin->section ? threads[i] : *twin;
+        if (!twin->section)
+            *twin = threads[i];
+        twin->events = shown.events;
+        twin->shown_calls = shown.shown_calls;
+        twin->shown_ns = shown.shown_ns;
+    }
+    description->threads.count = kept;
+}
+
 static void order_threads(struct ppaml_description *description)
 {
     struct ppaml_described_thread *threads = description->threads.items;
     qsort(threads, description->threads.count, sizeof *threads, compare_threads);
+    merge_twins(description);
     for (size_t i = 1; i < description->threads.count; i++)
         if ((threads[i].shares_location = threads[i].location == threads[i - 1].location))
             threads[i].events_before = threads[i - 1].events_before + threads[i - 1].events;
@@ -140,7 +171,7 @@ static void judge_process(struct ppaml_described_process *described,
                           const struct ppaml_spooled_process *process,
                           struct ppaml_outcome *outcome)
 {
-    described->dropped = process->header.dropped;
+    described->dropped = process->header.dropped + described->left_off;
     for (size_t i = 0; i < process->lanes.count; i++) {
         described->dropped += process->lanes.items[i].dropped;
         described->paused_calls += process->lanes.items[i].paused_calls;
@@ -155,6 +186,7 @@ static void judge_process(struct ppaml_described_process *described,
     outcome->died += !process->header.sealed && !process->running && !vanished;
     outcome->running += process->running;
     outcome->unfinished += described->unfinished;
+    outcome->left_off += described->left_off;
     outcome->dropped += described->dropped + process->header.interrupting;
 }
 
@@ -187,8 +219,10 @@ static int judge(struct ppaml_description *description)
     }
     outcome->processes = catalog->processes.count;
     list_missing_ranks(catalog, outcome->missing_ranks, sizeof outcome->missing_ranks);
-    description->complete = !outcome->died && !outcome->running && !outcome->dropped &&
-                            !*outcome->missing_ranks && !*outcome->damage;
+    description->totals_complete = !outcome->died && !outcome->running &&
+                                   outcome->dropped == outcome->left_off &&
+                                   !*outcome->missing_ranks && !*outcome->damage;
+    description->complete = description->totals_complete && !outcome->dropped;
     description->clock_alignment = description->hosts.keys.count < 2 ? ""
                                    : measured                        ? "measured"
                                                                      : "wall time";

@@ -9,13 +9,14 @@
 /* How the run went, as far as its spool tells. */
 struct ppaml_outcome {
     size_t processes, died, running;
-    uint64_t unfinished, dropped;
+    uint64_t unfinished, dropped, left_off;
     char missing_ranks[256], damage[256]; /* "" for none */
 };
 
 struct ppaml_described_process {
     char name[48];
     const char *end, *unmatched_patterns;
+    uint64_t left_off; /* of those dropped: the transitions that the totals hold */
     uint64_t dropped, paused_calls, deep_calls, unfinished;
     uint64_t last_ns;            /* of its events */
     bool handed_over, took_over; /* the parent of a daemon, and that daemon */
@@ -28,7 +29,10 @@ struct ppaml_described_thread {
     uint32_t process, index;
     bool shares_location; /* with the thread before it */
     uint64_t events_before, events;
-    const char *name;   /* that the program gave it, or NULL */
+    const char *name;               /* that the program gave it, or NULL */
+    uint64_t shown_calls, shown_ns; /* on the timeline of a run that has a summary */
+    const char *section;            /* of that summary, or NULL */
+    size_t section_size;
     size_t findings_at; /* its own go on from here to the next PPAML_FOUND_THREAD */
 };
 
@@ -40,7 +44,7 @@ struct ppaml_description {
     struct ppaml_intern hosts, texts;
     uint64_t first_ns, last_ns;
     struct ppaml_outcome outcome;
-    bool complete;
+    bool complete, totals_complete;
     const char *clock_alignment; /* "" on one host */
 };
 

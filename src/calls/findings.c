@@ -8,7 +8,7 @@ static const size_t stored_bytes = offsetof(struct ppaml_finding, text);
 static bool has_text(enum ppaml_finding_kind kind)
 {
     return kind == PPAML_FOUND_NAME || kind == PPAML_FOUND_NO_COUNTERS ||
-           kind == PPAML_FOUND_DAMAGE;
+           kind == PPAML_FOUND_DAMAGE || kind == PPAML_FOUND_SECTION;
 }
 
 static void append(struct ppaml_finding_list *findings, const void *bytes, size_t size)

@@ -20,6 +20,11 @@ enum ppaml_finding_kind {
     PPAML_FOUND_STRAY_STOPS, /* index: the region */
     PPAML_FOUND_NO_COUNTERS,
     PPAML_FOUND_DAMAGE,
+    /* Only in a run that has a summary, where a thread may be found twice: */
+    PPAML_FOUND_SECTION, /* its bytes are the text */
+    PPAML_FOUND_SHOWN_CALLS,
+    PPAML_FOUND_SHOWN_NS,
+    PPAML_FOUND_LEFT_OFF, /* transitions of its lane that the timeline had no room for */
 };
 
 struct ppaml_finding {

@@ -12,6 +12,7 @@ enum {
 struct crew {
     struct ppaml_lanes *lanes;
     struct ppaml_work work;
+    size_t *first_jobs;  /* by process, and then their end */
     _Atomic bool *begun; /* by location, from the first process's first */
     struct ppaml_replay *replays[PPAML_WORKERS_MAX];
     struct ppaml_sink *sinks[PPAML_WORKERS_MAX];
@@ -28,6 +29,7 @@ static int list_jobs(struct crew *crew)
     struct ppaml_lanes *lanes = crew->lanes;
     for (size_t i = 0; i < lanes->count; i++) {
         const struct ppaml_spooled_process *process = &lanes->processes[i];
+        crew->first_jobs[i + 1] = crew->first_jobs[i] + process->lanes.count;
         for (size_t lane = 0; lane < process->lanes.count; lane++) {
             struct ppaml_lane_job *job = PPAML_PUSH(&lanes->jobs);
             if (!job)
@@ -39,11 +41,57 @@ static int list_jobs(struct crew *crew)
             crew->work.total += job->extent->bytes;
         }
     }
-    crew->work.jobs = lanes->jobs.count;
+    crew->work.jobs = lanes->assignments->is_summed ? lanes->count : lanes->jobs.count;
     return 0;
 }
 
-static int do_job(void *context, size_t worker, size_t job)
+/* Readers of an archive need a file for every location. */
+static int give_empty_location(struct ppaml_sink *sink, struct ppaml_thread_place place,
+                               uint32_t location)
+{
+    place.location = place.assignment->first_location + location;
+    int status = sink->begin_location(sink, &place);
+    return sink->end_location(sink) ?: status;
+}
+
+static int replay_summed_lane(struct crew *crew, size_t worker, struct ppaml_lane_job *job)
+{
+    struct ppaml_sink *sink = crew->sinks[worker];
+    int status = crew->lanes->followers
+                     ? 0
+                     : ppaml_replay_lane(crew->replays[worker], job, sink, &crew->work);
+    for (size_t i = 0; i < job->sections.count && !status; i++) {
+        struct ppaml_section_place place = job->sections.items[i];
+        if (!atomic_exchange(&job->begun[place.location], true))
+            status = give_empty_location(
+                sink, (struct ppaml_thread_place){job->process, job->assignment, 0, place.index},
+                place.location);
+    }
+    bool was_cut = job->extent->folding.is_folded && !ppaml_keep_is_bounded(&job->process->keep);
+    if (was_cut && job->transitions > job->shown_transitions)
+        ppaml_findings_add(&job->findings, PPAML_FOUND_LEFT_OFF, 0,
+                           job->transitions - job->shown_transitions);
+    return status;
+}
+
+/* A process's lanes share the room for their timeline, so they are taken together. */
+static int do_process(void *context, size_t worker, size_t process)
+{
+    struct crew *crew = context;
+    size_t count = crew->first_jobs[process + 1] - crew->first_jobs[process];
+    if (!count)
+        return 0;
+    struct ppaml_lane_job *jobs = crew->lanes->jobs.items + crew->first_jobs[process];
+    int status = ppaml_sum_up_process(jobs, count, crew->lanes->followers);
+    for (size_t i = 0; i < count; i++) {
+        status = status ?: replay_summed_lane(crew, worker, &jobs[i]);
+        if (!crew->lanes->replays_again)
+            ppaml_job_forget_timeline(&jobs[i]);
+    }
+    return status;
+}
+
+static int do_lane(void *context, size_t worker, size_t job)
 {
     struct crew *crew = context;
     return ppaml_replay_lane(crew->replays[worker], &crew->lanes->jobs.items[job],
@@ -52,8 +100,10 @@ static int do_job(void *context, size_t worker, size_t job)
 
 static int run_jobs(struct crew *crew)
 {
-    size_t workers =
-        ppaml_workers_available(MIN(crew->work.jobs, crew->work.total / BYTES_WORTH_A_WORKER));
+    size_t workers = crew->lanes->followers
+                         ? 1
+                         : ppaml_workers_available(
+                               MIN(crew->work.jobs, crew->work.total / BYTES_WORTH_A_WORKER));
     for (size_t i = 0; i < workers; i++) {
         crew->replays[i] = ppaml_replay_new();
         crew->sinks[i] = crew->lanes->new_sink(crew->lanes->sink_context);
@@ -71,7 +121,6 @@ static bool lacks_threads(const struct ppaml_spooled_process *process, uint64_t 
     return !process->running && threads_found + killed_beginning < process->header.threads;
 }
 
-/* Readers of an archive need a file for every location. */
 static int give_empty_locations(struct crew *crew, size_t process,
                                 struct ppaml_finding_list *findings)
 {
@@ -82,10 +131,9 @@ static int give_empty_locations(struct crew *crew, size_t process,
     for (; place.index < place.assignment->locations && !status; place.index++) {
         if (begun_of(crew, process)[place.index])
             continue;
-        place.location = place.assignment->first_location + place.index;
-        ppaml_findings_add(findings, PPAML_FOUND_THREAD, place.index, place.location);
-        status = sink->begin_location(sink, &place);
-        status = sink->end_location(sink) ?: status;
+        ppaml_findings_add(findings, PPAML_FOUND_THREAD, place.index,
+                           place.assignment->first_location + place.index);
+        status = give_empty_location(sink, place, place.index);
     }
     return status;
 }
@@ -109,13 +157,15 @@ static int account_for_the_rest(struct crew *crew, struct ppaml_finding_list *fi
 int ppaml_lanes_replay(struct ppaml_lanes *lanes, struct ppaml_finding_list *findings)
 {
     const struct ppaml_assignment *first = lanes->assignments, *last = first + lanes->count - 1;
-    struct crew crew = {.lanes = lanes,
-                        .work = {do_job, &crew, .progress = lanes->progress,
-                                 .progress_context = lanes->progress_context},
-                        .begun =
-                            calloc(last->first_location + last->locations - first->first_location,
-                                   sizeof *crew.begun)};
-    int status = crew.begun ? list_jobs(&crew) ?: run_jobs(&crew) : ppaml_fail_memory();
+    struct crew crew = {
+        .lanes = lanes,
+        .work = {first->is_summed ? do_process : do_lane, &crew, .progress = lanes->progress,
+                 .progress_context = lanes->progress_context},
+        .first_jobs = calloc(lanes->count + 1, sizeof *crew.first_jobs),
+        .begun = calloc(last->first_location + last->locations - first->first_location,
+                        sizeof *crew.begun)};
+    int status =
+        crew.begun && crew.first_jobs ? list_jobs(&crew) ?: run_jobs(&crew) : ppaml_fail_memory();
     for (size_t i = 0; i < lanes->jobs.count; i++)
         ppaml_findings_move(findings, &lanes->jobs.items[i].findings);
     if (!status)
@@ -126,5 +176,13 @@ int ppaml_lanes_replay(struct ppaml_lanes *lanes, struct ppaml_finding_list *fin
             lanes->free_sink(crew.sinks[i]);
     }
     free(crew.begun);
+    free(crew.first_jobs);
     return !status && findings->out_of_memory ? ppaml_fail_memory() : status;
+}
+
+void ppaml_lanes_free(struct ppaml_lanes *lanes)
+{
+    for (size_t i = 0; i < lanes->jobs.count; i++)
+        ppaml_job_forget_timeline(&lanes->jobs.items[i]);
+    free(lanes->jobs.items);
 }

@@ -3,6 +3,7 @@
 #define PPAML_CALLS_LANES_H
 
 #include "calls/replay.h"
+#include "calls/totals/summing.h"
 
 /* The caller sets what comes before `jobs`, and zeroes the rest. */
 struct ppaml_lanes {
@@ -15,12 +16,16 @@ struct ppaml_lanes {
     void *sink_context;
     ppaml_progress_callback *progress; /* may be NULL */
     void *progress_context;
+    bool replays_again;                /* so the jobs hold on to their bounded timelines */
+    struct ppaml_followers *followers; /* or NULL; with them, only the totals are made */
 
-    PPAML_ARRAY(struct ppaml_lane_job) jobs; /* for the caller to free */
+    PPAML_ARRAY(struct ppaml_lane_job) jobs; /* see ppaml_lanes_free */
 };
 
 /* Gives every location of the processes to a sink, even one whose records are lost or yet to come,
  * and adds to `findings`. Gives 0, or a negative errno with a message. */
 int ppaml_lanes_replay(struct ppaml_lanes *lanes, struct ppaml_finding_list *findings);
+
+void ppaml_lanes_free(struct ppaml_lanes *lanes);
 
 #endif

@@ -180,6 +180,7 @@ int ppaml_layout_make(struct ppaml_layout *layout, const struct ppaml_catalog *c
         return ppaml_fail_memory();
     memset(layout->region_of_name, 0xFF, bytes);
     int status = assign_clocks(layout);
+    bool is_folded = false;
     for (size_t i = 0; i < catalog->processes.count && !status; i++) {
         struct ppaml_assignment *assignment = &layout->assignments[i];
         assignment->first_location = layout->locations;
@@ -188,8 +189,23 @@ int ppaml_layout_make(struct ppaml_layout *layout, const struct ppaml_catalog *c
         layout->locations += assignment->locations;
         if (!(status = number_regions(layout, &processes[i])))
             status = number_metric_class(layout, &processes[i], assignment);
+        for (size_t lane = 0; lane < processes[i].lanes.count; lane++)
+            is_folded |= processes[i].lanes.items[lane].folding.is_folded;
     }
-    return status;
+    return status ?: is_folded ? ppaml_layout_ask_for_summary(layout) : 0;
+}
+
+int ppaml_layout_ask_for_summary(struct ppaml_layout *layout)
+{
+    for (size_t i = 0; i < layout->catalog->processes.count; i++) {
+        struct ppaml_assignment *assignment = &layout->assignments[i];
+        assignment->is_summed = true;
+        if (layout->catalog->processes.items[i].running &&
+            (assignment->unseen_region =
+                 ppaml_intern_add_text(&layout->regions, "(a new phase)")) == PPAML_INTERN_NONE)
+            return ppaml_fail_memory();
+    }
+    return 0;
 }
 
 void ppaml_layout_free(struct ppaml_layout *layout)

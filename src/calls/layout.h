@@ -20,6 +20,8 @@ struct ppaml_assignment {
     bool has_offsets;
     struct ppaml_time_offset offsets[2];
     uint64_t offset_error_ns;
+    bool is_summed;         /* the run gets a summary */
+    uint32_t unseen_region; /* for the phases that a running process adds while it is summed */
     const uint32_t *region_of_name;
 };
 
@@ -35,6 +37,8 @@ struct ppaml_layout {
 
 /* Gives 0, or a negative errno with a message; either way the layout is to be freed. */
 int ppaml_layout_make(struct ppaml_layout *layout, const struct ppaml_catalog *catalog);
+/* A run with a folded lane is summed anyway. Gives 0, or -ENOMEM with a message. */
+int ppaml_layout_ask_for_summary(struct ppaml_layout *layout);
 void ppaml_layout_free(struct ppaml_layout *layout);
 
 /* Stores the region of each of the process's phases. */
@@ -46,6 +50,17 @@ PPAML_INLINE uint64_t ppaml_assignment_ns(const struct ppaml_assignment *assignm
 {
     double ns = (double)(int64_t)(ticks - assignment->zero_ticks) * assignment->ns_per_tick;
     return assignment->zero_ns + (uint64_t)(int64_t)(ns < 0 ? 0 : ns < 0x1p62 ? ns : 0x1p62);
+}
+
+/* The same for a time since the process began, at the rate that its journal states. */
+static inline uint64_t ppaml_assignment_from_nominal(const struct ppaml_assignment *assignment,
+                                                     const struct ppaml_process_facts *facts,
+                                                     uint64_t ns)
+{
+    double error = assignment->ns_per_tick * (double)facts->ticks_per_second / 1e9 - 1;
+    ns &= INT64_MAX >> 2;
+    return ppaml_assignment_ns(assignment, facts->first.ticks) + ns +
+           (uint64_t)(int64_t)((double)ns * (error > -0.5 && error < 0.5 ? error : 0));
 }
 
 /* A timestamp as a reader gives it, with the clock offsets applied. */

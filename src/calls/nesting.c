@@ -93,6 +93,12 @@ size_t ppaml_nesting_abandon(struct ppaml_nesting *nesting, unsigned marks)
     return open;
 }
 
+void ppaml_nesting_abandon_innermost(struct ppaml_nesting *nesting, unsigned marks)
+{
+    if (nesting->top > nesting->bottom && tally_calls(nesting))
+        pop(nesting, PPAML_MARKED_UNFINISHED | marks);
+}
+
 /* Ends this call, and lets those above it go on. */
 static void stop_beneath(struct ppaml_nesting *nesting, struct ppaml_open_call *stopped)
 {
@@ -131,4 +137,25 @@ void ppaml_nesting_stop_with_care(struct ppaml_nesting *nesting, uint32_t region
         while (nesting->top - 1 > stopped)
             pop(nesting, PPAML_MARKED_UNFINISHED | PPAML_MARKED_MISMATCH);
     stop_beneath(nesting, stopped);
+}
+
+void ppaml_nesting_pack(struct ppaml_packing *packing, struct ppaml_nesting *nesting,
+                        uint64_t regions)
+{
+    packing->failed |= !tally_calls(nesting);
+    PPAML_PACK(packing, nesting->lacks_starts);
+    for (struct ppaml_open_call *call = nesting->bottom; call < nesting->top; call++) {
+        PPAML_PACK(packing, call->continued);
+        PPAML_PACK(packing, call->hidden_below);
+    }
+    size_t count = ppaml_pack_count(packing, nesting->odd_regions.count);
+    for (size_t i = 0; i < count && !packing->failed; i++) {
+        uint32_t region = (uint32_t)ppaml_pack_below(
+            packing, packing->reads ? 0 : nesting->odd_regions.items[i], regions);
+        if ((packing->failed |= !reserve_tally(nesting, region)))
+            break;
+        struct ppaml_region_tally *tally = list_as_odd(nesting, region);
+        PPAML_PACK(packing, tally->hidden);
+        PPAML_PACK(packing, tally->stray_stops);
+    }
 }

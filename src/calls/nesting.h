@@ -3,6 +3,7 @@
 #ifndef PPAML_CALLS_NESTING_H
 #define PPAML_CALLS_NESTING_H
 
+#include "base/packing.h"
 #include "calls/sink.h"
 
 struct ppaml_open_call {
@@ -40,18 +41,32 @@ void ppaml_nesting_hide(struct ppaml_nesting *nesting, uint32_t region, uint64_t
  * none, the thread has ended by itself, and a call that has outlived its caller is a mismatch. */
 size_t ppaml_nesting_abandon(struct ppaml_nesting *nesting, unsigned marks);
 
+/* The same for the innermost call alone, if there is one. */
+void ppaml_nesting_abandon_innermost(struct ppaml_nesting *nesting, unsigned marks);
+
+/* Writes or reads what it knows beside the regions of its open calls, which are below `regions`. */
+void ppaml_nesting_pack(struct ppaml_packing *packing, struct ppaml_nesting *nesting,
+                        uint64_t regions);
+
 /* Readies the nesting for another thread. */
 void ppaml_nesting_forget_odd_regions(struct ppaml_nesting *nesting);
 
 bool ppaml_nesting_grow(struct ppaml_nesting *nesting);
 void ppaml_nesting_stop_with_care(struct ppaml_nesting *nesting, uint32_t region);
 
-PPAML_INLINE void ppaml_nesting_start(struct ppaml_nesting *nesting, uint32_t region)
+/* For a call that the sink has already. False without memory. */
+PPAML_INLINE bool ppaml_nesting_push(struct ppaml_nesting *nesting, uint32_t region)
 {
     if (PPAML_UNLIKELY(nesting->top == nesting->ceiling) && !ppaml_nesting_grow(nesting))
-        return;
+        return false;
     (nesting->top++)->region = region;
-    nesting->sink->enter(nesting->sink, region, 0);
+    return true;
+}
+
+PPAML_INLINE void ppaml_nesting_start(struct ppaml_nesting *nesting, uint32_t region)
+{
+    if (PPAML_LIKELY(ppaml_nesting_push(nesting, region)))
+        nesting->sink->enter(nesting->sink, region, 0);
 }
 
 PPAML_INLINE void ppaml_nesting_stop(struct ppaml_nesting *nesting, uint32_t region)

@@ -64,6 +64,12 @@ static void put_what_was_left_out(struct ppaml_property_taker taker,
     put_count(taker, PPAML_PROCESS_DROPPED, described->dropped);
     if (described->dropped)
         put_text(taker, PPAML_PROCESS_DROP_CAUSE, ppaml_drop_advice(process->header.drop_cause));
+    put_count(taker, PPAML_PROCESS_LEFT_OFF, described->left_off);
+    char keep[24] = "summary";
+    if (process->keep.room)
+        sprintf(keep, "%llu", (unsigned long long)process->keep.room);
+    put_text(taker, PPAML_PROCESS_KEEP, process->keep.room == UINT64_MAX ? "" : keep);
+    put_count(taker, PPAML_PROCESS_MIN_DURATION, process->keep.min_duration_ns);
     put_count(taker, PPAML_PROCESS_INTERRUPTING, process->header.interrupting);
     put_count(taker, PPAML_PROCESS_PAUSED_CALLS, described->paused_calls);
     put_count(taker, PPAML_PROCESS_MAX_DEPTH, process->facts.max_depth);
@@ -128,6 +134,8 @@ void ppaml_properties_of_thread(const struct ppaml_description *description,
                                 struct ppaml_property_taker taker)
 {
     const struct ppaml_catalog *catalog = description->layout->catalog;
+    put_count(taker, PPAML_THREAD_SHOWN_CALLS, thread->shown_calls);
+    put_count(taker, PPAML_THREAD_SHOWN_NS, thread->shown_ns);
     struct ppaml_finding finding;
     for (size_t at = thread->findings_at;
          ppaml_findings_next(description->findings, &at, &finding) &&

@@ -1,42 +1,28 @@
 #include "calls/replay.h"
 
 #include "base/error.h"
+#include "calls/gauges.h"
 #include "calls/nesting.h"
+#include "calls/timeline/playback.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
 enum {
-    CORRUPT = 1, /* beside 0 and negative errnos */
-    /* Over a stretch this short, one integer multiplication converts ticks to within a nanosecond,
-     * in a third of the time. */
-    STRETCH_TICKS = 1 << 26,
-    FRACTION_BITS = 28,
-    NS_PER_TICK_MAX = 256, /* or the product would overflow */
-};
-
-/* A counter's value is `base`, plus the time if it follows the clock. */
-struct counter {
-    uint64_t base, time_mask;
-    uint64_t value;  /* never falls */
-    uint64_t offset; /* from the value to the sink's total */
-    uint64_t own;
+    CORRUPT = 1 /* beside 0 and negative errnos */
 };
 
 struct thread {
-    uint64_t first_ns, own_ns, unfinished;
-    uint32_t clock_followers; /* a mask of counters */
+    uint64_t calls, unfinished;
     bool is_open;
-    bool attached; /* its first stretch of the tracer's own time is over */
-    struct counter counters[PPAML_SPOOL_COUNTERS_MAX];
 };
 
 struct ppaml_replay {
     struct ppaml_decoder decoder;
     struct ppaml_nesting nesting;
+    struct ppaml_gauges gauges;
     struct ppaml_sink *sink;
-    uint64_t stretch_ticks, stretch_ns, scale;
     PPAML_ARRAY(uint32_t) regions; /* by phase of `regions_of` */
     const struct ppaml_spooled_process *regions_of;
 
@@ -61,99 +47,6 @@ void ppaml_replay_free(struct ppaml_replay *replay)
     free(replay);
 }
 
-/* ---- Time and counters ---- */
-
-/* Brings the counters in `mask` up to the sink's time. */
-PPAML_INLINE void update_totals(struct ppaml_replay *replay, uint32_t mask)
-{
-    struct ppaml_sink *sink = replay->sink;
-    for (; mask; mask &= mask - 1) {
-        int i = __builtin_ctz(mask);
-        struct counter *counter = &replay->thread.counters[i];
-        counter->value = MAX(counter->value, counter->base + (sink->now & counter->time_mask));
-        sink->totals[i] = counter->value + counter->offset;
-    }
-}
-
-static uint64_t ns_of(const struct ppaml_replay *replay, uint64_t ticks)
-{
-    return ppaml_assignment_ns(replay->place.assignment, ticks);
-}
-
-/* Brings the sink up to the latest record, which begins a stretch. */
-static void advance(struct ppaml_replay *replay)
-{
-    struct ppaml_decoder *decoder = &replay->decoder;
-    uint64_t now = ns_of(replay, decoder->ticks);
-    replay->stretch_ticks = decoder->ticks;
-    replay->stretch_ns = replay->sink->now = now = MAX(now, replay->sink->now);
-    for (uint32_t fresh = decoder->fresh; fresh; fresh &= fresh - 1) {
-        int i = __builtin_ctz(fresh);
-        struct counter *counter = &replay->thread.counters[i];
-        counter->base = decoder->readings[i] - (now & counter->time_mask);
-    }
-    update_totals(replay, decoder->fresh | replay->thread.clock_followers);
-    decoder->fresh = 0;
-}
-
-PPAML_INLINE void advance_within_stretch(struct ppaml_replay *replay)
-{
-    uint64_t ticks = replay->decoder.ticks - replay->stretch_ticks;
-    if (PPAML_UNLIKELY(ticks >= STRETCH_TICKS)) {
-        advance(replay);
-        return;
-    }
-    replay->sink->now = replay->stretch_ns + (ticks * replay->scale >> FRACTION_BITS);
-    update_totals(replay, replay->thread.clock_followers);
-}
-
-/* The totals stand still while the counters move on. Gives how far one did. */
-static uint64_t hold_total(struct ppaml_replay *replay, size_t counter, uint64_t total)
-{
-    uint64_t rise = replay->sink->totals[counter] - total;
-    replay->thread.counters[counter].offset -= rise;
-    replay->sink->totals[counter] = total;
-    return rise;
-}
-
-static void take_own_time(struct ppaml_replay *replay)
-{
-    struct thread *thread = &replay->thread;
-    struct ppaml_sink *sink = replay->sink;
-    uint64_t began = sink->now, before[PPAML_SPOOL_COUNTERS_MAX];
-    memcpy(before, sink->totals, sizeof before);
-    advance(replay);
-    for (size_t i = 0; i < sink->counters; i++)
-        thread->counters[i].own += hold_total(replay, i, before[i]);
-    thread->own_ns += sink->now - began;
-    if (thread->attached)
-        sink->own_time(sink, began);
-    else
-        thread->first_ns = sink->now;
-    thread->attached = true;
-}
-
-/* A thread's totals go on from those of the location's earlier threads. */
-static void begin_counting(struct ppaml_replay *replay, bool rejoins)
-{
-    const struct ppaml_decoder *decoder = &replay->decoder;
-    struct ppaml_sink *sink = replay->sink;
-    sink->counters = decoder->counters;
-    for (size_t i = 0; i < sink->counters; i++) {
-        struct counter *counter = &replay->thread.counters[i];
-        if (replay->place.process->counters.items[i].facts.follows_clock) {
-            counter->time_mask = UINT64_MAX;
-            replay->thread.clock_followers |= UINT32_C(1) << i;
-        }
-        if (rejoins) {
-            uint64_t read_at = MIN(ns_of(replay, decoder->ticks - decoder->ages[i]), sink->now);
-            counter->base = decoder->readings[i] - (read_at & counter->time_mask);
-            counter->value = counter->base + (sink->now & counter->time_mask);
-        }
-        counter->offset = sink->totals[i] - counter->value;
-    }
-}
-
 /* ---- Threads ---- */
 
 static void found(struct ppaml_replay *replay, enum ppaml_finding_kind kind, uint32_t index,
@@ -163,7 +56,7 @@ static void found(struct ppaml_replay *replay, enum ppaml_finding_kind kind, uin
         ppaml_findings_add(&replay->job->findings, kind, index, value);
 }
 
-static void note_summary(struct ppaml_replay *replay, uint64_t events)
+static void note_thread(struct ppaml_replay *replay, uint64_t events)
 {
     const struct thread *thread = &replay->thread;
     const struct ppaml_nesting *nesting = &replay->nesting;
@@ -171,15 +64,22 @@ static void note_summary(struct ppaml_replay *replay, uint64_t events)
     found(replay, PPAML_FOUND_EVENTS, 0, events);
     if (events) {
         found(replay, PPAML_FOUND_TIME, 0,
-              ppaml_assignment_corrected(assignment, thread->first_ns));
+              ppaml_assignment_corrected(assignment, replay->gauges.first_ns));
         found(replay, PPAML_FOUND_TIME, 0,
               ppaml_assignment_corrected(assignment, replay->sink->now));
     }
     ppaml_findings_move(&replay->job->findings, &replay->name);
+    replay->job->shown_transitions += 2 * thread->calls - thread->unfinished;
+    if (assignment->is_summed) {
+        /* The rest comes from its totals. */
+        found(replay, PPAML_FOUND_SHOWN_CALLS, 0, thread->calls);
+        found(replay, PPAML_FOUND_SHOWN_NS, 0, replay->sink->now - replay->gauges.first_ns);
+        return;
+    }
     found(replay, PPAML_FOUND_UNFINISHED, 0, thread->unfinished);
-    found(replay, PPAML_FOUND_OWN_NS, 0, thread->own_ns);
+    found(replay, PPAML_FOUND_OWN_NS, 0, replay->gauges.own_ns);
     for (uint32_t i = 0; i < replay->place.process->counters.count; i++)
-        found(replay, PPAML_FOUND_OWN_COUNT, i, thread->counters[i].own);
+        found(replay, PPAML_FOUND_OWN_COUNT, i, replay->gauges.counters[i].own);
     for (size_t i = 0; i < nesting->odd_regions.count; i++) {
         uint32_t region = nesting->odd_regions.items[i];
         found(replay, PPAML_FOUND_STRAY_STOPS, region, nesting->tallies.items[region].stray_stops);
@@ -195,7 +95,7 @@ static int end_thread(struct ppaml_replay *replay, unsigned marks)
     replay->thread.unfinished += ppaml_nesting_abandon(&replay->nesting, marks);
     uint64_t events = 0;
     int status = replay->sink->end_thread(replay->sink, &events);
-    note_summary(replay, events);
+    note_thread(replay, events);
     ppaml_nesting_forget_odd_regions(&replay->nesting);
     return status;
 }
@@ -239,13 +139,12 @@ static int begin_thread(struct ppaml_replay *replay, bool rejoins)
         end_thread(replay, PPAML_MARKED_UNCOUNTED) ?: move_to_location(replay, decoder->index);
     if (status)
         return status;
-    replay->job->threads++;
+    replay->job->threads += !replay->place.assignment->is_summed;
     found(replay, PPAML_FOUND_THREAD, replay->place.index, replay->place.location);
     found(replay, PPAML_FOUND_TID, 0, decoder->tid);
-    replay->thread = (struct thread){.is_open = true, .attached = rejoins};
-    advance(replay);
-    replay->thread.first_ns = replay->sink->now;
-    begin_counting(replay, rejoins);
+    replay->thread = (struct thread){.is_open = true};
+    ppaml_gauges_begin_thread(&replay->gauges, ppaml_process_followers(replay->place.process),
+                              rejoins);
     /* The thread that forked may stop calls that its parent started. */
     replay->nesting.lacks_starts =
         rejoins || (ppaml_process_was_forked(header) && decoder->tid == header->pid);
@@ -257,10 +156,12 @@ static int begin_thread(struct ppaml_replay *replay, bool rejoins)
 PPAML_INLINE void take_transition(struct ppaml_replay *replay, enum ppaml_record_kind kind)
 {
     uint32_t region = replay->regions.items[replay->decoder.phase];
-    if (kind == PPAML_RECORD_STOP)
+    if (kind == PPAML_RECORD_STOP) {
         ppaml_nesting_stop(&replay->nesting, region);
-    else
+    } else {
+        replay->thread.calls++;
         ppaml_nesting_start(&replay->nesting, region);
+    }
 }
 
 static PPAML_NOINLINE int take_record(struct ppaml_replay *replay, enum ppaml_record_kind kind)
@@ -270,18 +171,18 @@ static PPAML_NOINLINE int take_record(struct ppaml_replay *replay, enum ppaml_re
     switch (kind) {
     case PPAML_RECORD_START:
     case PPAML_RECORD_STOP:
-        advance(replay);
+        ppaml_gauges_advance(&replay->gauges);
         take_transition(replay, kind);
         return 0;
     case PPAML_RECORD_SIZE:
         sink->size(sink, decoder->value);
         return 0;
     case PPAML_RECORD_OWN:
-        take_own_time(replay);
+        ppaml_gauges_take_own_time(&replay->gauges);
         return 0;
     case PPAML_RECORD_PAUSE:
     case PPAML_RECORD_RESUME:
-        advance(replay);
+        ppaml_gauges_advance(&replay->gauges);
         sink->pause(sink, kind == PPAML_RECORD_PAUSE);
         return 0;
     case PPAML_RECORD_HIDDEN:
@@ -299,14 +200,14 @@ static PPAML_NOINLINE int take_record(struct ppaml_replay *replay, enum ppaml_re
     case PPAML_RECORD_THREAD_REJOIN:
         return begin_thread(replay, kind == PPAML_RECORD_THREAD_REJOIN);
     case PPAML_RECORD_THREAD_END:
-        advance(replay);
+        ppaml_gauges_advance(&replay->gauges);
         return end_thread(replay, 0);
     case PPAML_RECORD_THREAD_NAME:
         replay->name.bytes.count = 0;
         ppaml_findings_add_text(&replay->name, PPAML_FOUND_NAME, decoder->text, decoder->value);
         return 0;
     case PPAML_RECORD_NO_COUNTERS:
-        sink->counters = replay->thread.clock_followers = 0;
+        ppaml_gauges_lose_counters(&replay->gauges);
         ppaml_findings_add_text(&replay->job->findings, PPAML_FOUND_NO_COUNTERS, decoder->text,
                                 decoder->value);
         return 0;
@@ -325,7 +226,7 @@ static int take_block(struct ppaml_replay *replay, const uint8_t *records, size_
             enum ppaml_record_kind kind = ppaml_decode_brief(decoder);
             if (PPAML_UNLIKELY(kind == PPAML_BLOCK_CORRUPT))
                 return CORRUPT;
-            advance_within_stretch(replay);
+            ppaml_gauges_advance_briefly(&replay->gauges);
             take_transition(replay, kind);
             continue;
         }
@@ -347,8 +248,10 @@ static int check(struct ppaml_replay *replay)
 static int take_blocks(struct ppaml_replay *replay, struct ppaml_lane_reader *reader,
                        struct ppaml_work *work)
 {
-    int status;
-    while ((status = ppaml_lane_reader_next(reader)) > 0) {
+    const struct ppaml_lane_folding *folding = &reader->extent->folding;
+    int status = 0;
+    while ((!folding->is_folded || reader->next_block < folding->timeline_blocks) &&
+           (status = ppaml_lane_reader_next(reader)) > 0) {
         status = take_block(replay, reader->records, reader->size);
         if (status < 0 || (status = check(replay) ?: status))
             break;
@@ -363,7 +266,8 @@ static unsigned wait_for_process(struct ppaml_replay *replay)
 {
     const struct ppaml_spooled_process *process = replay->place.process;
     if (replay->nesting.top > replay->nesting.bottom)
-        replay->sink->now = MAX(replay->sink->now, ns_of(replay, process->lived_until));
+        replay->sink->now = MAX(
+            replay->sink->now, ppaml_assignment_ns(replay->place.assignment, process->lived_until));
     return PPAML_MARKED_UNCOUNTED | (process->end_is_known ? PPAML_MARKED_END_KNOWN : 0);
 }
 
@@ -374,8 +278,7 @@ static int begin_lane(struct ppaml_replay *replay, struct ppaml_lane_job *job,
     replay->nesting.sink = replay->sink = sink;
     replay->decoder = ppaml_process_decoder(job->process);
     replay->place = (struct ppaml_thread_place){job->process, job->assignment, 0, 0};
-    replay->scale =
-        (uint64_t)(MIN(job->assignment->ns_per_tick, NS_PER_TICK_MAX) * (1 << FRACTION_BITS));
+    ppaml_gauges_init(&replay->gauges, &replay->decoder, sink, job->assignment);
     if (replay->regions_of == job->process)
         return 0;
     if (!PPAML_RESERVE(&replay->regions, job->process->phases + 1))
@@ -388,16 +291,19 @@ static int begin_lane(struct ppaml_replay *replay, struct ppaml_lane_job *job,
 int ppaml_replay_lane(struct ppaml_replay *replay, struct ppaml_lane_job *job,
                       struct ppaml_sink *sink, struct ppaml_work *work)
 {
+    if (job->extent->folding.is_folded && !job->extent->folding.timeline_blocks)
+        return ppaml_timeline_play(job, sink);
     struct ppaml_lane_reader reader;
     ppaml_lane_reader_open(&reader, job->extent);
     int status = begin_lane(replay, job, sink) ?: take_blocks(replay, &reader, work);
-    bool came_to_end = !status && !reader.was_stopped;
+    bool came_to_end = !status && !reader.was_stopped && !job->extent->folding.is_folded;
     if (status == CORRUPT && !reader.damage[0])
         snprintf(reader.damage, sizeof reader.damage, "%.100s has a corrupt record",
                  basename(job->process->stem));
     int ended = end_thread(replay, came_to_end ? wait_for_process(replay) : PPAML_MARKED_UNCOUNTED);
     ended = end_location(replay) ?: ended;
-    if ((job->is_damaged = reader.damage[0]))
+    job->is_damaged |= reader.damage[0] != 0;
+    if (reader.damage[0])
         ppaml_findings_add_text(&job->findings, PPAML_FOUND_DAMAGE, reader.damage,
                                 strlen(reader.damage));
     ppaml_lane_reader_close(&reader);

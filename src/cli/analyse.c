@@ -1,5 +1,6 @@
 #include "cli/analyse.h"
 
+#include "analysis/coverage.h"
 #include "analysis/unmatched.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -25,8 +26,7 @@ int ppaml_analysis_run(struct ppaml_analysis *analysis, struct ppaml_pass pass)
     ppaml_progress_end(&progress);
     if (status)
         return status;
-    status = ppaml_notes_on_trace(&analysis->notes, &analysis->trace);
-    return status ? status : ppaml_notes_on_unmatched(&analysis->notes, &analysis->trace);
+    return ppaml_notes_on_trace(&analysis->notes, &analysis->trace) ?: ppaml_notes_on_coverage(&analysis->notes, &analysis->trace) ?: ppaml_notes_on_unmatched(&analysis->notes, &analysis->trace);
 }
 
 int ppaml_analysis_open_output(struct ppaml_analysis *analysis, struct ppaml_output_file *file,

@@ -1,7 +1,7 @@
 #include "base/error.h"
 #include "cli/analyse.h"
 #include "cli/options.h"
-#include "output/summary.h"
+#include "output/document.h"
 
 static const char help[] =
     "Usage: ppaml-trace check TRACE\n\n"

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "cli/analyse.h"
 #include "cli/options.h"
-#include "output/summary.h"
+#include "output/document.h"
 
 #include <dirent.h>
 #include <fnmatch.h>

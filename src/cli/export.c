@@ -1,8 +1,8 @@
 #include "output/export.h"
 #include "cli/analyse.h"
 #include "cli/options.h"
+#include "output/document.h"
 #include "output/file.h"
-#include "output/summary.h"
 
 #include <unistd.h>
 

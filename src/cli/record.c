@@ -23,6 +23,8 @@ static const char help[] =
     "  -o, --output BASE    The trace's folder (default: the output setting, else\n"
     "                       PPAMLTRACER_TRACE_BASE, else ./trace)\n"
     "  -e, --events EVENTS  What to count, such as cycles,instructions, or none\n"
+    "  --keep WHAT          How much timeline each process keeps: all (default),\n"
+    "                       summary for none, or a size such as 64M\n"
     "  --repeat N           Run N times, into BASE/run-1, ..., for `diff`;\n"
     "                       stop at the first run that fails\n"
     "  -h, --help           Show this\n\n"
@@ -173,10 +175,24 @@ static int record(struct job *job, const char *base, uint64_t repeats)
     return 0;
 }
 
+static void set_keep(const char *value)
+{
+    char line[128];
+    struct ppaml_settings checked = {0};
+    int length = snprintf(line, sizeof line, "keep = %.100s", value);
+    if (!*value || ppaml_settings_parse(&checked, line, (size_t)length, "--keep"))
+        ppaml_usage_error(
+            "--keep cannot be '%.80s'; write all, summary, or a size of 64K or more, such as 64M",
+            value);
+    ppaml_settings_free(&checked);
+    setenv("PPAMLTRACER_KEEP", value, true);
+}
+
 static int run(int argc, char **argv)
 {
     static const struct option options[] = {{"output", required_argument, NULL, 'o'},
                                             {"events", required_argument, NULL, 'e'},
+                                            {"keep", required_argument, NULL, 'k'},
                                             {"repeat", required_argument, NULL, 'r'},
                                             {0}};
     const char *base = NULL;
@@ -186,6 +202,8 @@ static int run(int argc, char **argv)
             base = optarg;
         else if (option == 'e')
             setenv("PPAMLTRACER_EVENTS", optarg, true);
+        else if (option == 'k')
+            set_keep(optarg);
         else
             repeats = ppaml_option_integer("--repeat", optarg, 1, 1000000);
     }

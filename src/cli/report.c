@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cli/analyse.h"
 #include "cli/options.h"
-#include "output/summary.h"
+#include "output/document.h"
 
 #include <stdlib.h>
 
@@ -119,6 +119,14 @@ static int measure(const struct request *request, struct ppaml_analysis *analysi
     if (request->compensate)
         ppaml_notes_add(&analysis->notes, PPAML_NOTE_REMARK,
                         "Times and counts are estimates: the tracer's own cost is subtracted.");
+    if (request->compensate && analysis->trace.summary)
+        ppaml_notes_add(&analysis->notes, PPAML_NOTE_REMARK,
+                        "Totals lack each call's own overhead, so single calls' times are reduced "
+                        "by their row's share.");
+    if (request->by == PPAML_BY_SIZE && analysis->trace.summary)
+        ppaml_notes_add(&analysis->notes, PPAML_NOTE_REMARK,
+                        "Exact sizes need single calls. From 32 on, a row is the mean of sizes "
+                        "within 6%% of each other.");
     if (status == 0)
         status = ppaml_advise(&analysis->notes, divided ? &phases : profile, request->compensate);
     ppaml_profile_free(&phases);
@@ -133,7 +141,8 @@ static int show(const struct request *request, const struct ppaml_analysis *anal
                                   .histogram = request->histogram,
                                   .compensated = request->compensate};
     struct ppaml_document document = {&analysis->trace, &analysis->notes, &report.table,
-                                      request->histogram ? ppaml_report_draw_histograms : NULL};
+                                      request->histogram ? ppaml_report_draw_histograms : NULL,
+                                      NULL};
     int status = ppaml_report_open(&report);
     if (status == 0)
         status = ppaml_document_write(&document, request->format, stdout, stderr);

@@ -1,7 +1,7 @@
 #include "output/scaling.h"
 #include "cli/analyse.h"
 #include "cli/options.h"
-#include "output/summary.h"
+#include "output/document.h"
 
 #include <stdlib.h>
 
@@ -47,10 +47,14 @@ static int show(struct ppaml_analysis *analysis, const struct ppaml_scaling *sca
                         "No finished call has both a size and a measure of %s. Give sizes with "
                         "ppaml_phase_start_sized.",
                         analysis->trace.metrics.items[scaling->metric].name);
+    if (analysis->trace.summary && scaling->metric != PPAML_TIME)
+        ppaml_notes_add(
+            &analysis->notes, PPAML_NOTE_REMARK,
+            "A counter's median needs single calls, so these are the means from the totals.");
     struct ppaml_scaling_view view = {.scaling = scaling};
     struct ppaml_table table = ppaml_scaling_table(&view);
     struct ppaml_document document = {&analysis->trace, &analysis->notes, &table,
-                                      ppaml_scaling_draw_plots};
+                                      ppaml_scaling_draw_plots, NULL};
     return ppaml_document_write(&document, format, stdout, stderr);
 }
 

@@ -5,8 +5,6 @@
 #include "base/compiler.h"
 #include "counters/kernel.h"
 
-#include <stdatomic.h>
-
 /* `index` is the page's: the counter's number plus 1. False if this CPU cannot read that one. */
 PPAML_INLINE bool ppaml_register_read(uint32_t index, uint64_t *value)
 {
@@ -42,9 +40,15 @@ PPAML_INLINE bool ppaml_register_read(uint32_t index, uint64_t *value)
 #endif
 }
 
+/* The bits of a reading that the register lacks. */
+PPAML_INLINE unsigned ppaml_page_unused_bits(const volatile struct perf_event_mmap_page *page)
+{
+    return (64 - page->pmc_width) & 63;
+}
+
 /* For a page that has had cap_user_rdpmc: from then on, the kernel refuses by an index of 0. */
 PPAML_INLINE bool ppaml_page_read_again(const volatile struct perf_event_mmap_page *page,
-                                        uint64_t *count)
+                                        uint64_t unused_bits, uint64_t *count)
 {
     uint32_t lock;
     do {
@@ -52,12 +56,7 @@ PPAML_INLINE bool ppaml_page_read_again(const volatile struct perf_event_mmap_pa
         uint64_t raw;
         if (!ppaml_register_read(page->index, &raw))
             return false;
-        /* The memory clobber above keeps these loads within the lock. */
-        const struct perf_event_mmap_page *fields = (const void *)page;
-        unsigned unused_bits = -(unsigned)fields->pmc_width & 63;
-        *count =
-            (uint64_t)fields->offset + (uint64_t)((int64_t)(raw << unused_bits) >> unused_bits);
-        atomic_signal_fence(memory_order_seq_cst);
+        *count = (uint64_t)page->offset + (uint64_t)((int64_t)(raw << unused_bits) >> unused_bits);
     } while (PPAML_UNLIKELY(page->lock != lock));
     return true;
 }
@@ -65,7 +64,7 @@ PPAML_INLINE bool ppaml_page_read_again(const volatile struct perf_event_mmap_pa
 /* Only from the counted thread. False unless the event is on a counter now. */
 PPAML_INLINE bool ppaml_page_read(const volatile struct perf_event_mmap_page *page, uint64_t *count)
 {
-    return page->cap_user_rdpmc && ppaml_page_read_again(page, count);
+    return page->cap_user_rdpmc && ppaml_page_read_again(page, ppaml_page_unused_bits(page), count);
 }
 
 /* False once the event has missed some of its thread's time, so that its count is not exact. */

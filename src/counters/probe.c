@@ -111,8 +111,9 @@ static enum ppaml_probe_need take_registers(struct ppaml_probe *probe, struct pp
     size_t count = (size_t)__builtin_popcount(probe->in_registers);
     bool plain = group->plan.kinds == 1 && group->plan.sources_per_kind == count;
     for (size_t i = 0; plain && i < count; i++) {
-        probe->pages[i] = group->sources[i].handle.page;
-        plain = group->sources[i].weight == 1 && probe->pages[i]->cap_user_rdpmc;
+        const volatile struct perf_event_mmap_page *page = group->sources[i].handle.page;
+        probe->registers[i] = (struct ppaml_probe_register){page, ppaml_page_unused_bits(page)};
+        plain = group->sources[i].weight == 1 && page->cap_user_rdpmc;
     }
     return plain ? PPAML_NEEDS_REGISTERS : PPAML_NEEDS_SUMS;
 }

@@ -36,7 +36,7 @@ void ppaml_traced_events_free(struct ppaml_traced_events *traced);
 /* The least that a transition must do to have the thread's counters. */
 enum ppaml_probe_need {
     PPAML_NEEDS_WATCH,     /* see that the probe is still */
-    PPAML_NEEDS_REGISTERS, /* that, and read `pages`: each is one counter */
+    PPAML_NEEDS_REGISTERS, /* that, and read `registers`: each is one counter */
     PPAML_NEEDS_SUMS,      /* that, and ppaml_probe_read_registers: counters add up registers */
     PPAML_NEEDS_READ,      /* ppaml_probe_read */
 };
@@ -52,7 +52,10 @@ struct ppaml_probe {
 
     enum ppaml_probe_need need;
     uint32_t in_registers; /* a mask of the counters that are read from registers */
-    const volatile struct perf_event_mmap_page *pages[PPAML_MAX_TRACED + 1]; /* ends in NULL */
+    struct ppaml_probe_register {
+        const volatile struct perf_event_mmap_page *page;
+        uint64_t unused_bits;
+    } registers[PPAML_MAX_TRACED + 1]; /* ends in one with no page */
 
     const struct ppaml_group *faults_group, *switches_group; /* each may be NULL */
     struct ppaml_group *registers_group;

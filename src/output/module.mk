@@ -11,7 +11,7 @@ liboutput_la_SOURCES = \
 	%D%/picture.c %D%/picture.h \
 	%D%/report.c %D%/report.h \
 	%D%/scaling.c %D%/scaling.h \
-	%D%/summary.c %D%/summary.h \
+	%D%/document.c %D%/document.h %D%/top.c %D%/top.h \
 	%D%/table.c %D%/table.h \
 	%D%/table_aligned.c \
 	%D%/terminal.c %D%/terminal.h \

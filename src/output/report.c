@@ -1,8 +1,8 @@
 #include "output/report.h"
 
 #include "base/error.h"
+#include "output/document.h"
 #include "output/picture.h"
-#include "output/summary.h"
 #include "output/thread_id.h"
 
 #include <stdlib.h>
@@ -33,6 +33,7 @@ enum content {
     UNFINISHED,
     UNCOUNTED,
     AT_LEAST,
+    POOLED,
     INCLUSIVE,
     EXCLUSIVE,
     SHARE,
@@ -141,7 +142,9 @@ static struct ppaml_cell cell_of(struct ppaml_report *report, const struct ppaml
     case PATH_LENGTH:
         return ppaml_cell_integer(row->path_length);
     case KEY:
-        return row->unsized ? absent : ppaml_cell_integer(row->key);
+        return row->unsized || row->pooled ? absent : ppaml_cell_integer(row->key);
+    case POOLED:
+        return ppaml_cell_flag(row->pooled);
     case THREAD:
         return ppaml_cell_text(threads[row->key].name);
     case THREAD_ID:
@@ -314,12 +317,17 @@ static void add_counters(struct ppaml_report *report)
 /* These come last, so that CSV's other columns stay in their places. */
 static void add_caveats(struct ppaml_report *report)
 {
-    bool uncounted = false;
-    for (size_t i = 0; i < report->rows.count; i++)
+    bool uncounted = false, pooled = false;
+    for (size_t i = 0; i < report->rows.count; i++) {
         uncounted |= report->rows.items[i]->uncounted > 0;
+        pooled |= report->rows.items[i]->pooled;
+    }
     add_plain(report, UNCOUNTED, 0, "uncounted_calls", uncounted ? "uncounted" : NULL,
               PPAML_UNIT_EXACT, PERCENTILES);
     add_plain(report, AT_LEAST, 0, "at_least", NULL, PPAML_UNIT_TEXT, KEPT);
+    if (pooled)
+        add_plain(report, POOLED, 0, "pooled",
+                  report->profile->by == PPAML_BY_PATH ? NULL : "pooled", PPAML_UNIT_TEXT, KEPT);
 }
 
 static int choose_rows(struct ppaml_report *report)

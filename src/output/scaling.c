@@ -1,7 +1,7 @@
 #include "output/scaling.h"
 
+#include "output/document.h"
 #include "output/picture.h"
-#include "output/summary.h"
 
 #include <sys/param.h>
 

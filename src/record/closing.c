@@ -112,8 +112,10 @@ static int wind_up(struct ppaml_tracer *tracer, bool may_finish)
     if (status && !recording->told_of_drops && !recording->settings.quiet)
         ppaml_notice("%s", ppaml_last_error());
     if (!status && cause && cause != PPAML_DROPPED_AT_MAX_SIZE)
-        status =
-            ppaml_fail(cause, "%s lacks some calls: %s", tracer->folder, ppaml_drop_advice(cause));
+        status = ppaml_fail(cause,
+                            recording->told_of_drops ? "%s lacks some calls: %s"
+                                                     : "the timeline of %s lacks some calls: %s",
+                            tracer->folder, ppaml_drop_advice(cause));
     ppaml_recording_free(recording);
     return status;
 }

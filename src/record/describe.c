@@ -70,6 +70,27 @@ static void describe_counters(struct ppaml_recording *recording,
                            ppaml_traced_events_problem(recording->events));
 }
 
+static void describe_keep(struct ppaml_recording *recording,
+                          const struct ppaml_process_facts *facts,
+                          const struct ppaml_transition_cost *cost)
+{
+    uint64_t room = ppaml_settings_keep(&recording->settings, recording->launch.rank);
+    struct ppaml_fold_terms *terms = &recording->terms;
+    *terms = (struct ppaml_fold_terms){
+        .facts = *facts,
+        .further_costs = cost->further,
+        .keep = {room, room ? recording->settings.min_duration : 0,
+                 ppaml_shelf_slot_bytes(MIN(room, recording->settings.max_size ?: UINT64_MAX)), 0},
+        .version = PPAML_SPOOL_VERSION,
+        .counters = (uint32_t)ppaml_traced_events_size(recording->events),
+        .phases = UINT32_MAX};
+    for (uint32_t i = 0; i < terms->counters; i++)
+        terms->followers |=
+            (uint32_t)ppaml_traced_events_counter(recording->events, i)->follows_clock << i;
+    if (ppaml_keep_is_bounded(&terms->keep))
+        ppaml_journal_add(&recording->journal, PPAML_ENTRY_KEEP, &terms->keep, sizeof terms->keep);
+}
+
 void ppaml_describe(struct ppaml_tracer *tracer)
 {
     struct ppaml_recording *recording = tracer->recording;
@@ -91,6 +112,7 @@ void ppaml_describe(struct ppaml_tracer *tracer)
     describe_clock(journal, recording->settings.clock);
     describe_counters(recording, cost);
     ppaml_journal_add(journal, PPAML_ENTRY_FURTHER_COSTS, &cost->further, sizeof cost->further);
+    describe_keep(recording, &facts, cost);
     if (recording->settings.include)
         ppaml_journal_add_text(journal, PPAML_ENTRY_INCLUDE, recording->settings.include);
     if (recording->settings.exclude)

@@ -6,6 +6,7 @@ librecord_la_SOURCES = \
 	%D%/closing.c %D%/closing.h \
 	%D%/describe.c %D%/describe.h \
 	%D%/filter.c %D%/filter.h \
+	%D%/folding.c %D%/folding.h \
 	%D%/interface.c \
 	%D%/opening.c %D%/opening.h \
 	%D%/owner.c %D%/owner.h \

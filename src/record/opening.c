@@ -16,6 +16,7 @@
 void ppaml_recording_free(struct ppaml_recording *recording)
 {
     ppaml_budget_close(&recording->budget);
+    ppaml_shelf_free(&recording->shelf);
     if (recording->events)
         ppaml_traced_events_free(recording->events);
     ppaml_settings_free(&recording->settings);
@@ -35,6 +36,7 @@ static int make_files(struct ppaml_tracer *tracer)
                                                       recording->launch.rank, &recording->journal)))
         return status;
     tracer->header = recording->file.header;
+    ppaml_folding_prepare_shelf(recording);
     if ((status = -ppaml_threads_prepare(tracer))) {
         unlink(recording->file.path);
         ppaml_process_file_close(&recording->file, tracer->folder);

@@ -121,6 +121,7 @@ int ppaml_phases_store_binding_cost(const struct ppaml_phase *phase, double nano
         ppaml_journal_add(&tracer->recording->journal, PPAML_ENTRY_BINDING_COST, &cost,
                           sizeof cost);
         status = ppaml_tracer_store_journal(tracer);
+        tracer->recording->binding_costs_end = tracer->recording->journal.bytes.count;
     }
     ppaml_process_unlock(&lock);
     return status ? ppaml_fail_path(-status, "store a binding's cost in", tracer->folder) : 0;

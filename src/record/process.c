@@ -121,6 +121,8 @@ static bool become_member(struct ppaml_tracer *tracer)
         return false;
     recording->file = recording->child;
     tracer->header = recording->file.header;
+    /* Another thread may have been moving the parent's, so that is left mapped. */
+    ppaml_folding_prepare_shelf(recording);
     recording->file.header->drop_cause = ppaml_tracer_is_full(tracer) ? cause : 0;
     ppaml_process_file_adopt(&recording->file, PPAML_BORN_BY_FORK);
     return true;

@@ -24,7 +24,8 @@ static const uint64_t restore_interval_ns = 1000000000;
 struct ppaml_recorder *ppaml_recorder_create(struct ppaml_tracer *tracer)
 {
     const struct ppaml_recording *recording = tracer->recording;
-    size_t bytes = offsetof(struct ppaml_recorder, probe) + ppaml_probe_bytes(recording->events);
+    size_t bytes =
+        offsetof(struct ppaml_recorder, probe) + ppaml_probe_bytes(recording->events) + PATH_MAX;
     struct ppaml_recorder *recorder = ppaml_pages_take(bytes);
     if (!recorder)
         return NULL;
@@ -34,6 +35,7 @@ struct ppaml_recorder *ppaml_recorder_create(struct ppaml_tracer *tracer)
     recorder->max_depth = recording->settings.max_depth;
     recorder->counters = ppaml_traced_events_size(recording->events);
     recorder->bytes = bytes;
+    recorder->lane.path = (char *)recorder + bytes - PATH_MAX;
     ppaml_probe_init(&recorder->probe);
     return recorder;
 }
@@ -42,6 +44,7 @@ void ppaml_recorder_destroy(struct ppaml_recorder *recorder)
 {
     ppaml_recorder_stop_counting(recorder, false);
     ppaml_filter_clear(&recorder->filter);
+    ppaml_folding_free(&recorder->folding);
     ppaml_lane_close(&recorder->lane);
     ppaml_pages_give_back(recorder, recorder->bytes);
 }
@@ -163,15 +166,12 @@ static void write_checkpoint(struct ppaml_recorder *recorder)
 /* What libotf2 takes, at most, for an Enter or Leave and its Metric: the totals may grow. */
 static uint32_t event_bytes(const struct ppaml_recorder *recorder)
 {
-    enum {
-        TIMESTAMP_AND_REGION = 14,
-        METRIC = 5,
-        VALUE = 2
-    };
-    uint32_t bytes = TIMESTAMP_AND_REGION + (recorder->counters ? METRIC : 0);
+    uint32_t bytes =
+        PPAML_ARCHIVE_EVENT_BYTES + (recorder->counters ? PPAML_ARCHIVE_METRIC_BYTES : 0);
     for (size_t i = 0; i < recorder->counters; i++) {
         uint64_t total = ppaml_probe_total(&recorder->probe, i);
-        bytes += VALUE + MAX((uint32_t)(79 - __builtin_clzll(total | 1)) / 8, 5);
+        bytes +=
+            PPAML_ARCHIVE_VALUE_BYTES + MAX((uint32_t)(79 - __builtin_clzll(total | 1)) / 8, 5);
     }
     return bytes;
 }
@@ -188,7 +188,38 @@ static void begin_dropping(struct ppaml_recorder *recorder)
 static bool restore_files(struct ppaml_recorder *recorder)
 {
     recorder->next_restore_ns = recorder->lane.header->latest.monotonic_ns + restore_interval_ns;
-    return !ppaml_tracer_try_restoring(recorder->tracer) && !ppaml_lane_restore(&recorder->lane);
+    if (ppaml_tracer_try_restoring(recorder->tracer) || ppaml_lane_restore(&recorder->lane))
+        return false;
+    ppaml_folding_restore(&recorder->folding, &recorder->lane);
+    return true;
+}
+
+static int try_for_room(struct ppaml_recorder *recorder, uint32_t extra)
+{
+    struct ppaml_recording *recording = recorder->tracer->recording;
+    bool shares_location = recorder->tid && recording->file.header->threads >= PPAML_OWN_LOCATIONS;
+    int cause = recorder->folding.failure
+                    ?: extra ? ppaml_lane_make_room(&recorder->lane, &recording->budget,
+                                                    event_bytes(recorder), extra)
+                             : ppaml_lane_admit_thread(&recorder->lane, &recording->budget,
+                                                       event_bytes(recorder), shares_location);
+    return ppaml_folding_catch_up(&recorder->folding, &recorder->lane, recorder->tracer) ?: cause;
+}
+
+/* For a visitor: makes room for `extra` bytes, or with 0 for a new thread. Gives 0 or the cause of
+ * failure. */
+static int find_room(struct ppaml_recorder *recorder, uint32_t extra)
+{
+    int cause = try_for_room(recorder, extra);
+    bool is_full = cause == PPAML_DROPPED_AT_MAX_SIZE || cause == ENOSPC || cause == EFBIG;
+    if (!is_full || ppaml_lane_is_folded(&recorder->lane))
+        return cause;
+    int failure = ppaml_lane_end_timeline(&recorder->lane);
+    if (failure)
+        return failure;
+    ppaml_tracer_end_timeline(recorder->tracer, cause);
+    return ppaml_folding_catch_up(&recorder->folding, &recorder->lane, recorder->tracer)
+               ?: try_for_room(recorder, extra);
 }
 
 /* For a visitor. Gives 0 or the cause of failure. */
@@ -197,14 +228,13 @@ static int extend_lane(struct ppaml_recorder *recorder, uint32_t extra)
     struct ppaml_recording *recording = recorder->tracer->recording;
     struct ppaml_lane_writer *lane = &recorder->lane;
     ppaml_probe_read_registers(&recorder->probe); /* the paths keep no totals */
-    uint32_t bytes = event_bytes(recorder);
     extra += CHECKPOINT_BYTES_MAX;
-    int cause = ppaml_lane_make_room(lane, &recording->budget, bytes, extra);
+    int cause = find_room(recorder, extra);
     bool may_lack_files = cause == ENOENT ||
                           lane->header->latest.monotonic_ns > recorder->next_restore_ns ||
                           ppaml_process_file_is_gone(&recording->file);
     if (may_lack_files && restore_files(recorder) && cause == ENOENT)
-        cause = ppaml_lane_make_room(lane, &recording->budget, bytes, extra);
+        cause = find_room(recorder, extra);
     if (!ppaml_state_used(lane->state))
         write_checkpoint(recorder);
     return cause;
@@ -264,20 +294,17 @@ bool ppaml_recorder_name_thread(struct ppaml_recorder *recorder, const char *nam
     return true;
 }
 
-static bool write_hidden(struct ppaml_recorder *recorder, uint32_t phase)
+/* These two need no room of their own, as a part of the step that follows. */
+static void write_hidden(struct ppaml_recorder *recorder, uint32_t phase)
 {
     uint64_t *hidden = &recorder->filter.phases[phase].hidden;
     if (!*hidden)
-        return true;
-    if (!has_room(recorder, 32))
-        return false;
+        return;
     uint8_t *at = ppaml_put_number(begin_record(recorder, PPAML_CODE_HIDDEN), phase);
     ppaml_recorder_commit(recorder, ppaml_put_number(at, *hidden), 0);
     *hidden = 0;
-    return true;
 }
 
-/* It needs no room of its own, as a part of the step that follows. */
 static void write_skipped(struct ppaml_recorder *recorder)
 {
     if (!recorder->skipped)
@@ -302,46 +329,45 @@ bool ppaml_recorder_leaves_out(struct ppaml_recorder *recorder, uint32_t phase, 
         struct ppaml_buffer_header *header = recorder->lane.header;
         ++*(recorder->paused ? &header->paused_calls : &header->deep_calls);
         ppaml_filter_hide(filter, phase);
-    } else if (stop || write_hidden(recorder, phase)) {
+    } else {
+        if (!stop)
+            write_hidden(recorder, phase);
         write_skipped(recorder);
         return false;
-    } else {
-        return ppaml_recorder_drop(recorder);
     }
     recorder->skipped++;
     return true;
 }
 
-bool ppaml_recorder_follow_pause(struct ppaml_recorder *recorder, bool paused)
+/* Room is made after a record with ticks, so that the time of that is booked as the tracer's. */
+static bool goes_on(struct ppaml_recorder *recorder)
 {
-    /* Most paths ask no filter, so from here on the spool's reader must know the hidden calls. */
-    for (uint32_t phase; !paused && ppaml_filter_take_listed(&recorder->filter, &phase);)
-        if (!write_hidden(recorder, phase))
-            return false;
-    if (!has_room(recorder, 2 * PPAML_STEP_BYTES_MAX))
-        return false;
+    if (ppaml_lane_lacks_room(&recorder->lane, 0))
+        ppaml_recorder_turn_over(recorder);
+    return !recorder->dropping;
+}
+
+void ppaml_recorder_follow_pause(struct ppaml_recorder *recorder, bool paused)
+{
+    if (recorder->dropping)
+        return;
     write_skipped(recorder);
     enum ppaml_record_code code = paused ? PPAML_CODE_PAUSE : PPAML_CODE_RESUME;
     ppaml_recorder_commit(recorder, ppaml_recorder_stamp(recorder, code), 1);
     recorder->paused = paused;
     recorder->path = PPAML_PATH_UNCHOSEN;
-    return true;
-}
-
-static int admit_thread(struct ppaml_recorder *recorder)
-{
-    struct ppaml_recording *recording = recorder->tracer->recording;
-    bool shares_location = recorder->tid && recording->file.header->threads >= PPAML_OWN_LOCATIONS;
-    return ppaml_lane_admit_thread(&recorder->lane, &recording->budget, event_bytes(recorder),
-                                   shares_location);
+    /* Most paths ask no filter, so from here on the spool's reader must know the hidden calls. */
+    for (uint32_t phase;
+         goes_on(recorder) && !paused && ppaml_filter_take_listed(&recorder->filter, &phase);)
+        write_hidden(recorder, phase);
 }
 
 int ppaml_recorder_begin(struct ppaml_recorder *recorder, uint64_t ticks)
 {
     struct ppaml_process_file *file = &recorder->tracer->recording->file;
-    int cause = admit_thread(recorder);
+    int cause = find_room(recorder, 0);
     if (cause == ENOENT && restore_files(recorder))
-        cause = admit_thread(recorder);
+        cause = find_room(recorder, 0);
     if (cause)
         return cause;
     if (!recorder->next_restore_ns)
@@ -353,6 +379,8 @@ int ppaml_recorder_begin(struct ppaml_recorder *recorder, uint64_t ticks)
     uint8_t *at = begin_record(recorder, PPAML_CODE_THREAD_BEGIN);
     recorder->tid = (uint64_t)syscall(SYS_gettid);
     recorder->index = atomic_fetch_add(&file->header->threads, 1);
+    struct ppaml_lane_folding *folding = &recorder->lane.header->folding;
+    folding->first_thread = MIN(folding->first_thread, recorder->index);
     recorder->last_ticks = ticks;
     ppaml_recorder_commit(recorder, put_thread(recorder, at), 0);
     ppaml_tracer_note_daemon(recorder->tracer);
@@ -381,6 +409,7 @@ void ppaml_recorder_end(struct ppaml_recorder *recorder)
 
 void ppaml_recorder_retire(struct ppaml_recorder *recorder)
 {
+    ppaml_folding_restore(&recorder->folding, &recorder->lane);
     ppaml_lane_retire(&recorder->lane, &recorder->tracer->recording->budget, event_bytes(recorder));
     ppaml_recorder_destroy(recorder);
 }

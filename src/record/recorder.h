@@ -4,6 +4,7 @@
 #define PPAML_RECORD_RECORDER_H
 
 #include "record/filter.h"
+#include "record/folding.h"
 #include "record/tracer.h"
 #include "spool/run/lane.h"
 
@@ -18,6 +19,7 @@ enum ppaml_path {
     PPAML_PATH_UNCHOSEN,
     PPAML_PATH_SYSTEM_CLOCK,
     PPAML_PATH_REGISTERS,
+    PPAML_PATH_WATCHED_REGISTERS,
     PPAML_PATH_SUMS,
     PPAML_PATH_GENERAL,
     PPAML_PATH_FILTERED,
@@ -43,11 +45,12 @@ struct ppaml_recorder {
     uint64_t index, tid;
     uint64_t read_at[PPAML_MAX_TRACED]; /* the ticks of each counter's latest reading */
     uint64_t next_restore_ns;
+    struct ppaml_folding folding;
 
     struct ppaml_recorder *next_of_thread, *next_of_tracer;
     _Atomic enum ppaml_ownership ownership;
     size_t bytes;
-    struct ppaml_probe probe; /* last: its arrays follow */
+    struct ppaml_probe probe; /* last: its arrays follow, and then the lane's path */
 };
 
 /* These four, and ppaml_recorder_begin, may change errno. A new recorder has no lane yet. */
@@ -70,9 +73,10 @@ void ppaml_recorder_turn_over(struct ppaml_recorder *recorder);
 /* Counts a transition as lost. False if there is room again, and it can be recorded after all. */
 bool ppaml_recorder_drop(struct ppaml_recorder *recorder);
 
-/* Each is false if there is no room for it. */
+/* False if there is no room for it. */
 bool ppaml_recorder_name_thread(struct ppaml_recorder *recorder, const char *name);
-bool ppaml_recorder_follow_pause(struct ppaml_recorder *recorder, bool paused);
+
+void ppaml_recorder_follow_pause(struct ppaml_recorder *recorder, bool paused);
 
 /* Whether a pause or max_depth leaves the transition out; it is counted if so. */
 bool ppaml_recorder_leaves_out(struct ppaml_recorder *recorder, uint32_t phase, bool stop);

@@ -66,9 +66,10 @@ static int add_recorder(struct ppaml_tracer *tracer, struct ppaml_recorder **add
     struct ppaml_recorder *recorder = ppaml_recorder_create(tracer);
     if (!recorder)
         return ENOMEM;
-    int cause = ppaml_lane_open(&recorder->lane, &recording->file);
+    bool is_folded = ppaml_keep_is_bounded(&recording->terms.keep);
+    int cause = ppaml_lane_open(&recorder->lane, &recording->file, is_folded);
     if (cause == ENOENT && !ppaml_tracer_try_restoring(tracer))
-        cause = ppaml_lane_open(&recorder->lane, &recording->file);
+        cause = ppaml_lane_open(&recorder->lane, &recording->file, is_folded);
     if (cause) {
         ppaml_recorder_destroy(recorder);
         return cause;
@@ -173,7 +174,8 @@ void ppaml_threads_forget(struct ppaml_tracer *tracer)
     for (; recorder; recorder = next) {
         next = recorder->next_of_tracer;
         ppaml_recorder_stop_counting(recorder, true);
-        /* Another thread may have been moving its table, so that is left mapped. */
+        /* Another thread may have been moving its tables, so those are left mapped. */
+        recorder->folding = (struct ppaml_folding){0};
         recorder->filter = (struct ppaml_filter){0};
         ppaml_recorder_destroy(recorder);
     }

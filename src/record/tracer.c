@@ -1,10 +1,12 @@
 #include "record/tracer.h"
 
+#include "base/file.h"
 #include "base/notice.h"
 #include "record/process_lock.h"
 #include "spool/run/drop_advice.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 const char ppaml_copy_mark;
@@ -63,14 +65,29 @@ void ppaml_tracer_refuse(struct ppaml_tracer *tracer, int cause)
         return;
     atomic_store(&tracer->has_refused, true);
     atomic_store(&recording->file.header->drop_cause, cause);
-    if (cause == PPAML_DROPPED_AT_MAX_SIZE)
-        atomic_store(&tracer->at_max_size, true);
-    else if (!may_pass)
+    if (!may_pass)
         atomic_fetch_or(&tracer->gate, PPAML_STOPPED);
     if (!atomic_exchange(&recording->told_of_drops, true) && !tracer->quiet)
         ppaml_notice_pieces(may_pass ? "calls are being dropped: " : "recording stopped: ",
                             ppaml_drop_advice(cause), ". What was recorded is kept; if it gets no ",
                             "traces.otf2, run `ppaml-trace recover ", tracer->folder, "`", NULL);
+}
+
+/* Of all the run's processes. */
+static bool is_first_to_tell(const struct ppaml_tracer *tracer)
+{
+    PPAML_PATH(path, tracer->folder, PPAML_TOLD_FILE);
+    return ppaml_write_at(path, O_CREAT | O_EXCL, 0, NULL, 0) != -EEXIST;
+}
+
+void ppaml_tracer_end_timeline(struct ppaml_tracer *tracer, int cause)
+{
+    struct ppaml_recording *recording = tracer->recording;
+    atomic_compare_exchange_strong(&recording->file.header->drop_cause, &(int32_t){0}, cause);
+    if (!atomic_exchange(&recording->told_of_timeline, true) && !tracer->quiet &&
+        is_first_to_tell(tracer))
+        ppaml_notice_pieces(
+            "the timeline ends here, and only the totals go on: ", ppaml_drop_advice(cause), NULL);
 }
 
 void ppaml_tracer_lose_track(struct ppaml_tracer *tracer, int cause)

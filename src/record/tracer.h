@@ -7,6 +7,7 @@
 
 #include "base/launcher.h"
 #include "base/settings.h"
+#include "calls/totals/fold.h"
 #include "counters/probe.h"
 #include "record/registry.h"
 #include "spool/run/budget.h"
@@ -54,9 +55,13 @@ struct ppaml_recording {
     struct ppaml_budget budget;
     struct ppaml_run_label label;
     struct ppaml_process_file file;
+    struct ppaml_fold_terms terms;
+    struct ppaml_shelf shelf;
+    char shelf_path[PATH_MAX];
+    _Atomic size_t binding_costs_end; /* in the journal */
     bool founded_run;
     _Atomic(struct ppaml_recorder *) recorders; /* only grows */
-    _Atomic bool told_of_drops, told_of_counters;
+    _Atomic bool told_of_drops, told_of_timeline, told_of_counters;
 
     /* Under the process lock: */
     struct ppaml_journal journal;
@@ -78,7 +83,6 @@ struct ppaml_tracer {
     _Atomic unsigned visitors;
     _Atomic unsigned counting; /* threads in ppaml_tracer_count_lost */
     _Atomic bool has_refused;  /* some thread could not record */
-    _Atomic bool at_max_size;  /* the other threads use up what they were promised */
     bool quiet;
     struct ppaml_recording *recording; /* for visitors, and under the process lock while open */
     pid_t pid, first_session;
@@ -114,8 +118,7 @@ PPAML_INLINE unsigned ppaml_tracer_modes(const struct ppaml_tracer *tracer)
 /* Whether a thread that is not recording has no hope of room. */
 PPAML_INLINE bool ppaml_tracer_is_full(const struct ppaml_tracer *tracer)
 {
-    return ppaml_tracer_modes(tracer) & PPAML_STOPPED ||
-           atomic_load_explicit(&tracer->at_max_size, memory_order_relaxed);
+    return ppaml_tracer_modes(tracer) & PPAML_STOPPED;
 }
 
 /* The recording, which stays until the visitor leaves; NULL once the tracer is closed. A visitor
@@ -133,7 +136,11 @@ void ppaml_tracer_count_lost(struct ppaml_tracer *tracer, bool interrupting);
 /* For a visitor that cannot record. A `cause` that will not pass makes the tracer full. */
 void ppaml_tracer_refuse(struct ppaml_tracer *tracer, int cause);
 
-/* The same for a phase or a child whose calls cannot even be counted. They count as one. */
+/* For a visitor that has no room for more of the timeline, and goes on counting. */
+void ppaml_tracer_end_timeline(struct ppaml_tracer *tracer, int cause);
+
+/* As ppaml_tracer_refuse, for a phase or a child whose calls cannot even be counted. They count as
+ * one. */
 void ppaml_tracer_lose_track(struct ppaml_tracer *tracer, int cause);
 
 /* For a visitor or the closer: notes in the spool if the process has become a daemon. */

@@ -124,16 +124,16 @@ PPAML_INLINE int path_system_clock(PATH_PARAMETERS)
 /* Each of these two stores the counters that are in registers, and moves `at` past them. */
 PPAML_INLINE bool put_registers(uint8_t **at, struct ppaml_probe *probe)
 {
-    const volatile struct perf_event_mmap_page *const *pages = probe->pages, *page = *pages;
-    const volatile struct perf_event_mmap_page *leader = page;
+    const struct ppaml_probe_register *next = probe->registers;
+    struct ppaml_probe_register counter = *next, leader = counter;
     do {
         uint64_t count;
-        if (PPAML_UNLIKELY(!ppaml_page_read_again(page, &count)))
+        if (PPAML_UNLIKELY(!ppaml_page_read_again(counter.page, counter.unused_bits, &count)))
             return false;
         ppaml_put_word(*at, count);
         *at += PPAML_REGISTER_BYTES;
-    } while ((page = *++pages));
-    return ppaml_page_always_ran(leader);
+    } while ((counter = *++next).page);
+    return ppaml_page_always_ran(leader.page);
 }
 
 PPAML_INLINE bool put_sums(uint8_t **at, struct ppaml_probe *probe)
@@ -146,7 +146,7 @@ PPAML_INLINE bool put_sums(uint8_t **at, struct ppaml_probe *probe)
 }
 
 /* Every transition runs the same instructions here, so counts of them are exact. */
-PPAML_INLINE int record_counted(PATH_PARAMETERS, bool sums)
+PPAML_INLINE int record_counted(PATH_PARAMETERS, bool sums, bool watches)
 {
     struct ppaml_lane_cursor cursor = ppaml_lane_cursor(&recorder->lane);
     uint8_t *end = cursor.at + sizeof(uint64_t);
@@ -158,23 +158,33 @@ PPAML_INLINE int record_counted(PATH_PARAMETERS, bool sums)
     uint64_t now = ppaml_clock_cpu_ticks(), passed = now - recorder->last_ticks;
     uint64_t excess = passed >> PPAML_REGISTERS_TICK_BITS | phase->number / PPAML_REGISTERS_PHASES |
                       size / (PPAML_NUMBER_MAX + 1);
-    if (PPAML_UNLIKELY(excess || !ppaml_probe_is_still(&recorder->probe)))
+    if (PPAML_UNLIKELY(excess || (watches && !ppaml_probe_is_still(&recorder->probe))))
         return record_in_full(PATH_ARGUMENTS);
     recorder->last_ticks = now;
     ppaml_put_word(cursor.at, ppaml_registers_form(phase->number, kind & PPAML_STOP, passed));
     return publish(recorder, cursor, (size_t)(end - cursor.at), kind, size);
 }
 
+PPAML_INLINE int pass_counted(PATH_PARAMETERS, bool sums, bool watches)
+{
+    return PPAML_LIKELY(gate_is_open(phase, recorder))
+               ? record_counted(PATH_ARGUMENTS, sums, watches)
+               : admit(phase, kind, size);
+}
+
 PPAML_INLINE int path_registers(PATH_PARAMETERS)
 {
-    return PPAML_LIKELY(gate_is_open(phase, recorder)) ? record_counted(PATH_ARGUMENTS, false)
-                                                       : admit(phase, kind, size);
+    return pass_counted(PATH_ARGUMENTS, false, false);
+}
+
+PPAML_INLINE int path_watched_registers(PATH_PARAMETERS)
+{
+    return pass_counted(PATH_ARGUMENTS, false, true);
 }
 
 PPAML_INLINE int path_sums(PATH_PARAMETERS)
 {
-    return PPAML_LIKELY(gate_is_open(phase, recorder)) ? record_counted(PATH_ARGUMENTS, true)
-                                                       : admit(phase, kind, size);
+    return pass_counted(PATH_ARGUMENTS, true, true);
 }
 
 /* Under a pause or max_depth. A call that is left out reads no clock. */
@@ -189,7 +199,7 @@ static PPAML_NOINLINE int path_filtered(PATH_PARAMETERS)
     if (need == PPAML_NEEDS_READ || !recorder->clock->in_cpu)
         return record_in_full(PATH_ARGUMENTS);
     if (need != PPAML_NEEDS_WATCH)
-        return record_counted(PATH_ARGUMENTS, need == PPAML_NEEDS_SUMS);
+        return record_counted(PATH_ARGUMENTS, need == PPAML_NEEDS_SUMS, true);
     if (recorder->is_ordered)
         ppaml_clock_fence();
     return record_watched(PATH_ARGUMENTS, ppaml_clock_cpu_ticks());
@@ -264,6 +274,7 @@ PPAML_INLINE int path_unchosen(PATH_PARAMETERS)
 DEFINE_PATH(unchosen)
 DEFINE_PATH(system_clock)
 DEFINE_PATH(registers)
+DEFINE_PATH(watched_registers)
 DEFINE_PATH(sums)
 DEFINE_PATH(general)
 DEFINE_PATH(filtered)
@@ -271,9 +282,13 @@ DEFINE_PATH(shallow)
 
 static int (*const paths[][PPAML_SIZED_START + 1])(const struct ppaml_phase *,
                                                    struct ppaml_recorder *, uint64_t) = {
-    [PPAML_PATH_UNCHOSEN] = PATH(unchosen),   [PPAML_PATH_SYSTEM_CLOCK] = PATH(system_clock),
-    [PPAML_PATH_REGISTERS] = PATH(registers), [PPAML_PATH_SUMS] = PATH(sums),
-    [PPAML_PATH_GENERAL] = PATH(general),     [PPAML_PATH_FILTERED] = PATH(filtered),
+    [PPAML_PATH_UNCHOSEN] = PATH(unchosen),
+    [PPAML_PATH_SYSTEM_CLOCK] = PATH(system_clock),
+    [PPAML_PATH_REGISTERS] = PATH(registers),
+    [PPAML_PATH_WATCHED_REGISTERS] = PATH(watched_registers),
+    [PPAML_PATH_SUMS] = PATH(sums),
+    [PPAML_PATH_GENERAL] = PATH(general),
+    [PPAML_PATH_FILTERED] = PATH(filtered),
     [PPAML_PATH_SHALLOW] = PATH(shallow),
 };
 
@@ -301,7 +316,10 @@ static enum ppaml_path cheapest_path(const struct ppaml_recorder *recorder)
         return recorder->is_ordered ? PPAML_PATH_ORDERED : PPAML_PATH_FAST;
     if (!in_cpu || need == PPAML_NEEDS_READ)
         return PPAML_PATH_GENERAL;
-    return need == PPAML_NEEDS_REGISTERS ? PPAML_PATH_REGISTERS : PPAML_PATH_SUMS;
+    if (need == PPAML_NEEDS_SUMS)
+        return PPAML_PATH_SUMS;
+    bool watches = recorder->probe.faults_group || recorder->probe.switches_group;
+    return watches ? PPAML_PATH_WATCHED_REGISTERS : PPAML_PATH_REGISTERS;
 }
 
 /* For a transition that meets anything unusual. */

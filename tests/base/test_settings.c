@@ -46,6 +46,28 @@ START_TEST(defaults)
 }
 END_TEST
 
+START_TEST(what_is_kept)
+{
+    ck_assert_int_eq(ppaml_settings_load(&settings, NULL), 0);
+    ck_assert(ppaml_settings_keep(&settings, 5) == UINT64_MAX && !settings.min_duration);
+    release();
+    ck_assert_int_eq(ppaml_settings_load(
+                         &settings, "Keep = 64 MiB\nkeep-ranks = 0-3, 17,\nmin duration = 1.5 MS"),
+                     0);
+    ck_assert_uint_eq(settings.min_duration, 1500000);
+    for (int rank = -1; rank < 20; rank++)
+        ck_assert_uint_eq(ppaml_settings_keep(&settings, rank),
+                          rank <= 3 || rank == 17 ? 64 << 20 : 0);
+    release();
+    assert_refused("keep = 0", "write all, summary, or a size");
+    assert_refused("keep = none", "write all, summary, or a size");
+    assert_refused("min_duration = 10", "with its unit");
+    assert_refused("min_duration = 1 m", "with its unit");
+    assert_refused("keep_ranks = 3-1", "rising ranges");
+    assert_refused("keep_ranks = 1-", "rising ranges");
+}
+END_TEST
+
 START_TEST(later_sources_win)
 {
     static const char file[] = "output = file\nrun_id = file\n";
@@ -187,6 +209,7 @@ Suite *unit_suite(void)
     TCase *tests = tcase_create("settings");
     tcase_add_checked_fixture(tests, clear_environment, release);
     tcase_add_test(tests, defaults);
+    tcase_add_test(tests, what_is_kept);
     tcase_add_test(tests, later_sources_win);
     tcase_add_loop_test(tests, a_file_as_users_type_it, 0, PPAML_LENGTH(spellings));
     tcase_add_test(tests, a_hash_in_a_word_or_in_quotes_is_text);

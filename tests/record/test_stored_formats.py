@@ -2,7 +2,14 @@
 
 The samples are never made again: a new format version gets new ones beside them. They are the
 scenarios `oddities` (the trace) and `oddities_then_crash` (the spool), counting task-clock and page
-faults."""
+faults. The bounded spool, and the summary recovered from it, are of this script for the survival
+tests' driver, with keep = 64K:
+
+    +outer repeat=10 size=7 +inner touch=5 sleep=2 -inner size=0
+        repeat=30000 +tiny -tiny end end kill
+
+Its file of blocks is cut after the last that counts.
+"""
 
 import shutil
 
@@ -51,6 +58,31 @@ def test_a_stored_spool_is_recovered(tmp_path, version):
         assert {p.name: p.value for p in reader.definitions.location_group_properties}[
             "ppaml::paused_calls"] == 1
     assert_holds_the_oddities(trace, more_inner_calls=17000, unfinished=1)
+
+
+@pytest.mark.parametrize("name", ["summary-1", "spool-2-bounded"])
+def test_stored_totals_open(tmp_path, name):
+    trace = unpack(name, tmp_path)
+    assert "damaged" not in product.ppaml_trace("recover", trace).stderr
+    rows = product.rows_by_phase(trace)
+    assert (rows["outer"]["calls"], rows["outer"]["unfinished"]) == (1, 1)
+    assert (rows["inner"]["calls"], rows["tiny"]["calls"]) == (10, 300000)
+    assert rows["inner"]["min_ns"] > 2e6
+    assert 0 < rows["inner"]["counters"]["task-clock"]["inclusive"] < 1e7
+    assert rows["inner"]["counters"]["page-faults"]["inclusive"] >= 50
+    assert [row["size"] for row in product.report(trace, "--by", "size", "--phase", "inner")[
+        "rows"]] == [7]
+    shown = otf2_print.calls(trace)
+    assert shown["outer"] == 1 and shown["inner"] > 0 and 0 < shown["tiny"] < 3000
+
+
+@pytest.mark.parametrize("harm, words", [
+    (lambda path: path.unlink(), "is missing"),
+    (lambda path: path.write_bytes(path.read_bytes()[:-9]), "cut short or corrupt")])
+def test_a_trace_without_its_summary_is_refused(tmp_path, harm, words):
+    trace = unpack("summary-1", tmp_path)
+    harm(trace / "traces.summary")
+    assert words in product.ppaml_trace("report", trace, status=2).stderr
 
 
 def test_a_spool_from_a_later_release_is_refused_and_kept(tmp_path):

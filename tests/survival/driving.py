@@ -69,4 +69,4 @@ def contents(folder):
 
 
 def is_finished(trace="trace"):
-    return listing(trace) == ["traces", "traces.def", "traces.otf2"]
+    return set(listing(trace)) - {"traces.summary"} == {"traces", "traces.def", "traces.otf2"}

@@ -25,13 +25,15 @@ SURVIVAL_TESTS = \
 	%D%/test_endings.py \
 	%D%/test_folders.py \
 	%D%/test_guest.py \
+	%D%/test_keep.py \
 	%D%/test_long_lives.py \
 	%D%/test_model.py \
 	%D%/test_nesting.py \
 	%D%/test_readers.py \
 	%D%/test_record_command.py \
 	%D%/test_selection.py \
-	%D%/test_threads_and_forks.py
+	%D%/test_threads_and_forks.py \
+	%D%/test_top.py
 TESTS += $(SURVIVAL_TESTS)
 EXTRA_DIST += $(SURVIVAL_TESTS) %D%/conftest.py %D%/driving.py %D%/expect.h
 

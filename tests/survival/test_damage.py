@@ -10,7 +10,7 @@ from driving import KILLED, contents, drive, recover, running
 from reading import Trace, transitions
 
 BLOCK_HEADER = struct.Struct("=IIII24x")
-BUFFER_HEADER_BYTES = 72
+BUFFER_HEADER_BYTES = 96
 # From doc/spool-format.md: the numbers that follow a code, and the length of a fixed record.
 NUMBERS_AFTER = {0xF0: 2, 0xF1: 2, 0xF3: 1, 0xF8: 4}
 CHECKPOINT = 0xC5

@@ -20,7 +20,14 @@ def assert_all_are_kept_or_counted(folder, made):
     kept = sum(transitions(folder).values())
     assert 0 < kept < made
     assert kept + trace.total("dropped") == made
-    assert not trace.complete and trace.processes[0]["drop_cause"]
+    assert not trace.complete and any(process.get("drop_cause") for process in trace.processes)
+
+
+def assert_totals_go_on(folder, made):
+    assert_all_are_kept_or_counted(folder, made)
+    report = product.report(folder)
+    assert (report["totals_complete"], report["timeline_complete"]) == (True, False)
+    assert 2 * report["trace"]["calls"] == made
 
 
 @pytest.mark.parametrize("threads, events", [(1, "none"), (1, "auto"), (4, "none")])
@@ -29,14 +36,14 @@ def test_recording_stops_while_the_finished_trace_still_fits(disk, threads, even
                    "join done say=alive", under=disk.inside, events=events)
     assert_ran_on_and_done_failed(result, "disk")
     assert is_finished(disk.path / "trace")
-    assert_all_are_kept_or_counted(disk.path / "trace", 800002)
+    assert_totals_go_on(disk.path / "trace", 800002)
 
 
 def test_processes_share_the_room(disk):
     drive(f"init=trace repeat=3 fork {calls(150000)} end end {calls(150000)} reap done",
           under=disk.inside, events="none")
     assert is_finished(disk.path / "trace")
-    assert_all_are_kept_or_counted(disk.path / "trace", 1200000)
+    assert_totals_go_on(disk.path / "trace", 1200000)
 
 
 def test_disk_filled_by_another_while_recording(disk):

@@ -13,7 +13,8 @@ def notes():
 
 
 def archive_bytes():
-    return sum(path.stat().st_size for path in Path("trace").rglob("*") if path.is_file())
+    return sum(path.stat().st_size for path in Path("trace").rglob("*")
+               if path.is_file() and path.suffix != ".summary")
 
 
 def test_pause_leaves_out_new_calls_and_lets_open_ones_end():

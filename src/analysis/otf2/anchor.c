@@ -1,6 +1,7 @@
 #include "analysis/otf2/anchor.h"
 
 #include "analysis/otf2/reader.h"
+#include "analysis/totals.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -110,12 +111,30 @@ int ppaml_anchor_read(struct ppaml_trace *trace, OTF2_Reader *reader)
     long version = format ? strtol(format, NULL, 10) : 0;
     trace->ours = version > 0;
     trace->complete = !complete || strcasecmp(complete, "false") != 0;
+    trace->totals_complete = trace->complete;
     free(format);
     free(complete);
     if (version > PPAML_TRACE_VERSION)
         return ppaml_fail(ENOTSUP, "%s has format version %ld; read it with a newer ppaml-trace",
                           trace->path, version);
     return 0;
+}
+
+int ppaml_anchor_read_summary(struct ppaml_trace *trace, OTF2_Reader *reader)
+{
+    char *version = anchor_property(reader, PPAML_ANCHOR_SUMMARY), *bytes;
+    bool has_summary = version && trace->ours;
+    free(version);
+    if (!has_summary)
+        return 0;
+    char path[PATH_MAX + 8];
+    size_t size;
+    sprintf(path, "%.*s.summary", (int)(strlen(trace->path) - strlen(".otf2")), trace->path);
+    int status = ppaml_file_read(path, SIZE_MAX / 2, &bytes, &size);
+    if (status)
+        return status == -ENOENT ? ppaml_fail_damaged(path, "is missing")
+                                 : ppaml_fail_path(-status, "read", path);
+    return ppaml_trace_take_summary(trace, bytes, size, path);
 }
 
 bool ppaml_anchor_owns_file(const char *anchor_path, const char *path)
@@ -129,5 +148,6 @@ bool ppaml_anchor_owns_file(const char *anchor_path, const char *path)
     size_t stem = strlen(anchor) - strlen(".otf2");
     if (!is_anchor_name(anchor) || strncmp(anchor, file, stem) != 0)
         return false;
-    return file[stem] == '/' || strcmp(file + stem, ".def") == 0;
+    return file[stem] == '/' || strcmp(file + stem, ".def") == 0 ||
+           strcmp(file + stem, ".summary") == 0;
 }

@@ -14,4 +14,7 @@ int ppaml_anchor_read(struct ppaml_trace *trace, OTF2_Reader *reader);
 /* Whether `path` exists and is one of the archive's files, under any name. */
 bool ppaml_anchor_owns_file(const char *anchor, const char *path);
 
+/* After the definitions: reads the summary, if the anchor says that there is one. */
+int ppaml_anchor_read_summary(struct ppaml_trace *trace, OTF2_Reader *reader);
+
 #endif

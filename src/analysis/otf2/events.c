@@ -201,7 +201,7 @@ static OTF2_CallbackCode on_switch(EVENT_HEAD, OTF2_MeasurementMode mode)
 {
     struct ppaml_events *events = data;
     move_clock(events, tick);
-    events->stack->found.pauses += mode == OTF2_MEASUREMENT_OFF;
+    ppaml_stack_switch(events->stack, mode == OTF2_MEASUREMENT_OFF);
     events->understood++;
     return OTF2_CALLBACK_SUCCESS;
 }

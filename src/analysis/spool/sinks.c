@@ -122,7 +122,7 @@ static void take_own_time(struct ppaml_sink *sink, uint64_t began)
 
 static void take_pause(struct ppaml_sink *sink, bool paused)
 {
-    ours(sink)->stack->found.pauses += paused;
+    ppaml_stack_switch(ours(sink)->stack, paused);
 }
 
 static void skip(struct ppaml_sink *sink, uint64_t transitions)

@@ -2,10 +2,12 @@
 
 #include "analysis/properties.h"
 #include "analysis/spool/sinks.h"
+#include "analysis/totals.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "calls/lanes.h"
+#include "calls/totals/summary.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,7 +29,8 @@ static int read_lane(struct ppaml_source *source, size_t stream, struct ppaml_st
 {
     const struct spool_source *spool = (struct spool_source *)source;
     const struct ppaml_lane_job *before = &spool->lanes.jobs.items[stream];
-    struct ppaml_lane_job job = {before->process, before->assignment, .extent = before->extent};
+    struct ppaml_lane_job job = {before->process, before->assignment, .extent = before->extent,
+                                 .sections = before->sections, .kept = before->kept};
     struct ppaml_stack_sink sink;
     ppaml_stack_sink_init(&sink, stack, &spool->description);
     struct ppaml_replay *replay = ppaml_replay_new();
@@ -147,7 +150,8 @@ static int fill_in_trace(struct spool_source *spool)
     const struct ppaml_description *description = &spool->description;
     struct ppaml_trace *trace = spool->trace;
     trace->ours = true;
-    trace->complete = description->complete;
+    trace->complete = trace->totals_complete = description->complete;
+    trace->only_totals = spool->lanes.followers != NULL;
     trace->creator = copy_unless_empty(spool, PACKAGE_STRING);
     trace->clock_alignment = copy_unless_empty(spool, description->clock_alignment);
     trace->missing_ranks = copy_unless_empty(spool, description->outcome.missing_ranks);
@@ -156,6 +160,21 @@ static int fill_in_trace(struct spool_source *spool)
     trace->length_ns = description->last_ns - description->first_ns;
     bool filled = add_phases_and_counters(spool) && add_processes(spool) && add_threads(spool);
     return filled && !spool->out_of_memory ? 0 : ppaml_fail_memory();
+}
+
+static int add_summary(struct spool_source *spool)
+{
+    if (!spool->layout.assignments->is_summed)
+        return 0;
+    struct ppaml_packing summary = {0};
+    ppaml_summary_write(&summary, &spool->description);
+    size_t size = summary.bytes.count;
+    char *bytes = summary.failed ? NULL : malloc(size);
+    if (bytes)
+        memcpy(bytes, summary.bytes.items, size);
+    ppaml_packing_free(&summary);
+    return bytes ? ppaml_trace_take_summary(spool->trace, bytes, size, spool->trace->path)
+                 : ppaml_fail_memory();
 }
 
 static void free_sink(struct ppaml_sink *sink)
@@ -168,8 +187,10 @@ static int describe(struct spool_source *spool, const char *folder)
     int status = ppaml_catalog_load(&spool->catalog, folder, true)
                      ?: ppaml_catalog_require_process(&spool->catalog, folder)
                      ?: ppaml_layout_make(&spool->layout, &spool->catalog);
-    if (status)
+    if (status ||
+        (spool->lanes.followers && (status = ppaml_layout_ask_for_summary(&spool->layout))))
         return status;
+    spool->lanes.replays_again = true;
     spool->lanes.processes = spool->catalog.processes.items;
     spool->lanes.assignments = spool->layout.assignments;
     spool->lanes.count = spool->catalog.processes.count;
@@ -177,7 +198,7 @@ static int describe(struct spool_source *spool, const char *folder)
     spool->lanes.free_sink = free_sink;
     return ppaml_lanes_replay(&spool->lanes, &spool->findings)
                ?: ppaml_description_make(&spool->description, &spool->layout, &spool->findings)
-               ?: fill_in_trace(spool);
+               ?: fill_in_trace(spool) ?: add_summary(spool);
 }
 
 static uint32_t phase_of_region(const struct ppaml_trace *trace, uint64_t region)
@@ -199,14 +220,13 @@ static void free_source(struct ppaml_source *source)
     ppaml_intern_free(&spool->texts);
     ppaml_description_free(&spool->description);
     free(spool->findings.bytes.items);
-    free(spool->lanes.jobs.items);
+    ppaml_lanes_free(&spool->lanes);
     ppaml_layout_free(&spool->layout);
     ppaml_catalog_free(&spool->catalog);
     free(spool);
 }
 
-int ppaml_trace_open_spool(struct ppaml_trace *trace, const char *folder,
-                           ppaml_progress_callback *progress, void *progress_context)
+static int open_with(struct ppaml_trace *trace, const char *folder, struct ppaml_lanes lanes)
 {
     struct spool_source *spool = calloc(1, sizeof *spool);
     if (!spool)
@@ -216,11 +236,24 @@ int ppaml_trace_open_spool(struct ppaml_trace *trace, const char *folder,
                                           .owns_file = owns_file,
                                           .free = free_source};
     spool->trace = trace;
-    spool->lanes.progress = progress;
-    spool->lanes.progress_context = progress_context;
+    spool->lanes = lanes;
     int status = ppaml_trace_init(trace, &spool->source);
     snprintf(trace->path, sizeof trace->path, "%s", folder);
     if (status || (status = describe(spool, folder)))
         ppaml_trace_close(trace);
     return status;
+}
+
+int ppaml_trace_open_spool(struct ppaml_trace *trace, const char *folder,
+                           ppaml_progress_callback *progress, void *progress_context)
+{
+    return open_with(
+        trace, folder,
+        (struct ppaml_lanes){.progress = progress, .progress_context = progress_context});
+}
+
+int ppaml_trace_follow_spool(struct ppaml_trace *trace, const char *folder,
+                             struct ppaml_followers *followers)
+{
+    return open_with(trace, folder, (struct ppaml_lanes){.followers = followers});
 }

@@ -11,4 +11,9 @@
 int ppaml_trace_open_spool(struct ppaml_trace *trace, const char *folder,
                            ppaml_progress_callback *progress, void *progress_context);
 
+/* The same with totals and no timeline. It reads only what the followers have not yet. */
+struct ppaml_followers;
+int ppaml_trace_follow_spool(struct ppaml_trace *trace, const char *folder,
+                             struct ppaml_followers *followers);
+
 #endif

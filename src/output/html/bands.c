@@ -66,7 +66,7 @@ static void write_row(const struct ppaml_page *page, struct ppaml_json *json, co
 
 static void write_band(const struct ppaml_page *page, struct ppaml_json *json, size_t thread)
 {
-    const struct ppaml_timeline_band *band = &page->timeline.bands[thread];
+    const struct ppaml_page_timeline_band *band = &page->timeline.bands[thread];
     ppaml_json_break_line(json);
     ppaml_json_open_object(json, NULL);
     ppaml_page_write_text(json, "process", ppaml_process_of(page->trace, thread)->name,

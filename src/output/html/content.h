@@ -21,7 +21,7 @@ struct ppaml_page {
     const char *name; /* of the trace, for people */
     struct ppaml_profile by_phase, by_depth, by_path;
     struct ppaml_scaling scaling;
-    struct ppaml_timeline timeline;
+    struct ppaml_page_timeline timeline;
     double overhead_ns;
     struct ppaml_consumer consumers[PPAML_MAX_CONSUMERS];
     struct ppaml_page_phase *phases; /* by phase, after the pass */

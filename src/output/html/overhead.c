@@ -1,5 +1,6 @@
 /* The tracer's estimated part of all the time spent in phases. The rows of the outermost calls
  * cannot give it, as they miss what happens in a call that outlasts them. */
+#include "analysis/totals.h"
 #include "output/html/parts.h"
 
 #include <stdlib.h>
@@ -40,6 +41,16 @@ static int leave(void *state, const struct ppaml_call *call)
     return advance(state, true);
 }
 
+static int take_totals(void *state, const struct ppaml_thread_totals *totals)
+{
+    struct adder *adder = state;
+    for (size_t i = 0; i < totals->totals->rows.count; i++)
+        if (totals->totals->rows.items[i]->view == PPAML_VIEW_DEPTH)
+            adder->ns +=
+                ppaml_totals_overhead(totals, totals->totals->rows.items[i], PPAML_TIME, true);
+    return 0;
+}
+
 static int merge(void *context, void *state)
 {
     struct ppaml_page *page = context;
@@ -50,6 +61,10 @@ static int merge(void *context, void *state)
 
 struct ppaml_consumer ppaml_page_overhead_consumer(struct ppaml_page *page)
 {
-    return (struct ppaml_consumer){
-        .context = page, .start = start, .enter = enter, .leave = leave, .merge = merge};
+    return (struct ppaml_consumer){.context = page,
+                                   .start = start,
+                                   .enter = enter,
+                                   .leave = leave,
+                                   .take_totals = take_totals,
+                                   .merge = merge};
 }

@@ -2,9 +2,9 @@
 
 #include "analysis/advice.h"
 #include "base/error.h"
+#include "output/document.h"
 #include "output/html/parts.h"
 #include "output/html/template.h"
-#include "output/summary.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -45,11 +45,11 @@ int ppaml_page_init(struct ppaml_page *page, const struct ppaml_trace *trace, co
     *next++ = ppaml_profile_consumer(&page->by_depth);
     *next++ = ppaml_profile_consumer(&page->by_path);
     *next++ = ppaml_scaling_consumer(&page->scaling);
-    *next++ = ppaml_timeline_consumer(&page->timeline);
+    *next++ = ppaml_page_timeline_consumer(&page->timeline);
     *next++ = ppaml_page_overhead_consumer(page);
     pass->consumers = page->consumers;
     pass->consumer_count = (size_t)(next - page->consumers);
-    return ppaml_timeline_init(&page->timeline, trace);
+    return ppaml_page_timeline_init(&page->timeline, trace);
 }
 
 static int write_data(const struct ppaml_page *page, const struct ppaml_notes *notes, FILE *out)
@@ -87,6 +87,6 @@ void ppaml_page_free(struct ppaml_page *page)
     ppaml_profile_free(&page->by_depth);
     ppaml_profile_free(&page->by_path);
     ppaml_scaling_free(&page->scaling);
-    ppaml_timeline_free(&page->timeline);
+    ppaml_page_timeline_free(&page->timeline);
     free(page->phases);
 }

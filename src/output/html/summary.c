@@ -1,5 +1,6 @@
 /* What ran, where and when. */
 #include "analysis/clock_order.h"
+#include "analysis/coverage.h"
 #include "base/error.h"
 #include "base/intern.h"
 #include "output/html/parts.h"
@@ -41,7 +42,7 @@ static int write_run(const struct ppaml_page *page, struct ppaml_json *json)
     ppaml_json_real(json, "began", trace->date_ns ? floor((double)trace->date_ns / 1e9) : NAN);
     ppaml_json_integer(json, "duration", trace->length_ns);
     ppaml_json_integer(json, "processes", trace->processes.count);
-    ppaml_json_integer(json, "threads", trace->threads.count);
+    ppaml_json_integer(json, "threads", ppaml_trace_threads(trace));
     ppaml_json_integer(json, "phases", page->by_phase.rows.count);
     ppaml_json_integer(json, "calls", trace->found.calls);
     ppaml_json_real(json, "overhead", trace->ours ? rint(page->overhead_ns) : NAN);

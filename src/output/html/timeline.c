@@ -25,9 +25,9 @@ struct candidate {
 /* One worker's copy of the band of the thread that it is reading. Workers write to the shared bands
  * only when a thread ends, so they share no cache line meanwhile. */
 struct sketch {
-    const struct ppaml_timeline *timeline;
+    const struct ppaml_page_timeline *timeline;
     const struct ppaml_current_thread *source;
-    struct ppaml_timeline_band band;
+    struct ppaml_page_timeline_band band;
     size_t row_limit;
     int64_t row_ends[MOST_ROWS];
     bool has_calls;
@@ -71,7 +71,7 @@ static void rank_threads(const struct ppaml_trace *trace, struct candidate *rank
 }
 
 /* Half of the slices are divided equally among the threads, and half by their events' bytes. */
-static void share_budget(struct ppaml_timeline *timeline, const struct candidate *chosen,
+static void share_budget(struct ppaml_page_timeline *timeline, const struct candidate *chosen,
                          size_t count)
 {
     size_t metrics = timeline->trace->metrics.count, counters = metrics - PPAML_FIRST_COUNTER;
@@ -83,18 +83,18 @@ static void share_budget(struct ppaml_timeline *timeline, const struct candidate
         double share = (1 / (double)count + (double)chosen[i].bytes / all_bytes) / 2;
         size_t budget = MAX((size_t)(share * slices), LEAST_BUDGET);
         size_t stretches = counters ? budget / (CALLS_A_STRETCH + 1) : 0;
-        timeline->bands[chosen[i].thread] = (struct ppaml_timeline_band){
+        timeline->bands[chosen[i].thread] = (struct ppaml_page_timeline_band){
             .calls = {.budget = budget - stretches, .value_count = metrics},
             .stretches = {.budget = stretches, .value_count = counters},
         };
     }
 }
 
-int ppaml_timeline_init(struct ppaml_timeline *timeline, const struct ppaml_trace *trace)
+int ppaml_page_timeline_init(struct ppaml_page_timeline *timeline, const struct ppaml_trace *trace)
 {
     size_t count = trace->threads.count;
-    *timeline = (struct ppaml_timeline){.trace = trace,
-                                        .bands = calloc(count + 1, sizeof *timeline->bands)};
+    *timeline = (struct ppaml_page_timeline){.trace = trace,
+                                             .bands = calloc(count + 1, sizeof *timeline->bands)};
     struct candidate *ranked = calloc(count + 1, sizeof *ranked);
     int status = timeline->bands && ranked ? 0 : ppaml_fail_memory();
     if (status == 0) {
@@ -105,13 +105,13 @@ int ppaml_timeline_init(struct ppaml_timeline *timeline, const struct ppaml_trac
     return status;
 }
 
-static void free_band(struct ppaml_timeline_band *band)
+static void free_band(struct ppaml_page_timeline_band *band)
 {
     ppaml_track_free(&band->calls);
     ppaml_track_free(&band->stretches);
 }
 
-void ppaml_timeline_free(struct ppaml_timeline *timeline)
+void ppaml_page_timeline_free(struct ppaml_page_timeline *timeline)
 {
     for (size_t i = 0; timeline->bands && i < timeline->trace->threads.count; i++)
         free_band(&timeline->bands[i]);
@@ -121,7 +121,7 @@ void ppaml_timeline_free(struct ppaml_timeline *timeline)
 static void *start(void *context, const struct ppaml_current_thread *source, size_t slot)
 {
     (void)slot;
-    const struct ppaml_timeline *timeline = context;
+    const struct ppaml_page_timeline *timeline = context;
     size_t metrics = timeline->trace->metrics.count;
     struct sketch *sketch = calloc(1, sizeof *sketch + 2 * metrics * sizeof *sketch->values);
     if (sketch)
@@ -201,13 +201,13 @@ static int end_thread(void *state)
     struct sketch *sketch = state;
     sketch->bands_left_out += sketch->has_calls && !sketch->band.calls.budget;
     sketch->timeline->bands[sketch->source->thread] = sketch->band;
-    sketch->band = (struct ppaml_timeline_band){0};
+    sketch->band = (struct ppaml_page_timeline_band){0};
     return 0;
 }
 
 static int merge(void *context, void *state)
 {
-    struct ppaml_timeline *timeline = context;
+    struct ppaml_page_timeline *timeline = context;
     struct sketch *sketch = state;
     timeline->bands_left_out += sketch->bands_left_out;
     free_band(&sketch->band);
@@ -215,7 +215,7 @@ static int merge(void *context, void *state)
     return 0;
 }
 
-struct ppaml_consumer ppaml_timeline_consumer(struct ppaml_timeline *timeline)
+struct ppaml_consumer ppaml_page_timeline_consumer(struct ppaml_page_timeline *timeline)
 {
     return (struct ppaml_consumer){.context = timeline,
                                    .start = start,

@@ -7,7 +7,7 @@
 #include "output/html/track.h"
 
 /* One thread's part of the timeline. */
-struct ppaml_timeline_band {
+struct ppaml_page_timeline_band {
     /* A row for each level of nesting. The values are by metric, except that time's place holds
      * the tracer's own time. A budget of 0: the thread gets no band. */
     struct ppaml_track calls;
@@ -16,15 +16,15 @@ struct ppaml_timeline_band {
     uint64_t deep_calls; /* below the last row */
 };
 
-struct ppaml_timeline {
+struct ppaml_page_timeline {
     const struct ppaml_trace *trace;
-    struct ppaml_timeline_band *bands; /* by thread */
-    uint64_t bands_left_out;           /* threads that have calls, but no band */
+    struct ppaml_page_timeline_band *bands; /* by thread */
+    uint64_t bands_left_out;                /* threads that have calls, but no band */
 };
 
 /* Shares the budget out among the threads. Gives 0, or -ENOMEM with a message; free it anyway. */
-int ppaml_timeline_init(struct ppaml_timeline *timeline, const struct ppaml_trace *trace);
-struct ppaml_consumer ppaml_timeline_consumer(struct ppaml_timeline *timeline);
-void ppaml_timeline_free(struct ppaml_timeline *timeline);
+int ppaml_page_timeline_init(struct ppaml_page_timeline *timeline, const struct ppaml_trace *trace);
+struct ppaml_consumer ppaml_page_timeline_consumer(struct ppaml_page_timeline *timeline);
+void ppaml_page_timeline_free(struct ppaml_page_timeline *timeline);
 
 #endif

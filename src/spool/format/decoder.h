@@ -87,6 +87,17 @@ PPAML_INLINE enum ppaml_record_kind ppaml_decode_brief(struct ppaml_decoder *dec
     return code & PPAML_CODE_STOP_BIT ? PPAML_RECORD_STOP : PPAML_RECORD_START;
 }
 
+/* Takes the next record if it is a sound PPAML_CODE_SIZE, which is no brief one. */
+PPAML_INLINE bool ppaml_decode_size(struct ppaml_decoder *decoder)
+{
+    const uint8_t *at = decoder->at;
+    if (*at++ != PPAML_CODE_SIZE)
+        return false;
+    decoder->value = ppaml_take_number(&at);
+    decoder->at = at;
+    return at <= decoder->end;
+}
+
 enum ppaml_record_kind ppaml_decode_long(struct ppaml_decoder *decoder);
 
 /* Takes the next record. After a corrupt one, nothing more of the lane can be decoded. */

@@ -4,7 +4,7 @@
 
 _Static_assert(sizeof(struct ppaml_process_header) == 96 &&
                    sizeof(struct ppaml_process_facts) == 56 &&
-                   sizeof(struct ppaml_buffer_header) == 72 &&
+                   sizeof(struct ppaml_buffer_header) == 96 &&
                    sizeof(struct ppaml_block_header) == 40,
                "these sizes are part of the stored format");
 

@@ -21,6 +21,9 @@
 #define PPAML_PROCESS_SUFFIX ".process"
 #define PPAML_BUFFER_SUFFIX ".buffer"
 #define PPAML_BLOCKS_SUFFIX ".blocks"
+#define PPAML_LEDGER_SUFFIX(turn) ((turn) % 2 ? ".ledger1" : ".ledger0")
+#define PPAML_SHELF_SUFFIX ".shelf"
+#define PPAML_TOLD_FILE PPAML_SPOOL "/told"
 
 #define PPAML_RUN_MAGIC "ppamltracer spool "
 #define PPAML_PROCESS_MAGIC "PPAMLPRO"
@@ -105,6 +108,7 @@ enum ppaml_entry_kind {
     PPAML_ENTRY_CLOCK_ORDER,
     PPAML_ENTRY_INCLUDE, /* the setting */
     PPAML_ENTRY_EXCLUDE,
+    PPAML_ENTRY_KEEP,
 };
 
 struct ppaml_process_facts {
@@ -125,6 +129,19 @@ struct ppaml_further_costs {
     double size_ns, skip_ns;
 };
 
+/* How much of its timeline a process keeps. */
+struct ppaml_keep_facts {
+    uint64_t room; /* in bytes; UINT64_MAX for all */
+    uint64_t min_duration_ns;
+    uint32_t slot_bytes, unused; /* of its shelf */
+};
+
+/* Whether its lanes are folded from the start. */
+static inline bool ppaml_keep_is_bounded(const struct ppaml_keep_facts *keep)
+{
+    return keep->room != UINT64_MAX || keep->min_duration_ns;
+}
+
 struct ppaml_binding_cost {
     uint64_t phase;
     double call_ns;
@@ -137,12 +154,21 @@ struct ppaml_clock_offset {
 
 /* ---- A lane: a buffer file, kept mapped, and a file of the blocks that filled it before ---- */
 
+/* A folded lane keeps its first `timeline_blocks`. The later ones are a log, which begins at
+ * `log_start` in the file of blocks, and is written over after each ledger. */
+struct ppaml_lane_folding {
+    uint32_t is_folded, timeline_blocks;
+    uint64_t log_start;
+    uint64_t first_thread; /* its index */
+};
+
 struct ppaml_buffer_header {
     struct ppaml_file_stamp stamp;
     /* Publishes the records. Stored with release; lane_reader.c loads it with acquire. */
     _Atomic uint64_t state;
     uint64_t dropped, paused_calls, deep_calls;
     struct ppaml_clock_reading latest;
+    struct ppaml_lane_folding folding; /* not in version 1 */
     uint8_t records[];
 };
 
@@ -172,7 +198,29 @@ struct ppaml_block_header {
     struct ppaml_clock_reading written_at;
 };
 
-/* For entries and blocks, whose headers begin with the checksum. */
+/* ---- What a bounded run has besides ---- */
+
+/* A lane's two ledger files are written in turn. Each has this, and then the lane's fold. */
+struct ppaml_ledger_header {
+    uint32_t crc;        /* of the rest of this header, and the fold */
+    uint32_t next_block; /* the first that it does not hold */
+    uint64_t size;
+};
+
+/* Each slot of a process's shelf has this, and then the events. */
+struct ppaml_chunk_header {
+    uint32_t crc; /* of the rest of this header, and the events */
+    uint32_t lane;
+    uint64_t first_serial;
+    uint32_t size, events;
+};
+
+enum {
+    PPAML_SLOT_BYTES_MIN = 1024,
+    PPAML_SLOT_BYTES_MAX = 64 * 1024
+};
+
+/* For entries, blocks, ledgers and chunks, whose headers begin with the checksum. */
 uint32_t ppaml_checksum(const void *header, size_t header_size, const void *payload, size_t size);
 
 /* NULL if a file of `file_size` bytes that begins with `stamp` can be read, else why not. */

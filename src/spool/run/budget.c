@@ -14,8 +14,9 @@
 enum {
     DEFINITIONS_BYTES = 16 * 1024,
     PHASE_BYTES = 64,
-    /* The finish claims its space a 256 KiB chunk ahead, and the spool has a block to go. */
-    DISK_MARGIN = 256 * 1024 + 2 * PPAML_BUFFER_BYTES + DEFINITIONS_BYTES,
+    /* The finish claims its space a 256 KiB chunk ahead, and the spool has a block to go, and
+     * then a log and its ledgers. */
+    DISK_MARGIN = 256 * 1024 + 4 * PPAML_BUFFER_BYTES + DEFINITIONS_BYTES,
     LOOK_INTERVAL_MAX = 16 * 1024 * 1024,
 };
 

@@ -8,6 +8,14 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
+/* What libotf2 takes, at most, for an Enter or Leave with its timestamp; for its Metric; and for
+ * each value of that, beside the value's own bytes. */
+enum {
+    PPAML_ARCHIVE_EVENT_BYTES = 14,
+    PPAML_ARCHIVE_METRIC_BYTES = 5,
+    PPAML_ARCHIVE_VALUE_BYTES = 2
+};
+
 struct ppaml_budget {
     struct ppaml_mapping promised; /* one number, which the run's processes on this host share */
     _Atomic uint64_t next_look;    /* the disk is asked again once this much is promised */

@@ -7,10 +7,11 @@ const char *ppaml_drop_advice(int cause)
 {
     switch (cause) {
     case PPAML_DROPPED_AT_MAX_SIZE:
-        return "the trace reached max_size; raise it, or record less with exclude or max_depth";
+        return "the trace reached max_size; raise it, or set keep to a size for a timeline of the "
+               "latest and slowest calls";
     case ENOSPC:
         return "the disk is too full for more of the trace; free some space, use another disk, or "
-               "record less with exclude or max_depth";
+               "set keep to a size";
     case ENOENT:
         return "the trace's folder was moved, or is outside a chroot; leave it in place while the "
                "program runs, and call chroot before ppaml_tracer_init";

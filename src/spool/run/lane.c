@@ -10,6 +10,8 @@ enum {
     /* Past the limit come the step that crossed it, and then the thread's last words. */
     OVERSHOOT = 4 * PPAML_STEP_BYTES_MAX,
     LIMIT_MAX = PPAML_BUFFER_BYTES - sizeof(struct ppaml_buffer_header) - OVERSHOOT,
+    /* Folding a block holds its thread up, so these are shorter. */
+    FOLDED_LIMIT_MAX = 24 * 1024,
     /* A thread that records little touches few pages, and is promised little. */
     STRIDE_FIRST = 2048,
     STRIDE_MIN = 128,
@@ -37,9 +39,9 @@ static char *put_decimal(char *at, uint32_t number)
     return at + 1;
 }
 
-int ppaml_lane_open(struct ppaml_lane_writer *lane, struct ppaml_process_file *file)
+int ppaml_lane_open(struct ppaml_lane_writer *lane, struct ppaml_process_file *file, bool is_folded)
 {
-    uint32_t number = atomic_fetch_add(&file->header->lanes, 1);
+    uint32_t number = lane->number = atomic_fetch_add(&file->header->lanes, 1);
     char *end = mempcpy(lane->path, file->path, file->stem_length);
     *end++ = '.';
     lane->stem_length = (size_t)(put_decimal(end, number) - lane->path);
@@ -53,6 +55,8 @@ int ppaml_lane_open(struct ppaml_lane_writer *lane, struct ppaml_process_file *f
     }
     lane->header = lane->mapping.address;
     lane->header->stamp = (struct ppaml_file_stamp)PPAML_STAMP(PPAML_BUFFER_MAGIC, *lane->header);
+    lane->header->folding =
+        (struct ppaml_lane_folding){.is_folded = is_folded, .first_thread = UINT64_MAX};
     lane->touched = SMALLEST_PAGE;
     return save(lane, false);
 }
@@ -78,6 +82,7 @@ static int write_block(struct ppaml_lane_writer *lane)
     if (status)
         return -status;
     lane->blocks_bytes += sizeof block + block.size;
+    lane->last_block_bytes = block.size;
     lane->state = (block.number + UINT64_C(1)) * PPAML_STATE_BLOCK;
     lane->events_settled = lane->limit = 0;
     /* A reader that sees the next records must see this state: pairs with lane_reader.c's second
@@ -100,13 +105,15 @@ int ppaml_lane_make_room(struct ppaml_lane_writer *lane, struct ppaml_budget *bu
     settle(lane, event_bytes);
     lane->header->latest = ppaml_clock_read_all(ppaml_clock_get());
     int cause = 0;
-    if (ppaml_state_used(lane->state) + extra + STRIDE_FIRST > LIMIT_MAX &&
+    bool is_folded = ppaml_lane_is_folded(lane);
+    uint32_t limit_max = is_folded ? FOLDED_LIMIT_MAX : LIMIT_MAX;
+    if (ppaml_state_used(lane->state) + extra + STRIDE_FIRST > limit_max &&
         (cause = write_block(lane)))
         return cause;
 
     uint32_t start = ppaml_state_used(lane->state) + extra;
-    uint32_t stride = MIN(lane->stride, LIMIT_MAX - start);
-    for (;; stride /= 2) {
+    uint32_t stride = MIN(lane->stride, limit_max - start);
+    for (; !is_folded; stride /= 2) {
         uint64_t events = (stride + extra) / SHORTEST_RECORD + 4;
         cause = ppaml_budget_promise(budget, &lane->allowance, events * event_bytes);
         if (!cause)
@@ -140,13 +147,75 @@ void ppaml_lane_retire(struct ppaml_lane_writer *lane, struct ppaml_budget *budg
                        uint32_t event_bytes)
 {
     settle(lane, event_bytes);
-    ppaml_budget_promise(budget, &lane->allowance, 0);
+    if (!ppaml_lane_is_folded(lane))
+        ppaml_budget_promise(budget, &lane->allowance, 0);
+}
+
+int ppaml_lane_end_timeline(struct ppaml_lane_writer *lane)
+{
+    int cause = ppaml_state_used(lane->state) ? write_block(lane) : 0;
+    if (cause)
+        return cause;
+    lane->header->folding.timeline_blocks = ppaml_state_blocks(lane->state);
+    lane->header->folding.log_start = lane->blocks_bytes;
+    atomic_signal_fence(memory_order_release);
+    lane->header->folding.is_folded = true;
+    return save(lane, false);
+}
+
+int ppaml_lane_read_back(struct ppaml_lane_writer *lane, uint32_t number, uint64_t *offset,
+                         uint8_t *records, uint32_t *size)
+{
+    int fd = TEMP_FAILURE_RETRY(open(path_of(lane, PPAML_BLOCKS_SUFFIX), O_RDONLY | O_CLOEXEC));
+    if (fd < 0)
+        return errno;
+    struct ppaml_block_header block;
+    struct iovec parts[] = {{&block, sizeof block},
+                            {records, PPAML_BUFFER_BYTES - PPAML_STEP_BYTES_MAX}};
+    ssize_t got = preadv(fd, parts, PPAML_LENGTH(parts), (off_t)*offset);
+    close(fd);
+    if (got < (ssize_t)sizeof block || block.number != number ||
+        (size_t)got - sizeof block < block.size)
+        return EIO;
+    *offset += sizeof block + (*size = block.size);
+    return 0;
+}
+
+/* A kill in the middle leaves the other ledger, and the blocks after that one. */
+int ppaml_lane_write_ledger(struct ppaml_lane_writer *lane, const uint8_t *fold, size_t size)
+{
+    struct ppaml_ledger_header header = {.next_block = ppaml_state_blocks(lane->state),
+                                         .size = size};
+    header.crc = ppaml_checksum(&header, sizeof header, fold, size);
+    struct iovec parts[] = {{&header, sizeof header}, {(void *)fold, size}};
+    int status = ppaml_write_at(path_of(lane, PPAML_LEDGER_SUFFIX(lane->ledgers)), O_CREAT, 0,
+                                parts, PPAML_LENGTH(parts));
+    if (status)
+        return -status;
+    lane->ledgers++;
+    lane->blocks_bytes = lane->header->folding.log_start;
+    lane->lost_blocks = false;
+    return 0;
+}
+
+static bool is_gone(struct ppaml_lane_writer *lane, const char *suffix)
+{
+    return access(path_of(lane, suffix), F_OK) != 0 && errno == ENOENT;
+}
+
+bool ppaml_lane_lacks_files(struct ppaml_lane_writer *lane, bool has_ledger)
+{
+    return lane->lost_blocks || (lane->blocks_bytes && is_gone(lane, PPAML_BLOCKS_SUFFIX)) ||
+           (has_ledger && is_gone(lane, PPAML_LEDGER_SUFFIX(lane->ledgers + 1)));
 }
 
 int ppaml_lane_restore(struct ppaml_lane_writer *lane)
 {
-    if (access(path_of(lane, PPAML_BLOCKS_SUFFIX), F_OK) != 0 && errno == ENOENT)
-        lane->blocks_bytes = 0; /* the reader sees from their numbers that blocks are missing */
+    if (lane->blocks_bytes && is_gone(lane, PPAML_BLOCKS_SUFFIX)) {
+        /* The reader sees from their numbers that blocks are missing. */
+        lane->blocks_bytes = lane->header->folding.log_start = 0;
+        lane->lost_blocks = true;
+    }
     return -ppaml_mapping_restore(&lane->mapping, path_of(lane, PPAML_BUFFER_SUFFIX));
 }
 

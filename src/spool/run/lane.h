@@ -20,11 +20,35 @@ struct ppaml_lane_writer {
     uint64_t blocks_bytes;
     struct ppaml_allowance allowance;
     struct ppaml_mapping mapping;
+    uint32_t number;
+    uint32_t last_block_bytes; /* they stay in the buffer until the next record is written */
+    unsigned ledgers;
+    bool lost_blocks; /* to a clean-up, since the latest ledger */
     size_t stem_length;
-    char path[PATH_MAX]; /* here, since a signal handler's stack may be small */
+    char *path; /* PATH_MAX bytes of the owner's, since a signal handler's stack may be small */
 };
 
-int ppaml_lane_open(struct ppaml_lane_writer *lane, struct ppaml_process_file *file);
+/* A folded lane needs no budget, since its blocks are not kept. */
+int ppaml_lane_open(struct ppaml_lane_writer *lane, struct ppaml_process_file *file,
+                    bool is_folded);
+
+static inline bool ppaml_lane_is_folded(const struct ppaml_lane_writer *lane)
+{
+    return lane->header->folding.is_folded;
+}
+
+/* Keeps what it has recorded so far, and is folded from here on. */
+int ppaml_lane_end_timeline(struct ppaml_lane_writer *lane);
+
+/* Reads the block at *offset into PPAML_BUFFER_BYTES of `records`, and moves past it. */
+int ppaml_lane_read_back(struct ppaml_lane_writer *lane, uint32_t number, uint64_t *offset,
+                         uint8_t *records, uint32_t *size);
+
+/* Stores the fold of all the blocks so far. The next are then written over them. */
+int ppaml_lane_write_ledger(struct ppaml_lane_writer *lane, const uint8_t *fold, size_t size);
+
+/* Whether a clean-up has removed blocks that no ledger holds, or the ledger that it `has`. */
+bool ppaml_lane_lacks_files(struct ppaml_lane_writer *lane, bool has_ledger);
 
 /* Moves the limit at least `extra` bytes past what is used, writing a block if need be.
  * `event_bytes` bounds the size of a transition in the archive. */

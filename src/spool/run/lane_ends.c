@@ -4,6 +4,11 @@
 
 int ppaml_lane_find_first_thread(struct ppaml_lane_extent *extent, struct ppaml_decoder decoder)
 {
+    if (extent->folding.is_folded) {
+        extent->first_thread =
+            extent->folding.first_thread == UINT64_MAX ? 0 : extent->folding.first_thread;
+        return 0;
+    }
     struct ppaml_lane_reader reader;
     ppaml_lane_reader_open(&reader, extent);
     int status;

@@ -82,7 +82,7 @@ static int view_buffer(struct buffer_view *view, const struct ppaml_lane_extent 
     if (view->header) {
         view->blank = !view->header->stamp.magic[0] && !atomic_load(&view->header->state);
         view->problem = ppaml_stamp_problem(&view->header->stamp, view->size, PPAML_BUFFER_MAGIC,
-                                            sizeof *view->header);
+                                            offsetof(struct ppaml_buffer_header, folding));
     }
     return 0;
 }
@@ -108,6 +108,8 @@ int ppaml_lane_measure(struct ppaml_lane_extent *extent, const char *stem, uint3
         extent->paused_calls = view.header->paused_calls;
         extent->deep_calls = view.header->deep_calls;
         extent->latest = view.header->latest;
+        if (view.header->stamp.header_bytes >= sizeof *view.header)
+            extent->folding = view.header->folding;
         extent->bytes = ppaml_state_used(extent->state);
         size_t next = view.header->stamp.header_bytes + extent->bytes;
         extent->beginning =
@@ -120,6 +122,54 @@ int ppaml_lane_measure(struct ppaml_lane_extent *extent, const char *stem, uint3
     if (stat(path, &blocks) == 0)
         extent->bytes += (uint64_t)blocks.st_size;
     return view.blank && !extent->bytes ? -ENOENT : 0;
+}
+
+void ppaml_lane_measure_again(struct ppaml_lane_extent *extent)
+{
+    struct buffer_view view;
+    if (view_buffer(&view, extent) == 0 && view.header && !view.problem)
+        extent->state = atomic_load_explicit(&view.header->state, memory_order_acquire);
+    close_view(&view);
+}
+
+/* Replaces *bytes if the file is sound and holds more blocks than `header` says. */
+static int read_ledger_file(const char *path, struct ppaml_ledger_header *header, uint8_t **bytes)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return errno == ENOENT ? 0 : ppaml_fail_path(errno, "read", path);
+    struct ppaml_ledger_header found;
+    struct stat file;
+    bool is_newer = read(fd, &found, sizeof found) == sizeof found &&
+                    found.next_block > header->next_block && fstat(fd, &file) == 0 &&
+                    found.size <= (uint64_t)file.st_size;
+    uint8_t *fold = is_newer ? malloc(found.size + 1) : NULL;
+    bool is_sound = fold && read(fd, fold, found.size) == (ssize_t)found.size &&
+                    found.crc == ppaml_checksum(&found, sizeof found, fold, found.size);
+    close(fd);
+    bool lacks_memory = is_newer && !fold;
+    free(is_sound ? *bytes : fold);
+    if (is_sound) {
+        *header = found;
+        *bytes = fold;
+    }
+    return lacks_memory ? ppaml_fail_memory() : 0;
+}
+
+int ppaml_lane_read_ledger(const struct ppaml_lane_extent *extent, uint32_t blocks,
+                           struct ppaml_ledger_header *header, uint8_t **bytes)
+{
+    char path[strlen(extent->stem) + 32];
+    *header = (struct ppaml_ledger_header){.next_block = blocks};
+    *bytes = NULL;
+    int status = 0;
+    for (unsigned turn = 0; turn < 2 && !status; turn++) {
+        sprintf(path, "%s.%u%s", extent->stem, extent->number, PPAML_LEDGER_SUFFIX(turn));
+        status = read_ledger_file(path, header, bytes);
+    }
+    if (status)
+        free(*bytes);
+    return status;
 }
 
 void ppaml_lane_pin(struct ppaml_lane_extent *extent)
@@ -175,6 +225,7 @@ void ppaml_lane_reader_skip_to_end(struct ppaml_lane_reader *reader)
 {
     if (blocks_stand_alone(reader->extent))
         reader->next_block = ppaml_state_blocks(reader->extent->state);
+    reader->offset = reader->extent->folding.log_start;
 }
 
 static void note_damage(struct ppaml_lane_reader *reader, enum ppaml_lane_file file,

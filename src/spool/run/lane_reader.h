@@ -21,6 +21,7 @@ struct ppaml_lane_extent {
     uint64_t state, bytes;
     uint64_t dropped, paused_calls, deep_calls;
     struct ppaml_clock_reading latest;
+    struct ppaml_lane_folding folding;
     int pins[PPAML_LANE_FILES]; /* descriptors, or -1 */
 
     /* Only in a process that has more than PPAML_OWN_LOCATIONS threads: */
@@ -31,6 +32,14 @@ struct ppaml_lane_extent {
 /* Keeps `stem`. Gives 0, -ENOENT for a lane that was never used, or another negative errno with a
  * message. */
 int ppaml_lane_measure(struct ppaml_lane_extent *extent, const char *stem, uint32_t number);
+
+/* For a lane whose thread may have gone on. Only its state changes. */
+void ppaml_lane_measure_again(struct ppaml_lane_extent *extent);
+
+/* Reads the newest sound ledger that holds more than so many blocks. *bytes is to be freed, and is
+ * NULL if there is none. Gives 0, or a negative errno with a message. */
+int ppaml_lane_read_ledger(const struct ppaml_lane_extent *extent, uint32_t blocks,
+                           struct ppaml_ledger_header *header, uint8_t **bytes);
 
 /* Holds the lane's files open, as far as descriptors can be spared, so that it stays readable if
  * the run is finished meanwhile. */

@@ -6,6 +6,7 @@
 #include "spool/format/journal.h"
 #include "spool/run/lane_ends.h"
 
+#include <fcntl.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -105,7 +106,7 @@ static bool take_binding_cost(struct intake *intake, const struct ppaml_entry *e
     if (!PPAML_RESERVE(&intake->names->binding_ns, name + 1))
         return false;
     intake->names->binding_ns.items[name] = cost.call_ns;
-    return true;
+    return PPAML_APPEND(&intake->process->binding_costs, cost);
 }
 
 /* The field that an entry of this kind is the text of, or NULL. */
@@ -135,6 +136,11 @@ static bool take_entry(struct intake *intake, const struct ppaml_entry *entry)
         return true;
     case PPAML_ENTRY_FURTHER_COSTS:
         copy_struct(&process->further_costs, sizeof process->further_costs, entry);
+        return true;
+    case PPAML_ENTRY_KEEP:
+        copy_struct(&process->keep, sizeof process->keep, entry);
+        process->keep.slot_bytes =
+            MIN(MAX(process->keep.slot_bytes, PPAML_SLOT_BYTES_MIN), PPAML_SLOT_BYTES_MAX);
         return true;
     case PPAML_ENTRY_COUNTER:
         return take_counter(intake, entry);
@@ -236,7 +242,10 @@ static void sum_up_lanes(struct ppaml_spooled_process *process)
     process->latest = process->facts.first;
     process->lived_until = process->latest.ticks;
     for (size_t i = 0; i < process->lanes.count; i++) {
-        bytes += process->lanes.items[i].bytes;
+        const struct ppaml_lane_extent *lane = &process->lanes.items[i];
+        bytes += lane->bytes + (lane->folding.is_folded
+                                    ? (uint64_t)ppaml_state_blocks(lane->state) * PPAML_BUFFER_BYTES
+                                    : 0);
         consider_reading(process, &process->lanes.items[i].latest);
     }
     if (process->header.sealed)
@@ -245,6 +254,21 @@ static void sum_up_lanes(struct ppaml_spooled_process *process)
         ppaml_process_extend(process, &process->header.sealed_at);
     if (process->header.threads > bytes / THREAD_BYTES_MIN + MISSING_LANES_MAX)
         process->header.threads = (uint32_t)(bytes / THREAD_BYTES_MIN + 1);
+}
+
+uint32_t ppaml_process_followers(const struct ppaml_spooled_process *process)
+{
+    uint32_t followers = 0;
+    for (size_t i = 0; i < process->counters.count; i++)
+        followers |= (uint32_t)(process->counters.items[i].facts.follows_clock != 0) << i;
+    return followers;
+}
+
+int ppaml_process_open_shelf(const struct ppaml_spooled_process *process)
+{
+    char path[strlen(process->stem) + sizeof PPAML_SHELF_SUFFIX];
+    sprintf(path, "%s" PPAML_SHELF_SUFFIX, process->stem);
+    return process->keep.slot_bytes && process->keep.room ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 }
 
 struct ppaml_decoder ppaml_process_decoder(const struct ppaml_spooled_process *process)
@@ -311,7 +335,7 @@ int ppaml_process_load(struct ppaml_spooled_process *process, struct ppaml_run_n
                        const char *folder, const char *name)
 {
     static const char none[] = "";
-    *process = (struct ppaml_spooled_process){.excluded = none};
+    *process = (struct ppaml_spooled_process){.excluded = none, .keep.room = UINT64_MAX};
     for (unsigned kind = 0; kind <= PPAML_ENTRY_EXCLUDE; kind++)
         if (text_field(process, kind))
             *text_field(process, kind) = none;
@@ -338,6 +362,7 @@ void ppaml_process_free(struct ppaml_spooled_process *process)
     free(process->phase_names.items);
     free(process->counters.items);
     free(process->offsets.items);
+    free(process->binding_costs.items);
     free(process->lanes.items);
 }
 

@@ -31,6 +31,7 @@ struct ppaml_spooled_process {
     struct ppaml_process_header header;
     struct ppaml_process_facts facts;
     struct ppaml_further_costs further_costs;
+    struct ppaml_keep_facts keep;
     const char *host, *command, *cpu, *clock, *clock_domain, *clock_order;
     const char *events, *events_problem, *include, *exclude;
     const char *excluded; /* a list, cut short if it is long */
@@ -38,6 +39,7 @@ struct ppaml_spooled_process {
     PPAML_ARRAY(struct ppaml_name_range) phase_names;
     PPAML_ARRAY(struct ppaml_spooled_counter) counters;
     PPAML_ARRAY(struct ppaml_clock_offset) offsets;
+    PPAML_ARRAY(struct ppaml_binding_cost) binding_costs; /* in the order given */
     PPAML_ARRAY(struct ppaml_lane_extent) lanes;
     uint32_t locations; /* that its threads need in an archive */
 
@@ -60,6 +62,12 @@ bool ppaml_process_shares_our_clock(const struct ppaml_spooled_process *process)
 /* For a process with no seal, which died at this reading of its clock, or is running now. */
 void ppaml_process_extend(struct ppaml_spooled_process *process,
                           const struct ppaml_clock_reading *end);
+
+/* A mask of its counters that follow the clock. */
+uint32_t ppaml_process_followers(const struct ppaml_spooled_process *process);
+
+/* Gives a descriptor of its shelf, or -1. */
+int ppaml_process_open_shelf(const struct ppaml_spooled_process *process);
 
 /* One that has read nothing, for any of the process's lanes. */
 struct ppaml_decoder ppaml_process_decoder(const struct ppaml_spooled_process *process);

@@ -1,5 +1,6 @@
 /* calls SHAPE WAY: times transitions in the loop.
  * calls SHAPE WAY overhead: each call does a little work, untraced and traced by turns.
+ * calls SHAPE WAY MILLIONS: so many transitions, with one slow call early on if over 100.
  *
  * SHAPE is fib, with one phase, or tree: a random call tree over 1,000 phases.
  * WAY is unfenced or fenced, which only read the clock; or traced or sized, which call the library
@@ -120,6 +121,22 @@ static void open_tracer(void)
     }
 }
 
+/* A call of 50 ms, with five inside it. */
+static void stall(void)
+{
+    ppaml_phase_t outer, inner;
+    ppaml_phase_init(&tracer, &outer, "stall");
+    ppaml_phase_init(&tracer, &inner, "nap");
+    for (int call = 0; call < 1000; call++) {
+        PPAML_SCOPE(&outer);
+        for (int nap = 0; nap < 5; nap++) {
+            PPAML_SCOPE(&inner);
+            if (call == 500)
+                nanosleep(&(struct timespec){.tv_nsec = 10000000}, NULL);
+        }
+    }
+}
+
 static void compare_by_turns(shape *untraced, shape *traced)
 {
     ppaml_phase_t whole;
@@ -138,14 +155,18 @@ int main(int argc, char **argv)
         return 2;
     bool is_tree = strcmp(argv[1], "tree") == 0, is_sized = strcmp(argv[2], "sized") == 0;
 #define SHAPE(name) (is_tree ? name##_tree : name##_fib)
+    uint64_t millions = argc > 3 ? strtoull(argv[3], NULL, 10) : 0;
+    uint64_t wanted = millions ? millions * 1000000 : TRANSITIONS;
     if (strstr(argv[2], "fenced")) {
-        printf("loop_ns=%f\n", run(*argv[2] == 'f' ? SHAPE(fenced) : SHAPE(unfenced), TRANSITIONS));
+        printf("loop_ns=%f\n", run(*argv[2] == 'f' ? SHAPE(fenced) : SHAPE(unfenced), wanted));
         return 0;
     }
     open_tracer();
-    if (argc > 3)
+    if (millions > 100)
+        stall();
+    if (argc > 3 && !millions)
         compare_by_turns(SHAPE(working), is_sized ? SHAPE(working_sized) : SHAPE(working_traced));
     else
-        printf("loop_ns=%f\n", run(is_sized ? SHAPE(sized) : SHAPE(traced), TRANSITIONS));
+        printf("loop_ns=%f\n", run(is_sized ? SHAPE(sized) : SHAPE(traced), wanted));
     return ppaml_tracer_done(&tracer);
 }

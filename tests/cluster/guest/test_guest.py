@@ -113,8 +113,9 @@ def test_a_live_run_is_left_alone_by_both_hosts(version):
     end = Step("live", version, "end")
     end.assert_silent()
     assert names_in(end.folder) == ["t", "t.1", "t.2"]
-    for name, phase in ("t", "live"), ("t.1", "here"), ("t.2", "there"):
-        end.assert_trace(name, phase, SERIAL)
+    end.assert_trace("t", "live", SERIAL)
+    end.assert_trace("t.1", "here", SERIAL)
+    end.assert_trace("t.2", "there", ranks(1))
 
 
 @on_each_version
@@ -131,7 +132,7 @@ def test_a_run_that_died_on_another_host_stays_until_it_is_recovered(version):
     recover = Step("dead-elsewhere", version, "recover")
     assert recover.status == 0, recover.output
     assert names_in(recover.folder) == ["t", "t.1"]
-    recover.assert_trace("t", "dead", SERIAL)
+    recover.assert_trace("t", "dead", ranks(1))
     recover.assert_trace("t.1", "next", SERIAL)
 
 

@@ -12,17 +12,17 @@ FUZZ_COMPILE = $(MKDIR_P) $(@D) && $(FUZZ_CC) -std=gnu11 -O1 -g -fno-sanitize-re
 %D%/decoder: %D%/decoder.c src/spool/format/decoder.c src/spool/format/decoder.h
 	$(AM_V_CCLD)$(FUZZ_COMPILE)
 
-%D%/spool: %D%/spool.c $(libbase_la_SOURCES) $(libspool_la_SOURCES) \
+%D%/spool %D%/summary: %: %.c $(libbase_la_SOURCES) $(libspool_la_SOURCES) \
 		$(libcalls_la_SOURCES) $(libarchive_la_SOURCES) $(libanalysis_la_SOURCES)
 	$(AM_V_CCLD)$(FUZZ_COMPILE)
 
-.PHONY: fuzz fuzz-decoder fuzz-settings fuzz-spool
-fuzz: fuzz-decoder fuzz-settings fuzz-spool
+.PHONY: fuzz fuzz-decoder fuzz-settings fuzz-spool fuzz-summary
+fuzz: fuzz-decoder fuzz-settings fuzz-spool fuzz-summary
 fuzz-settings: FUZZ_OPTIONS = -dict=$(srcdir)/%D%/settings.dict
-fuzz-decoder fuzz-settings fuzz-spool: fuzz-%: %D%/%
+fuzz-decoder fuzz-settings fuzz-spool fuzz-summary: fuzz-%: %D%/%
 	$(MKDIR_P) $<.corpus
 	$< $(FUZZ_OPTIONS) -max_total_time=$(FUZZ_SECONDS) -timeout=60 -len_control=20 -verbosity=0 -print_funcs=0 \
 		-print_final_stats=1 -artifact_prefix=$<. $<.corpus
 
-CLEANFILES += %D%/decoder %D%/settings %D%/spool
-EXTRA_DIST += %D%/decoder.c %D%/settings.c %D%/settings.dict %D%/spool.c
+CLEANFILES += %D%/decoder %D%/settings %D%/spool %D%/summary
+EXTRA_DIST += %D%/decoder.c %D%/settings.c %D%/settings.dict %D%/spool.c %D%/summary.c

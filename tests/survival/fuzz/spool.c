@@ -29,6 +29,8 @@ enum piece_kind {
     OVERWRITE,
     CUT,
     REMOVE,
+    FOLD,
+    LEDGER,
     PIECE_KINDS
 };
 
@@ -44,6 +46,7 @@ struct forge {
     struct ppaml_journal journal;
     uint32_t blocks, buffered;
     off_t blocks_bytes;
+    struct ppaml_lane_folding folding;
     char path[PATH_MAX + 64]; /* of the file written last */
 };
 
@@ -74,6 +77,7 @@ static void add_records(struct forge *forge, const uint8_t *records, size_t size
 {
     struct ppaml_buffer_header header = {.stamp = PPAML_STAMP(PPAML_BUFFER_MAGIC, header)};
     header.stamp.version = forge->version;
+    header.folding = forge->folding;
     choose_lane_file(forge, PPAML_BUFFER_SUFFIX);
     put(forge, (off_t)sizeof header + forge->buffered, records, size);
     forge->buffered += size;
@@ -132,6 +136,27 @@ static void write_label(struct forge *forge, const uint8_t *text, size_t size)
     put(forge, strlen(PPAML_RUN_MAGIC), text, size);
 }
 
+/* From here on, lanes have a bounded timeline or one that has ended. */
+static void begin_folding(struct forge *forge, uint8_t choice)
+{
+    struct ppaml_keep_facts keep = {.room = choice & 1 ? 20000 : UINT64_MAX,
+                                    .min_duration_ns = choice >> 2};
+    ppaml_journal_add(&forge->journal, PPAML_ENTRY_KEEP, &keep, sizeof keep);
+    write_process(forge);
+    forge->folding =
+        (struct ppaml_lane_folding){.is_folded = true, .timeline_blocks = choice >> 1 & 1};
+    add_records(forge, &choice, 0);
+}
+
+static void add_ledger(struct forge *forge, const uint8_t *fold, size_t size)
+{
+    struct ppaml_ledger_header header = {.next_block = forge->blocks, .size = size};
+    header.crc = ppaml_checksum(&header, sizeof header, fold, size);
+    choose_lane_file(forge, PPAML_LEDGER_SUFFIX(forge->blocks));
+    put(forge, 0, &header, sizeof header);
+    put(forge, sizeof header, fold, size);
+}
+
 static void add_piece(struct forge *forge, enum piece_kind kind, const uint8_t *bytes, size_t size)
 {
     if (kind == RECORDS) {
@@ -153,6 +178,10 @@ static void add_piece(struct forge *forge, enum piece_kind kind, const uint8_t *
         (void)!truncate(forge->path, bytes[0]);
     } else if (kind == REMOVE) {
         unlink(forge->path);
+    } else if (kind == FOLD && size) {
+        begin_folding(forge, bytes[0]);
+    } else if (kind == LEDGER) {
+        add_ledger(forge, bytes, size);
     }
 }
 

@@ -1,19 +1,19 @@
 /* What goes around a command's rows: the trace's description, and the notes on it. */
-#ifndef PPAML_OUTPUT_SUMMARY_H
-#define PPAML_OUTPUT_SUMMARY_H
+#ifndef PPAML_OUTPUT_DOCUMENT_H
+#define PPAML_OUTPUT_DOCUMENT_H
 
 #include "analysis/notes.h"
 #include "output/table.h"
 
 /* Adds these fields to the open object: schema, complete, counters, trace, mishaps and notes. */
-void ppaml_summary_write_json(struct ppaml_json *json, const struct ppaml_trace *trace,
+void ppaml_heading_write_json(struct ppaml_json *json, const struct ppaml_trace *trace,
                               const struct ppaml_notes *notes);
 
 /* The field "notes": [{"kind": "fault", "warning" or "remark", "text": ...}]. */
 void ppaml_notes_write_json(struct ppaml_json *json, const struct ppaml_notes *notes);
 
 /* A few lines on what ran, and an empty one. */
-void ppaml_summary_print(const struct ppaml_terminal *terminal, const struct ppaml_trace *trace);
+void ppaml_heading_print(const struct ppaml_terminal *terminal, const struct ppaml_trace *trace);
 
 void ppaml_notes_print(const struct ppaml_terminal *terminal, const struct ppaml_notes *notes);
 
@@ -24,6 +24,8 @@ struct ppaml_document {
     const struct ppaml_table *table;
     /* May be NULL. For people only: pictures beneath the table, from the table's context. */
     void (*draw)(void *context, const struct ppaml_terminal *terminal);
+    /* May be NULL. For JSON only: further fields, from the same. */
+    void (*extend_json)(void *context, struct ppaml_json *json);
 };
 
 /* CSV has no place for notes, so they go to `aside`. */

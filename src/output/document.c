@@ -1,6 +1,7 @@
-#include "output/summary.h"
+#include "output/document.h"
 
 #include "analysis/clock_order.h"
+#include "analysis/coverage.h"
 
 #include <time.h>
 
@@ -57,7 +58,7 @@ static void write_description(struct ppaml_json *json, const struct ppaml_trace 
     ppaml_json_text(json, "creator", trace->creator);
     ppaml_json_text(json, "date", *date.text ? date.text : NULL);
     ppaml_json_integer(json, "length_ns", trace->length_ns);
-    ppaml_json_integer(json, "threads", trace->threads.count);
+    ppaml_json_integer(json, "threads", ppaml_trace_threads(trace));
     ppaml_json_integer(json, "calls", trace->found.calls);
     ppaml_json_real(json, "transition_ns", ppaml_trace_transition_cost(trace, PPAML_TIME));
     ppaml_json_open_array(json, "other_metrics");
@@ -104,11 +105,13 @@ void ppaml_notes_write_json(struct ppaml_json *json, const struct ppaml_notes *n
     ppaml_json_close_array(json);
 }
 
-void ppaml_summary_write_json(struct ppaml_json *json, const struct ppaml_trace *trace,
+void ppaml_heading_write_json(struct ppaml_json *json, const struct ppaml_trace *trace,
                               const struct ppaml_notes *notes)
 {
     ppaml_json_integer(json, "schema", PPAML_JSON_SCHEMA);
     ppaml_json_flag(json, "complete", trace->complete);
+    ppaml_json_flag(json, "totals_complete", trace->totals_complete);
+    ppaml_json_flag(json, "timeline_complete", ppaml_timeline_is_complete(trace));
     ppaml_json_open_array(json, "counters");
     for (size_t i = PPAML_FIRST_COUNTER; i < trace->metrics.count; i++)
         ppaml_json_text(json, NULL, trace->metrics.items[i].name);
@@ -118,9 +121,9 @@ void ppaml_summary_write_json(struct ppaml_json *json, const struct ppaml_trace 
     ppaml_notes_write_json(json, notes);
 }
 
-void ppaml_summary_print(const struct ppaml_terminal *terminal, const struct ppaml_trace *trace)
+void ppaml_heading_print(const struct ppaml_terminal *terminal, const struct ppaml_trace *trace)
 {
-    size_t processes = trace->processes.count, threads = trace->threads.count;
+    size_t processes = trace->processes.count, threads = ppaml_trace_threads(trace);
     const char *command = processes ? trace->processes.items[0].command : NULL;
     ppaml_terminal_style(terminal, PPAML_STYLE_BOLD);
     ppaml_terminal_text(terminal->out, command ? command : trace->path, terminal->width);
@@ -159,13 +162,15 @@ static int write_json(const struct ppaml_document *document, FILE *out)
     struct ppaml_json json = {.out = out};
     ppaml_json_open_object(&json, NULL);
     if (document->trace) {
-        ppaml_summary_write_json(&json, document->trace, document->notes);
+        ppaml_heading_write_json(&json, document->trace, document->notes);
     } else {
         ppaml_json_integer(&json, "schema", PPAML_JSON_SCHEMA);
         ppaml_notes_write_json(&json, document->notes);
     }
     ppaml_json_break_line(&json);
     int status = ppaml_table_write_json(document->table, &json, "rows");
+    if (document->extend_json)
+        document->extend_json(document->table->context, &json);
     ppaml_json_close_object(&json);
     putc('\n', out);
     return status;
@@ -175,7 +180,7 @@ static int write_for_people(const struct ppaml_document *document, FILE *out)
 {
     struct ppaml_terminal terminal = ppaml_terminal_of(out);
     if (document->trace)
-        ppaml_summary_print(&terminal, document->trace);
+        ppaml_heading_print(&terminal, document->trace);
     int status = ppaml_table_write_aligned(document->table, &terminal);
     if (document->draw)
         document->draw(document->table->context, &terminal);

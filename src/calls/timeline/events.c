@@ -1,0 +1,51 @@
+#include "calls/timeline/events.h"
+
+enum {
+    KINDS = 4,
+    HAS_DETAIL = 4,
+    HAS_LEVELS = 8,
+    PHASE_SHIFT = 4
+};
+
+uint8_t *ppaml_event_put(uint8_t *at, struct ppaml_event_base *base,
+                         const struct ppaml_timeline_event *event, size_t levels)
+{
+    uint64_t changed = 0;
+    for (size_t i = 0; i < levels; i++)
+        changed |= (uint64_t)(event->levels[i] != base->levels[i]) << i;
+    at =
+        ppaml_put_packed(at, (uint64_t)event->phase << PHASE_SHIFT | event->kind |
+                                 (event->has_detail ? HAS_DETAIL : 0) | (changed ? HAS_LEVELS : 0));
+    at = ppaml_put_packed(at, event->ns - base->ns);
+    base->ns = event->ns;
+    if (event->has_detail)
+        at = ppaml_put_packed(at, event->detail);
+    if (changed)
+        at = ppaml_put_packed(at, changed);
+    for (; changed; changed &= changed - 1) {
+        int i = __builtin_ctzll(changed);
+        at = ppaml_put_packed(at, ppaml_zigzag((int64_t)(event->levels[i] - base->levels[i])));
+        base->levels[i] = event->levels[i];
+    }
+    return at;
+}
+
+bool ppaml_event_take(struct ppaml_packing *in, struct ppaml_event_base *base,
+                      struct ppaml_timeline_event *event)
+{
+    if (in->at == in->end)
+        return false;
+    uint64_t first = ppaml_pack(in, 0);
+    *event = (struct ppaml_timeline_event){.kind = (enum ppaml_event_kind)(first % KINDS),
+                                           .phase = (uint32_t)(first >> PHASE_SHIFT),
+                                           .has_detail = first & HAS_DETAIL,
+                                           .ns = base->ns += ppaml_pack(in, 0),
+                                           .levels = base->levels};
+    if (event->has_detail)
+        event->detail = ppaml_pack(in, 0);
+    uint64_t changed =
+        first & HAS_LEVELS ? ppaml_pack_below(in, 0, UINT64_C(1) << PPAML_LEVELS_MAX) : 0;
+    for (; changed; changed &= changed - 1)
+        base->levels[__builtin_ctzll(changed)] += (uint64_t)ppaml_pack_signed(in, 0);
+    return !in->failed;
+}

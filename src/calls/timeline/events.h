@@ -1,0 +1,58 @@
+/* The events of a bounded timeline as bytes, which doc/spool-format.md specifies. Each is stored as
+ * its difference from the one before it. Async-signal-safe. */
+#ifndef PPAML_CALLS_TIMELINE_EVENTS_H
+#define PPAML_CALLS_TIMELINE_EVENTS_H
+
+#include "base/packing.h"
+#include "spool/format/records.h"
+
+enum ppaml_event_kind {
+    PPAML_EVENT_START,
+    PPAML_EVENT_STOP,
+    PPAML_EVENT_MOMENT, /* only its levels matter */
+};
+
+/* What changes seldom: the tracer's own time so far, the thread's state, and then each counter's
+ * total. One that follows the clock is held less the time. */
+enum {
+    PPAML_LEVEL_OWN_NS,
+    PPAML_LEVEL_STATE,
+    PPAML_LEVEL_COUNTERS,
+    PPAML_LEVELS_MAX = PPAML_LEVEL_COUNTERS + PPAML_SPOOL_COUNTERS_MAX,
+};
+
+/* The state is these, and how many sections the lane has before the thread's. */
+enum {
+    PPAML_STATE_PAUSED = 1,
+    PPAML_STATE_COUNTING = 2,
+    PPAML_STATE_SECTION = 4,
+};
+
+struct ppaml_timeline_event {
+    enum ppaml_event_kind kind;
+    uint32_t phase;
+    bool has_detail;
+    uint64_t detail; /* a start's size, or a stop's marks */
+    uint64_t ns;
+    const uint64_t *levels;
+};
+
+/* As of the previous event. Zero before the first. */
+struct ppaml_event_base {
+    uint64_t ns, levels[PPAML_LEVELS_MAX];
+};
+
+static inline size_t ppaml_event_bytes_max(size_t levels)
+{
+    return (4 + levels) * PPAML_PACKED_MAX;
+}
+
+/* Gives the end of what it wrote. */
+uint8_t *ppaml_event_put(uint8_t *at, struct ppaml_event_base *base,
+                         const struct ppaml_timeline_event *event, size_t levels);
+
+/* False at the end, or at bytes that make no sense. Its levels are the base's. */
+bool ppaml_event_take(struct ppaml_packing *in, struct ppaml_event_base *base,
+                      struct ppaml_timeline_event *event);
+
+#endif
