@@ -1,5 +1,6 @@
 # A page about one module is listed in that module's module.mk.
-nobase_dist_doc_DATA += %D%/architecture.md %D%/clusters.md %D%/long-runs.md %D%/migrating.md %D%/performance.md \
+nobase_dist_doc_DATA += %D%/architecture.md %D%/clusters.md %D%/long-runs.md \
+	%D%/marking.md %D%/migrating.md %D%/performance.md \
 	%D%/summary-format.md %D%/trace-format.md %D%/tutorial.md %D%/viewers.md
 dist_man_MANS += %D%/man/ppaml-trace.1 %D%/man/ppaml-tracer.3 %D%/man/ppamltracer.7
 dist_doc_DATA = README.md

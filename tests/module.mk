@@ -36,6 +36,7 @@ include %D%/counters/module.mk
 include %D%/record/module.mk
 include %D%/survival/module.mk
 include %D%/bounded/module.mk
+include %D%/named/module.mk
 include %D%/analysis/module.mk
 include %D%/html/module.mk
 include %D%/bindings/module.mk

@@ -2,9 +2,14 @@
 !
 ! The procedures are those of <ppaml/tracer.h> and <ppaml/counters.h>. One that can fail takes stat
 ! and errmsg; without stat, a failure is written to standard error and the program goes on.
+
+! Included, so that those who build these sources themselves need list no further file.
+include 'ppamltracer_named.inc'
+
 module ppamltracer
   use, intrinsic :: iso_fortran_env, only: int32, int64, real64, output_unit
   use ppamltracer_c
+  use ppamltracer_named
   implicit none
   private
 
@@ -12,6 +17,9 @@ module ppamltracer
   public :: ppaml_tracer_init, ppaml_tracer_init_from_env, ppaml_tracer_init_mpi, ppaml_tracer_done
   public :: ppaml_tracer_path, ppaml_tracer_pause, ppaml_tracer_resume, ppaml_tracer_name_thread
   public :: ppaml_phase_init, ppaml_phase_done, ppaml_phase_start, ppaml_phase_stop
+  public :: ppaml_default_tracer, ppaml_phase_named, ppaml_begin, ppaml_end, ppaml_phase_unwind
+  public :: ppaml_span_t, ppaml_span_begin, ppaml_span_end
+  public :: ppaml_add, ppaml_value, ppaml_mark, ppaml_tag
   public :: ppaml_counters_open, ppaml_counters_close, ppaml_counters_size, ppaml_counters_name
   public :: ppaml_counters_start, ppaml_counters_stop, ppaml_counters_clear
   public :: ppaml_counters_preset, ppaml_counters_read, ppaml_counters_print
@@ -19,7 +27,6 @@ module ppamltracer
 
   integer, parameter, public :: PPAML_PRECISION_ALL = 0, PPAML_PRECISION_SINGLE = 1, &
                                 PPAML_PRECISION_DOUBLE = 2
-  integer(c_int), parameter :: EIO = 5, ENOMEM = 12, EINVAL = 22
 
   type :: ppaml_counters_t
     private

@@ -7,6 +7,8 @@ module ppamltracer_c
   use, intrinsic :: iso_fortran_env, only: int32, int64, error_unit
   implicit none
 
+  integer(c_int), parameter :: EIO = 5, ENOMEM = 12, EINVAL = 22
+
   type, bind(c) :: ppaml_tracer_t
     private
     type(c_ptr) :: state = c_null_ptr, unused = c_null_ptr

@@ -4,6 +4,7 @@ JAVA_SOURCE_FILES = \
 	$(JAVA_PACKAGE)/CWrapper.java \
 	$(JAVA_PACKAGE)/ClockAcquisitionException.java \
 	$(JAVA_PACKAGE)/ConfigurationException.java \
+	$(JAVA_PACKAGE)/DefaultTracer.java \
 	$(JAVA_PACKAGE)/EnvironmentConfiguredTracer.java \
 	$(JAVA_PACKAGE)/ExplicitlyConfiguredTracer.java \
 	$(JAVA_PACKAGE)/Native.java \
@@ -20,6 +21,7 @@ JAVA_SOURCE_FILES = \
 	$(JAVA_PACKAGE)/OTFWriterProcessDefinitionException.java \
 	$(JAVA_PACKAGE)/OTFWriterResolutionException.java \
 	$(JAVA_PACKAGE)/Phase.java \
+	$(JAVA_PACKAGE)/Span.java \
 	$(JAVA_PACKAGE)/TimingException.java \
 	$(JAVA_PACKAGE)/Tracer.java \
 	$(JAVA_PACKAGE)/TracerCWrapper.java \

@@ -1,5 +1,6 @@
 /* The native methods of com.galois.ppaml.tracer.Native. A handle is the first word of its struct,
- * which is all that the library uses, so each call builds the struct afresh on its stack. */
+ * which is all that the library uses, so each call builds the struct afresh on its stack. That of a
+ * named phase is its address plus 1. */
 #include "com_galois_ppaml_tracer_Native.h"
 
 #include <errno.h>
@@ -10,7 +11,12 @@
     JNICALL Java_com_galois_ppaml_tracer_Native_##name( \
         JNIEnv *env __attribute__((unused)), jclass type __attribute__((unused)), ##__VA_ARGS__)
 #define TRACER(handle) (&(ppaml_tracer_t){.private_state = (void *)(intptr_t)(handle)})
-#define PHASE(handle) (&(ppaml_phase_t){.private_state = (void *)(intptr_t)(handle)})
+#define OWN_PHASE(handle) (&(ppaml_phase_t){.private_state = (void *)(intptr_t)(handle)})
+#define PHASE(handle) ((handle) % 2 ? (ppaml_phase_t *)(intptr_t)((handle)-1) : OWN_PHASE(handle))
+
+enum {
+    SPAN_WORDS = sizeof(ppaml_span_t) / sizeof(jlong)
+};
 
 static void store_handle(JNIEnv *env, jlongArray out, void *state)
 {
@@ -114,7 +120,7 @@ JNIEXPORT void NATIVE(phaseSetBindingCost, jlong phase, jdouble nanoseconds)
 
 JNIEXPORT void NATIVE(phaseDone, jlong phase)
 {
-    ppaml_phase_done(PHASE(phase));
+    ppaml_phase_done(OWN_PHASE(phase));
 }
 
 JNIEXPORT void NATIVE(phaseStart, jlong phase)
@@ -130,4 +136,65 @@ JNIEXPORT void NATIVE(phaseStartSized, jlong phase, jlong size)
 JNIEXPORT void NATIVE(phaseStop, jlong phase)
 {
     ppaml_phase_stop(PHASE(phase));
+}
+
+JNIEXPORT jlong NATIVE(phaseNamed, jbyteArray name)
+{
+    char *text = borrow(env, name);
+    jlong handle = text ? (intptr_t)ppaml_phase_named(text) + 1 : 0;
+    give_back(env, name, text);
+    return handle;
+}
+
+JNIEXPORT jboolean NATIVE(isTracing, jlong phase)
+{
+    return __atomic_load_n(&PHASE(phase)->private_state, __ATOMIC_RELAXED) != NULL;
+}
+
+JNIEXPORT void NATIVE(spanBegin, jlongArray out, jlong phase)
+{
+    ppaml_span_t span;
+    ppaml_span_begin(&span, PHASE(phase));
+    (*env)->SetLongArrayRegion(env, out, 0, SPAN_WORDS, (const jlong *)span.private_words);
+}
+
+JNIEXPORT void NATIVE(spanEnd, jlongArray token)
+{
+    ppaml_span_t span;
+    (*env)->GetLongArrayRegion(env, token, 0, SPAN_WORDS, (jlong *)span.private_words);
+    ppaml_span_end(&span);
+}
+
+JNIEXPORT jint NATIVE(add, jbyteArray name, jlong amount)
+{
+    char *text = borrow(env, name);
+    int status = text ? ppaml_add(text, (uint64_t)amount) : -ENOMEM;
+    give_back(env, name, text);
+    return status;
+}
+
+JNIEXPORT jint NATIVE(value, jbyteArray name, jdouble reading)
+{
+    char *text = borrow(env, name);
+    int status = text ? ppaml_value(text, reading) : -ENOMEM;
+    give_back(env, name, text);
+    return status;
+}
+
+JNIEXPORT jint NATIVE(mark, jbyteArray given)
+{
+    char *text = borrow(env, given);
+    int status = text ? ppaml_mark(text) : -ENOMEM;
+    give_back(env, given, text);
+    return status;
+}
+
+JNIEXPORT jint NATIVE(tag, jbyteArray key, jbyteArray value)
+{
+    char *key_text = borrow(env, key);
+    char *value_text = key_text ? borrow(env, value) : NULL;
+    int status = value_text ? ppaml_tag(key_text, value_text) : -ENOMEM;
+    give_back(env, value, value_text);
+    give_back(env, key, key_text);
+    return status;
 }

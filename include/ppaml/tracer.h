@@ -2,8 +2,8 @@
  *
  * Every function gives 0 on success and leaves errno alone; ppaml_last_error() explains a failure.
  * The functions of version 0.2 fail with its positive codes, the newer ones with a negative errno.
- * All are thread-safe and work in a forked child. Only start, stop, pause and resume may be called
- * from a signal handler. */
+ * All are thread-safe and work in a forked child. Only start, stop, unwind, pause, resume, and a
+ * span's begin and end may be called from a signal handler. */
 #ifndef PPAML_TRACER_H
 #define PPAML_TRACER_H
 
@@ -24,6 +24,11 @@ typedef struct ppaml_phase_t {
     void *private_state;
     uint32_t private_unused;
 } ppaml_phase_t;
+
+/* A call that may end on another thread, in any order. The caller owns it, and may move it. */
+typedef struct ppaml_span_t {
+    uint64_t private_words[4];
+} ppaml_span_t;
 
 #if PPAML_ENABLED
 
@@ -86,6 +91,68 @@ PPAML_API int ppaml_phase_start_sized(ppaml_phase_t *phase, uint64_t size);
  * holds for the whole run. Fails with -EINVAL unless it is from 0 to 1e9. Since 1.1. */
 PPAML_API int ppaml_phase_set_binding_cost(ppaml_phase_t *phase, double nanoseconds);
 
+/* A stop that also ends the calls started since, as after longjmp. Never fails. Since 1.1. */
+PPAML_API int ppaml_phase_unwind(ppaml_phase_t *phase);
+
+/* Begin a span of the phase, and end it on any thread of the process. An end zeroes the span. It
+ * does nothing to one that is zero, is from before a fork, or is of a closed tracer. A begin fails
+ * with -EINVAL if `span` is NULL. Since 1.1. */
+PPAML_API int ppaml_span_begin(ppaml_span_t *span, ppaml_phase_t *phase);
+PPAML_API int ppaml_span_end(ppaml_span_t *span);
+
+/* The functions from here on use the default tracer, and do nothing while there is none. Texts are
+ * copied. They fail with -EINVAL for NULL, and with -ENAMETOOLONG or -ENOSPC past the limits in
+ * ppaml-tracer(3); the trace counts such calls. Since 1.1. */
+
+/* Never NULL. The handle is the library's, and follows whichever tracer is the default: the
+ * earliest that the program has open, or else one that the first use opens if the environment names
+ * a base. */
+PPAML_API ppaml_tracer_t *ppaml_default_tracer(void);
+
+/* Never NULL. The phase is the library's, is not for ppaml_phase_done, and follows the default
+ * tracer. */
+PPAML_API ppaml_phase_t *ppaml_phase_named(const char *name);
+
+/* Start and stop the phase of this name. */
+PPAML_API int ppaml_begin(const char *name);
+PPAML_API int ppaml_end(const char *name);
+
+/* Work done, such as bytes: a counter of the calling thread. Fails with -EINVAL for the name of an
+ * event or of a CSV column. */
+PPAML_API int ppaml_add(const char *name, uint64_t amount);
+
+/* A reading at this moment, such as a residual. */
+PPAML_API int ppaml_value(const char *name, double value);
+
+/* A moment. */
+PPAML_API int ppaml_mark(const char *text);
+
+/* A fact about the run. A key's latest value holds. */
+PPAML_API int ppaml_tag(const char *key, const char *value);
+
+static inline ppaml_phase_t *ppaml_phase_cached_(ppaml_phase_t **cache, const char *name)
+{
+    ppaml_phase_t *phase = __atomic_load_n(cache, __ATOMIC_ACQUIRE);
+    if (__builtin_expect(!phase, 0))
+        __atomic_store_n(cache, phase = ppaml_phase_named(name), __ATOMIC_RELEASE);
+    return phase;
+}
+
+/* ppaml_phase_named, looked up once for each place in the source. Since 1.1. */
+#ifdef __cplusplus
+#define PPAML_PHASE(name)                                       \
+    ([](const char *ppaml_name_) -> ppaml_phase_t * {           \
+        static ppaml_phase_t *ppaml_cache_;                     \
+        return ppaml_phase_cached_(&ppaml_cache_, ppaml_name_); \
+    }(name))
+#else
+#define PPAML_PHASE(name)                         \
+    __extension__({                               \
+        static ppaml_phase_t *ppaml_cache_;       \
+        ppaml_phase_cached_(&ppaml_cache_, name); \
+    })
+#endif
+
 static inline void ppaml_scope_leave_(ppaml_phase_t *const *phase)
 {
     (void)ppaml_phase_stop(*phase);
@@ -110,6 +177,36 @@ static inline ppaml_phase_t *ppaml_scope_enter_sized_(ppaml_phase_t *phase, uint
 /* Start the phase now and stop it when the block is left, other than by longjmp. Since 1.0. */
 #define PPAML_SCOPE(phase) PPAML_SCOPE_GUARD_ = ppaml_scope_enter_(phase)
 #define PPAML_SCOPE_SIZED(phase, size) PPAML_SCOPE_GUARD_ = ppaml_scope_enter_sized_(phase, size)
+
+/* A region that began with no tracer has nothing to stop, even if one has opened since. */
+static inline ppaml_phase_t *ppaml_region_enter_(ppaml_phase_t *phase)
+{
+    return __atomic_load_n(&phase->private_state, __ATOMIC_RELAXED) ? ppaml_scope_enter_(phase)
+                                                                    : NULL;
+}
+
+static inline ppaml_phase_t *ppaml_region_enter_sized_(ppaml_phase_t *phase, uint64_t size)
+{
+    return __atomic_load_n(&phase->private_state, __ATOMIC_RELAXED)
+               ? ppaml_scope_enter_sized_(phase, size)
+               : NULL;
+}
+
+static inline void ppaml_region_leave_(ppaml_phase_t *const *phase)
+{
+    if (*phase)
+        ppaml_scope_leave_(phase);
+}
+
+#define PPAML_REGION_GUARD_                                     \
+    ppaml_phase_t *const PPAML_JOIN(ppaml_region_, __COUNTER__) \
+        __attribute__((cleanup(ppaml_region_leave_), unused))
+
+/* The same for the phase of this name, or of the function's. Since 1.1. */
+#define PPAML_REGION(name) PPAML_REGION_GUARD_ = ppaml_region_enter_(PPAML_PHASE(name))
+#define PPAML_REGION_SIZED(name, size) \
+    PPAML_REGION_GUARD_ = ppaml_region_enter_sized_(PPAML_PHASE(name), size)
+#define PPAML_FUNCTION() PPAML_REGION(__func__)
 
 #else /* PPAML_DISABLE */
 
@@ -189,6 +286,70 @@ static inline int ppaml_phase_set_binding_cost(ppaml_phase_t *phase, double nano
     return (void)phase, (void)nanoseconds, 0;
 }
 
+static inline int ppaml_phase_unwind(ppaml_phase_t *phase)
+{
+    return (void)phase, 0;
+}
+
+static inline int ppaml_span_end(ppaml_span_t *span)
+{
+    const ppaml_span_t zero = {{0}};
+    if (span)
+        *span = zero;
+    return 0;
+}
+
+static inline int ppaml_span_begin(ppaml_span_t *span, ppaml_phase_t *phase)
+{
+    return (void)phase, ppaml_span_end(span);
+}
+
+static inline ppaml_tracer_t *ppaml_default_tracer(void)
+{
+    static ppaml_tracer_t inert;
+    return &inert;
+}
+
+static inline ppaml_phase_t *ppaml_phase_named(const char *name)
+{
+    static ppaml_phase_t inert;
+    return (void)name, &inert;
+}
+
+static inline int ppaml_begin(const char *name)
+{
+    return (void)name, 0;
+}
+
+static inline int ppaml_end(const char *name)
+{
+    return (void)name, 0;
+}
+
+static inline int ppaml_add(const char *name, uint64_t amount)
+{
+    return (void)name, (void)amount, 0;
+}
+
+static inline int ppaml_value(const char *name, double value)
+{
+    return (void)name, (void)value, 0;
+}
+
+static inline int ppaml_mark(const char *text)
+{
+    return (void)text, 0;
+}
+
+static inline int ppaml_tag(const char *key, const char *value)
+{
+    return (void)key, (void)value, 0;
+}
+
+#define PPAML_PHASE(name) ppaml_phase_named(name)
+#define PPAML_REGION(name) ((void)(name))
+#define PPAML_REGION_SIZED(name, size) ((void)(name), (void)(size))
+#define PPAML_FUNCTION() ((void)0)
 #define PPAML_SCOPE(phase) ((void)(phase))
 #define PPAML_SCOPE_SIZED(phase, size) ((void)(phase), (void)(size))
 

@@ -7,6 +7,13 @@
 #include <cstdint>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
+
+#if defined(MPI_VERSION) && defined(__has_include)
+#if __has_include(<ppaml/mpi.h>)
+#include <ppaml/mpi.h>
+#endif
+#endif
 
 namespace ppaml
 {
@@ -68,6 +75,15 @@ class tracer
     explicit tracer(const std::string &base, const std::string &settings = std::string())
     {
         detail::check(ppaml_tracer_init_with(&handle_, base.c_str(), settings.c_str()));
+    }
+
+    // One trace for the ranks of an MPI_Comm, with <ppaml/mpi.h>. It is collective, and so is
+    // closing: close it before MPI_Finalize. Since 1.1.
+    template <typename Communicator, typename = typename std::enable_if<!std::is_convertible<
+                                         Communicator, std::string>::value>::type>
+    tracer(const std::string &base, Communicator communicator) : tracer()
+    {
+        detail::check(ppaml_tracer_init_mpi(&handle_, base.c_str(), communicator));
     }
 
     // Takes the base from PPAMLTRACER_TRACE_BASE.
@@ -142,7 +158,13 @@ class phase
         detail::check(ppaml_phase_init(owner.native_handle(), &handle_, name.c_str()));
     }
 
-    phase(phase &&other) noexcept : handle_(detail::take(other.handle_))
+    // One that follows the default tracer, also if that opens later. Since 1.1.
+    explicit phase(const std::string &name) noexcept : named_(ppaml_phase_named(name.c_str()))
+    {
+    }
+
+    phase(phase &&other) noexcept
+        : handle_(detail::take(other.handle_)), named_(detail::take(other.named_))
     {
     }
 
@@ -151,6 +173,7 @@ class phase
         const ppaml_phase_t taken = detail::take(other.handle_);
         ppaml_phase_done(&handle_);
         handle_ = taken;
+        named_ = detail::take(other.named_);
         return *this;
     }
 
@@ -161,26 +184,33 @@ class phase
 
     void start() noexcept
     {
-        ppaml_phase_start(&handle_);
+        ppaml_phase_start(native_handle());
     }
 
     void start(std::uint64_t size) noexcept
     {
-        ppaml_phase_start_sized(&handle_, size);
+        ppaml_phase_start_sized(native_handle(), size);
     }
 
     void stop() noexcept
     {
-        ppaml_phase_stop(&handle_);
+        ppaml_phase_stop(native_handle());
+    }
+
+    // A stop that also ends the calls started since. Since 1.1.
+    void unwind() noexcept
+    {
+        ppaml_phase_unwind(native_handle());
     }
 
     ppaml_phase_t *native_handle() noexcept
     {
-        return &handle_;
+        return named_ ? named_ : &handle_;
     }
 
   private:
     ppaml_phase_t handle_{};
+    ppaml_phase_t *named_ = nullptr;
 };
 
 // One call of a phase, which ends however the block is left. The phase must stay where it is until
@@ -209,6 +239,72 @@ class scope
   private:
     phase &phase_;
 };
+
+// A call that may be moved to another thread. It ends at end(), or else when it is destroyed.
+// Since 1.1.
+class span
+{
+  public:
+    span() noexcept = default;
+
+    explicit span(phase &of) noexcept
+    {
+        ppaml_span_begin(&token_, of.native_handle());
+    }
+
+    // Of the default tracer's phase of this name.
+    explicit span(const char *name) noexcept
+    {
+        ppaml_span_begin(&token_, ppaml_phase_named(name));
+    }
+
+    span(span &&other) noexcept : token_(detail::take(other.token_))
+    {
+    }
+
+    span &operator=(span &&other) noexcept
+    {
+        const ppaml_span_t taken = detail::take(other.token_);
+        end();
+        token_ = taken;
+        return *this;
+    }
+
+    ~span()
+    {
+        end();
+    }
+
+    void end() noexcept
+    {
+        ppaml_span_end(&token_);
+    }
+
+  private:
+    ppaml_span_t token_{};
+};
+
+// For the default tracer. Each gives false if it is refused; ppaml_last_error says why. Since 1.1.
+
+inline bool add(const char *name, std::uint64_t amount) noexcept
+{
+    return ppaml_add(name, amount) == 0;
+}
+
+inline bool value(const char *name, double reading) noexcept
+{
+    return ppaml_value(name, reading) == 0;
+}
+
+inline bool mark(const std::string &text) noexcept
+{
+    return ppaml_mark(text.c_str()) == 0;
+}
+
+inline bool tag(const std::string &key, const std::string &text) noexcept
+{
+    return ppaml_tag(key.c_str(), text.c_str()) == 0;
+}
 
 } // namespace enabled or disabled
 } // namespace ppaml

@@ -4,6 +4,7 @@
 #include "base/error.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static const double family_risk = 0.05;
@@ -38,6 +39,15 @@ static double extra_ns_a_transition(const struct ppaml_row *row, double transiti
                             : 0;
 }
 
+/* To be freed. Spans go by their phase's name, unless that has calls too. */
+static char *name_of(const struct ppaml_profile *profile, uint32_t number, const bool *has_calls)
+{
+    const struct ppaml_phase_info *phase = &profile->trace->phases.items[number];
+    char *name;
+    bool is_shared = phase->is_span && has_calls[number - profile->trace->span_offset];
+    return asprintf(&name, "%s%s", phase->name, is_shared ? " (spans)" : "") < 0 ? NULL : name;
+}
+
 int ppaml_comparison_add_run(struct ppaml_comparison *comparison, enum ppaml_side side,
                              const struct ppaml_profile *profile, size_t metric)
 {
@@ -45,7 +55,10 @@ int ppaml_comparison_add_run(struct ppaml_comparison *comparison, enum ppaml_sid
     double transition_cost = ppaml_trace_transition_cost(trace, metric);
     double transition_ns = ppaml_trace_transition_cost(trace, PPAML_TIME);
     bool is_time = trace->metrics.items[metric].in_nanoseconds;
-    int status = 0;
+    bool *has_calls = calloc(trace->phases.count + 1, sizeof *has_calls);
+    int status = has_calls ? 0 : ppaml_fail_memory();
+    for (size_t i = 0; i < profile->rows.count && status == 0; i++)
+        has_calls[profile->rows.items[i]->phase] = true;
     for (size_t i = 0; i < profile->rows.count && status == 0; i++) {
         const struct ppaml_row *row = profile->rows.items[i];
         struct ppaml_observation observation = {
@@ -55,10 +68,14 @@ int ppaml_comparison_add_run(struct ppaml_comparison *comparison, enum ppaml_sid
             .transition_cost =
                 transition_cost + (is_time ? extra_ns_a_transition(row, transition_ns) : 0),
             .partial = !trace->totals_complete,
-            .at_least = (metric == PPAML_TIME ? row->open_ended : row->uncounted) > 0};
-        status = ppaml_comparison_add(comparison, side, trace->phases.items[row->phase].name,
-                                      observation);
+            .at_least =
+                (metric == PPAML_TIME ? row->open_ended : row->uncounted) > 0 || row->unknown};
+        char *name = name_of(profile, row->phase, has_calls);
+        status =
+            name ? ppaml_comparison_add(comparison, side, name, observation) : ppaml_fail_memory();
+        free(name);
     }
+    free(has_calls);
     return status;
 }
 
@@ -135,7 +152,7 @@ static const char *obstacle(const struct ppaml_change *change)
     const struct ppaml_observation *after = &change->mean[PPAML_AFTER];
     if (!ppaml_change_is_paired(change))
         return change->runs[PPAML_BEFORE].count ? "only before" : "only after";
-    if (isnan(before->total + after->total))
+    if (isnan(before->total + after->total) && !before->at_least && !after->at_least)
         return "the counter is absent";
     if (before->partial || after->partial)
         return "a run is incomplete";

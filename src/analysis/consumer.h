@@ -13,8 +13,11 @@ enum ppaml_call_flag {
     PPAML_CALL_UNFINISHED = 2, /* never stopped, and closed at the last moment known */
     PPAML_CALL_OVERLAPS = 4,   /* it outlived a call around it */
     /* These two come only with PPAML_CALL_UNFINISHED. */
-    PPAML_CALL_END_KNOWN = 8, /* its process died at that moment, or is running now */
-    PPAML_CALL_UNCOUNTED = 16 /* the counters were not read at its end, so its counts are NaN */
+    PPAML_CALL_END_KNOWN = 8,  /* its process died at that moment, or is running now */
+    PPAML_CALL_UNCOUNTED = 16, /* the counters were not read at its end, so its counts are NaN */
+    PPAML_CALL_SPAN = 32,      /* all its costs are NaN, but for the inclusive time */
+    PPAML_CALL_UNKNOWN =
+        64 /* unfinished, and a stray stop may have been its own: its times are NaN */
 };
 
 /* Exclusive is what was spent while the call was the innermost. Neither holds the time that the
@@ -28,6 +31,7 @@ struct ppaml_call {
     uint32_t level; /* its place on the thread's stack when it started, from 1 */
     uint32_t depth; /* the same among the calls of its own phase */
     uint32_t flags;
+    uint64_t index; /* how many calls of its phase the thread had started before it */
     uint64_t size;
     int64_t start_ns, end_ns; /* from the trace's start */
     uint64_t transitions;     /* the starts and stops whose cost is inside its inclusive cost */
@@ -40,7 +44,15 @@ struct ppaml_call {
  * call with a final reading was ended by its own thread, as when the call around it was stopped. */
 static inline bool ppaml_call_is_open_ended(const struct ppaml_call *call)
 {
-    return (call->flags & (PPAML_CALL_UNCOUNTED | PPAML_CALL_END_KNOWN)) == PPAML_CALL_UNCOUNTED;
+    return (call->flags & (PPAML_CALL_UNCOUNTED | PPAML_CALL_END_KNOWN | PPAML_CALL_UNKNOWN)) ==
+           PPAML_CALL_UNCOUNTED;
+}
+
+/* A span has no thread, and a bounded timeline lacks some of the earlier calls. */
+static inline bool ppaml_call_has_index(const struct ppaml_call *call,
+                                        const struct ppaml_process_info *process)
+{
+    return !(call->flags & PPAML_CALL_SPAN) && !process->keep && !process->min_duration_ns;
 }
 
 /* The thread that a worker is reading. */
@@ -63,8 +75,10 @@ struct ppaml_consumer {
     /* The call has no size, end or costs yet. The outermost call's parent has level 0. */
     int (*enter)(void *state, struct ppaml_call *call, const struct ppaml_call *parent);
     int (*sized)(void *state, struct ppaml_call *call);
-    /* A thread's calls come in the order in which they ended. */
+    /* A thread's calls come in the order in which they ended; on the last track of spans, in which
+     * they began. */
     int (*leave)(void *state, const struct ppaml_call *call);
+    int (*value)(void *state, uint32_t number, int64_t ns, double value);
     int (*end_thread)(void *state);
     /* If the trace has a summary, one that has this gets each thread's totals, and no calls. */
     int (*take_totals)(void *state, const struct ppaml_thread_totals *totals);

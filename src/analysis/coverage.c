@@ -22,7 +22,7 @@ bool ppaml_timeline_is_complete(const struct ppaml_trace *trace)
 
 uint64_t ppaml_trace_threads(const struct ppaml_trace *trace)
 {
-    return MAX(trace->threads.count, trace->found.summed_threads);
+    return MAX(trace->threads.count - trace->tracks, trace->found.summed_threads);
 }
 
 static void note_timeline(struct ppaml_notes *notes, const struct ppaml_trace *trace)

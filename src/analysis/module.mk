@@ -11,6 +11,7 @@ libanalysis_la_SOURCES = \
 	%D%/notes.c %D%/notes.h \
 	%D%/open_calls.c %D%/open_calls.h \
 	%D%/pass.c %D%/pass.h \
+	%D%/paths.c %D%/paths.h \
 	%D%/profile.c %D%/profile.h \
 	%D%/properties.c %D%/properties.h \
 	%D%/rates.c %D%/rates.h \
@@ -19,6 +20,7 @@ libanalysis_la_SOURCES = \
 	%D%/scaling.c %D%/scaling.h \
 	%D%/stack.c %D%/stack.h \
 	%D%/student.c %D%/student.h \
+	%D%/tag_changes.c %D%/tag_changes.h \
 	%D%/totals.c %D%/totals.h \
 	%D%/trace.c %D%/trace.h \
 	%D%/unmatched.c %D%/unmatched.h \
@@ -26,6 +28,7 @@ libanalysis_la_SOURCES = \
 	%D%/otf2/definitions.c %D%/otf2/definitions.h \
 	%D%/otf2/event_file.c %D%/otf2/event_file.h \
 	%D%/otf2/events.c %D%/otf2/events.h \
+	%D%/otf2/markers.c %D%/otf2/markers.h \
 	%D%/otf2/origin.c %D%/otf2/origin.h \
 	%D%/otf2/reader.c %D%/otf2/reader.h \
 	%D%/otf2/sensor.c %D%/otf2/sensor.h \

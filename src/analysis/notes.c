@@ -1,6 +1,7 @@
 #include "analysis/notes.h"
 
 #include "base/error.h"
+#include "calls/traits.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -76,6 +77,7 @@ static struct ppaml_process_info sum_processes(const struct ppaml_trace *trace)
         const struct ppaml_process_info *process = &trace->processes.items[i];
         sum.dropped += process->dropped - MIN(process->left_off, process->dropped);
         sum.left_off += process->left_off;
+        sum.refused += process->refused;
         sum.interrupting += process->interrupting;
         sum.paused_calls += process->paused_calls;
         sum.deep_calls += process->deep_calls;
@@ -124,12 +126,19 @@ static void note_unfinished(struct ppaml_notes *notes, const struct ppaml_trace 
     uint64_t left_open = mishaps->unfinished - mishaps->mismatches;
     if (!left_open)
         return;
+    if (phase->is_span) {
+        ppaml_notes_add(notes, PPAML_NOTE_FAULT, "'%s' has %" PRIu64 " unfinished span%s.%s",
+                        phase->name, COUNTED(left_open),
+                        mishaps->open_ended ? " Its times are lower bounds." : "");
+        return;
+    }
     char times[96] = "", counts[96] = "";
-    if (mishaps->open_ended)
+    if (mishaps->open_ended && !ppaml_has_unpaired_stops(phase))
         snprintf(times, sizeof times,
                  " Its times are lower bounds, as the end of %" PRIu64 " call%s is not known.",
                  COUNTED(mishaps->open_ended));
-    if (mishaps->uncounted && trace->metrics.count > PPAML_FIRST_COUNTER)
+    if (mishaps->uncounted && !ppaml_has_unpaired_stops(phase) &&
+        trace->metrics.count > PPAML_FIRST_COUNTER)
         snprintf(counts, sizeof counts,
                  " Its counts leave out %" PRIu64 " call%s with no final reading.",
                  COUNTED(mishaps->uncounted));
@@ -154,6 +163,12 @@ static void note_misuse(struct ppaml_notes *notes, const char *name,
         ppaml_notes_add(notes, PPAML_NOTE_FAULT,
                         "'%s' has %" PRIu64 " stray stop%s, with no start on the same thread.",
                         name, COUNTED(mishaps->stray_stops));
+    if (mishaps->stray_stops && mishaps->unfinished)
+        ppaml_notes_add(
+            notes, PPAML_NOTE_FAULT,
+            "The time of '%s' is unknown: its calls were stopped on other threads, or over %d were "
+            "open at once. Time such work with spans: ppaml_span_begin and ppaml_span_end.",
+            name, PPAML_MOST_SUSPENDED);
 }
 
 static void note_mishaps(struct ppaml_notes *notes, const struct ppaml_trace *trace)
@@ -207,6 +222,13 @@ static bool prices_skipped_calls(const struct ppaml_trace *trace)
 static void note_omissions(struct ppaml_notes *notes, const struct ppaml_trace *trace)
 {
     struct ppaml_process_info sum = sum_processes(trace);
+    if (sum.refused)
+        ppaml_notes_add(
+            notes, PPAML_NOTE_WARNING,
+            "The tracer refused %" PRIu64
+            " name%s, mark%s or tag%s, for being past a limit or taken; ppaml-tracer(3) "
+            "lists the limits.",
+            COUNTED(sum.refused), ppaml_plural(sum.refused), ppaml_plural(sum.refused));
     if (sum.paused_calls)
         ppaml_notes_add(notes, PPAML_NOTE_REMARK,
                         "Recording was paused, which left out %" PRIu64 " call%s.",

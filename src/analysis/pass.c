@@ -77,10 +77,10 @@ static int run_workers(struct crew *crew, const struct ppaml_pass *pass, struct 
 static int read_events(const struct ppaml_pass *pass, struct ppaml_trace *trace)
 {
     size_t streams = trace->source->stream_bytes.count;
-    struct crew crew = {
-        .work = {read_stream, &crew, streams, pass->progress, pass->progress_context},
-        .source = trace->source,
-        .order = calloc(streams + 1, sizeof *crew.order)};
+    struct crew crew = {.work = {read_stream, &crew, streams, pass->progress,
+                                 .progress_context = pass->progress_context},
+                        .source = trace->source,
+                        .order = calloc(streams + 1, sizeof *crew.order)};
     int status = crew.order ? run_workers(&crew, pass, trace) : ppaml_fail_memory();
     free(crew.order);
     return status;

@@ -64,12 +64,19 @@ PPAML_INLINE struct ppaml_row *row_for(struct tally *tally, uint32_t phase, bool
 
 /* By phase, thread and process a thread's calls of one phase all share a row. */
 
+/* Which track a span lies on says nothing of it. */
+static uint32_t thread_key_of(const struct ppaml_trace *trace, uint32_t thread)
+{
+    return trace->threads.items[thread].track ? ppaml_process_of(trace, thread)->first_track
+                                              : thread;
+}
+
 static int begin_thread(void *state)
 {
     struct tally *tally = state;
     uint32_t thread = tally->current->thread;
     if (tally->own.by == PPAML_BY_THREAD)
-        tally->thread_key = thread;
+        tally->thread_key = thread_key_of(tally->own.trace, thread);
     if (tally->own.by == PPAML_BY_PROCESS)
         tally->thread_key = tally->own.trace->threads.items[thread].process;
     return 0;
@@ -158,7 +165,7 @@ static int enter_by_path(void *state, struct ppaml_call *call, const struct ppam
 static struct ppaml_row *pooled_path(struct tally *tally, const struct ppaml_thread_totals *totals,
                                      const struct ppaml_totals_row *from, uint32_t phase)
 {
-    struct ppaml_row *root = row_for(tally, (uint32_t)totals->trace->regions, false, 0);
+    struct ppaml_row *root = row_for(tally, (uint32_t)totals->trace->phases.count - 1, false, 0);
     if (!root)
         return NULL;
     root->pooled = true;
@@ -275,6 +282,11 @@ static void settle_row(const struct ppaml_profile *profile, struct ppaml_row *ro
     bool any_counted = !row->uncounted || row->uncounted < ppaml_row_calls(row);
     for (size_t i = PPAML_FIRST_COUNTER; !any_counted && i < profile->trace->metrics.count; i++)
         row->costs[i] = (struct ppaml_cost){NAN, NAN};
+    const struct ppaml_phase_info *phase = &profile->trace->phases.items[row->phase];
+    if (phase->is_span)
+        row->uncounted = 0;
+    if (row->unfinished && ppaml_has_unpaired_stops(phase))
+        ppaml_row_forget_costs(row, profile->trace->metrics.count);
     row->counted_ns = settle(row->counted_ns);
     row->overhead_ns = rint(row->overhead_ns);
     if (profile->by == PPAML_BY_SIZE && profile->trace->summary && !row->unsized)

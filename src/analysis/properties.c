@@ -1,6 +1,7 @@
 #include "analysis/properties.h"
 
 #include "base/compiler.h"
+#include "base/text.h"
 #include "base/trace_names.h"
 
 #include <stdlib.h>
@@ -59,6 +60,18 @@ static void store_transition_cost(const struct ppaml_trace *trace,
     }
 }
 
+static void store_tag(struct ppaml_trace *trace, const struct ppaml_property *property)
+{
+    const char *key = after_prefix(property->name, PPAML_PROCESS_TAG_PREFIX);
+    if (!key || property->type != PPAML_PROPERTY_TEXT)
+        return;
+    struct ppaml_tag_info tag = {ppaml_text_to_utf8(key), property->text};
+    if (!tag.key || !PPAML_APPEND(&trace->tags, tag)) {
+        free(tag.key);
+        trace->out_of_memory = true;
+    }
+}
+
 void ppaml_take_process_property(struct ppaml_trace *trace, struct ppaml_process_info *process,
                                  const struct ppaml_property *property)
 {
@@ -78,6 +91,7 @@ void ppaml_take_process_property(struct ppaml_trace *trace, struct ppaml_process
         {PPAML_PROCESS_KEEP, .text = &process->keep},
         {PPAML_PROCESS_MIN_DURATION, .number = &process->min_duration_ns},
         {PPAML_PROCESS_LEFT_OFF, .number = &process->left_off},
+        {PPAML_PROCESS_REFUSED, .number = &process->refused},
         {PPAML_PROCESS_PID, .number = &process->pid},
         {PPAML_PROCESS_RANK, .number = &process->rank},
         {PPAML_PROCESS_CLOCK_ERROR, .number = &process->clock_error_ns},
@@ -88,6 +102,7 @@ void ppaml_take_process_property(struct ppaml_trace *trace, struct ppaml_process
         {PPAML_PROCESS_MAX_DEPTH, .number = &process->max_depth},
     };
     store(property, fields, PPAML_LENGTH(fields));
+    store_tag(trace, property);
     store_transition_cost(trace, property, process->transition_cost);
     struct ppaml_phase_info *phase = phase_in(trace, property, PPAML_PROCESS_BINDING_NS_PREFIX);
     if (phase && property->type == PPAML_PROPERTY_REAL)
@@ -101,6 +116,7 @@ void ppaml_take_thread_property(struct ppaml_trace *trace, struct ppaml_thread_i
     const struct field fields[] = {
         {PPAML_THREAD_SHOWN_CALLS, .number = &thread->shown_calls},
         {PPAML_THREAD_SHOWN_NS, .number = &thread->shown_ns},
+        {PPAML_THREAD_SPAN_TRACK, .number = &thread->track},
         {PPAML_THREAD_NAME, .text = &thread->name},
         {PPAML_THREAD_COUNTERS_ABSENT, .text = &thread->counters_absent},
     };

@@ -2,6 +2,7 @@
 
 #include "base/compiler.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -44,8 +45,6 @@ static const struct formula {
     {"itlb_miss_percent", "iTLB miss%", {"iTLB-load-misses", "PAPI_TLB_IM"}, {"iTLB-loads"}, 100},
 };
 
-_Static_assert(PPAML_LENGTH(formulas) == PPAML_MAX_RATES, "one rate for each formula");
-
 /* What follows the alias in the name, such as ":u"; NULL if the name is another. */
 static const char *modifiers_after(const char *name, const char *const aliases[ALIASES])
 {
@@ -67,8 +66,10 @@ static bool find_terms(const struct ppaml_trace *trace, const struct formula *fo
             const char *found = modifiers_after(metrics[bottom].name, formula->denominator);
             /* The kernel's instructions over the user's cycles would mean nothing. */
             if (found && (bottom == PPAML_TIME || strcmp(found, wanted) == 0)) {
-                *rate = (struct ppaml_rate){formula->name, formula->heading, top, bottom,
-                                            formula->scale};
+                *rate = (struct ppaml_rate){
+                    .numerator = top, .denominator = bottom, .scale = formula->scale};
+                snprintf(rate->name, sizeof rate->name, "%s", formula->name);
+                snprintf(rate->heading, sizeof rate->heading, "%s", formula->heading);
                 return true;
             }
         }
@@ -81,5 +82,13 @@ size_t ppaml_rates_find(const struct ppaml_trace *trace, struct ppaml_rate rates
     size_t count = 0;
     for (size_t i = 0; i < PPAML_LENGTH(formulas); i++)
         count += find_terms(trace, &formulas[i], &rates[count]);
+    for (size_t i = ppaml_first_amount(trace); i < trace->metrics.count && count < PPAML_MAX_RATES;
+         i++) {
+        struct ppaml_rate *rate = &rates[count++];
+        *rate = (struct ppaml_rate){
+            .is_amounts = true, .numerator = i, .denominator = PPAML_TIME, .scale = 1e9};
+        snprintf(rate->name, sizeof rate->name, "%s_per_second", trace->metrics.items[i].name);
+        snprintf(rate->heading, sizeof rate->heading, "%s/s", trace->metrics.items[i].name);
+    }
     return count;
 }

@@ -1,15 +1,18 @@
-/* Figures derived from two metrics: IPC, miss rates and MFLOPS. */
+/* Figures derived from two metrics: IPC, miss rates, MFLOPS, and each amount's by the second. */
 #ifndef PPAML_ANALYSIS_RATES_H
 #define PPAML_ANALYSIS_RATES_H
 
 #include "analysis/row.h"
+#include "spool/format/records.h"
 
 enum {
-    PPAML_MAX_RATES = 12
+    PPAML_RATE_NAME_BYTES = PPAML_AMOUNT_NAME_MAX * 4 + 16, /* with its bytes escaped */
+    PPAML_MAX_RATES = 64
 };
 
 struct ppaml_rate {
-    const char *name, *heading;
+    char name[PPAML_RATE_NAME_BYTES], heading[PPAML_RATE_NAME_BYTES];
+    bool is_amounts;
     size_t numerator, denominator; /* metrics */
     double scale;
 };

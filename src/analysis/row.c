@@ -98,6 +98,14 @@ int ppaml_row_merge(struct ppaml_row *into, const struct ppaml_row *from, size_t
     return ppaml_distribution_merge(&into->durations, &from->durations);
 }
 
+void ppaml_row_forget_costs(struct ppaml_row *row, size_t metric_count)
+{
+    row->unknown = true;
+    row->open_ended = 0;
+    for (size_t i = 0; i < metric_count; i++)
+        row->costs[i] = (struct ppaml_cost){NAN, NAN};
+}
+
 void ppaml_row_free(struct ppaml_row *row)
 {
     if (!row)
@@ -110,7 +118,7 @@ void ppaml_row_free(struct ppaml_row *row)
 double ppaml_row_percentile(const struct ppaml_row *row, size_t percent)
 {
     if (percent == 100)
-        return fmax(row->durations.max, row->longest_unfinished_ns);
+        return row->unknown ? NAN : fmax(row->durations.max, row->longest_unfinished_ns);
     if (percent == 0 && row->durations.count)
         return row->durations.min;
     return ppaml_distribution_quantile(&row->durations, (double)percent / 100);
@@ -119,7 +127,7 @@ double ppaml_row_percentile(const struct ppaml_row *row, size_t percent)
 double ppaml_row_overhead_share(const struct ppaml_row *row, bool compensated)
 {
     double measured = row->costs[PPAML_TIME].inclusive + (compensated ? row->overhead_ns : 0);
-    if (!(row->overhead_ns > 0))
-        return row->overhead_ns;
+    if (!(row->overhead_ns > 0) || row->unknown)
+        return row->unknown ? NAN : row->overhead_ns;
     return row->overhead_ns < measured ? row->overhead_ns / measured : 1;
 }

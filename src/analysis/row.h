@@ -24,6 +24,7 @@ struct ppaml_row {
     uint32_t phase;
     bool unsized; /* by size: the row of the calls that have none */
     bool recursive;
+    bool unknown; /* some of its calls may have had stray stops, so its costs are NaN */
     bool pooled;  /* by depth or size: all that a summary had no more rows for */
     uint64_t key; /* the depth or size, the thread's or process's index, or the parent's address */
     uint32_t level; /* the deepest level on the stack at which an outermost call started */
@@ -91,6 +92,8 @@ int ppaml_row_add_totals(struct ppaml_row *row, const struct ppaml_thread_totals
                          const struct ppaml_totals_row *from, bool outermost);
 
 int ppaml_row_merge(struct ppaml_row *into, const struct ppaml_row *from, size_t metric_count);
+
+void ppaml_row_forget_costs(struct ppaml_row *row, size_t metric_count);
 
 /* Frees the row itself too. It may be NULL. */
 void ppaml_row_free(struct ppaml_row *row);

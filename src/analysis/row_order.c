@@ -38,7 +38,8 @@ static double value_of(const struct ppaml_row *row, struct ppaml_order order)
         value = ppaml_row_percentile(row, 99);
         break;
     case PPAML_SORT_MAX:
-        return ppaml_row_percentile(row, 100);
+        value = ppaml_row_percentile(row, 100);
+        break;
     case PPAML_SORT_NAME:
         break;
     }
@@ -55,7 +56,8 @@ static int compare_siblings(const struct ppaml_row *a, const struct ppaml_row *b
         return left > right ? -1 : 1;
     const struct ppaml_phase_info *phases = ranking->trace->phases.items;
     if (a->phase != b->phase)
-        return strcmp(phases[a->phase].name, phases[b->phase].name);
+        return strcmp(phases[a->phase].name, phases[b->phase].name)
+                   ?: phases[a->phase].is_span - phases[b->phase].is_span;
     if (a->unsized != b->unsized)
         return a->unsized ? 1 : -1;
     return (a->key > b->key) - (a->key < b->key);

@@ -27,6 +27,8 @@ int ppaml_stack_init(struct ppaml_stack *stack, const struct ppaml_trace *trace,
         .metric_count = metrics,
         .trace = trace,
         .open = allocate(phases, sizeof *stack->open),
+        .started = allocate(phases, sizeof *stack->started),
+        .started_phases = allocate(phases, sizeof *stack->started_phases),
         .readings = allocate(metrics, sizeof *stack->readings),
         .totals = allocate(metrics, sizeof *stack->totals),
         .compensate = compensate,
@@ -34,8 +36,9 @@ int ppaml_stack_init(struct ppaml_stack *stack, const struct ppaml_trace *trace,
         .calls_without = allocate(metrics, sizeof *stack->calls_without),
         .mishaps = allocate(phases, sizeof *stack->mishaps),
     };
-    if (!stack->frames || !stack->open || !stack->readings || !stack->totals || !stack->suspended ||
-        !stack->calls_without || !stack->mishaps)
+    if (!stack->frames || !stack->open || !stack->started || !stack->started_phases ||
+        !stack->readings || !stack->totals || !stack->suspended || !stack->calls_without ||
+        !stack->mishaps)
         return ppaml_fail_memory();
     stack->last_frame = stack->frames;
     stack->top = (void *)stack->frames;
@@ -79,6 +82,8 @@ int ppaml_stack_merge(struct ppaml_stack *stack, struct ppaml_trace *trace)
 
     free(stack->frames);
     free(stack->open);
+    free(stack->started);
+    free(stack->started_phases);
     free(stack->readings);
     free(stack->totals);
     free(stack->suspended);
@@ -95,9 +100,14 @@ int ppaml_stack_begin_thread(struct ppaml_stack *stack, uint32_t thread)
     stack->current.overhead_ns = stack->extra_ns = 0;
     stack->now_ns = stack->own_ns = 0;
     stack->transitions = 0;
-    stack->is_blind = stack->process->min_duration_ns != 0;
+    bool is_track = stack->trace->threads.items[thread].track;
+    stack->is_blind = is_track || stack->process->min_duration_ns != 0;
+    stack->phase_offset = is_track ? stack->trace->span_offset : 0;
+    stack->first_flags = is_track ? PPAML_CALL_SPAN : 0;
     for (size_t i = 0; i < stack->metric_count; i++)
-        stack->readings[i] = NAN;
+        stack->readings[i] = i >= ppaml_first_amount(stack->trace) && !is_track ? 0 : NAN;
+    while (stack->started_count)
+        stack->started[stack->started_phases[--stack->started_count]] = 0;
 
     int status = 0;
     for (size_t i = 0; i < stack->consumer_count && status == 0; i++) {
@@ -147,6 +157,27 @@ int ppaml_stack_set_size(struct ppaml_stack *stack, uint64_t size)
     return status;
 }
 
+int ppaml_stack_value(struct ppaml_stack *stack, uint32_t number, double value)
+{
+    int status = 0;
+    for (size_t i = 0; i < stack->consumer_count && status == 0; i++) {
+        if (stack->consumers[i].value)
+            status = stack->consumers[i].value(stack->states[i], number, stack->now_ns, value);
+    }
+    return status;
+}
+
+int ppaml_stack_lone_span(struct ppaml_stack *stack, uint32_t phase, int64_t end_ns,
+                          unsigned traits)
+{
+    int64_t start_ns = stack->now_ns;
+    int status = ppaml_stack_transition(stack, true, phase, 0, stack->metric_count);
+    stack->now_ns = end_ns;
+    status = status ?: ppaml_stack_transition(stack, false, phase, traits, stack->metric_count);
+    stack->now_ns = start_ns;
+    return status;
+}
+
 /* Closes the innermost call as one that was never stopped, with these further flags. */
 static int abandon(struct ppaml_stack *stack, bool mismatch, unsigned flags)
 {
@@ -155,6 +186,11 @@ static int abandon(struct ppaml_stack *stack, bool mismatch, unsigned flags)
     /* A skipped stop looks like overlap until the thread ends. */
     mishaps->mismatches += mismatch || (stack->top->flags & PPAML_CALL_OVERLAPS);
     stack->top->flags |= PPAML_CALL_UNFINISHED | flags;
+    if (ppaml_has_unpaired_stops(&stack->trace->phases.items[stack->top->phase])) {
+        stack->top->flags |= PPAML_CALL_UNKNOWN;
+        for (size_t i = 0; i < stack->metric_count; i++)
+            stack->top->costs[i] = (struct ppaml_cost){NAN, NAN};
+    }
     mishaps->open_ended += ppaml_call_is_open_ended(stack->top);
     mishaps->uncounted += (flags & PPAML_CALL_UNCOUNTED) != 0;
     for (size_t i = PPAML_FIRST_COUNTER; flags & PPAML_CALL_UNCOUNTED && i < stack->metric_count;
@@ -224,31 +260,31 @@ static int leave_beneath(struct ppaml_stack *stack, uint32_t phase)
 }
 
 /* Closes the innermost call at a Leave that the program did not make. */
-static int abandon_marked(struct ppaml_stack *stack, unsigned marks)
+static int abandon_as_told(struct ppaml_stack *stack, unsigned traits)
 {
-    bool mismatch = marks & PPAML_MARKED_MISMATCH || !(marks & PPAML_MARKED_UNFINISHED);
-    unsigned flags = (marks & PPAML_MARKED_UNCOUNTED ? PPAML_CALL_UNCOUNTED : 0) |
-                     (marks & PPAML_MARKED_END_KNOWN ? PPAML_CALL_END_KNOWN : 0);
+    bool mismatch = traits & PPAML_TRAIT_MISMATCH || !(traits & PPAML_TRAIT_UNFINISHED);
+    unsigned flags = (traits & PPAML_TRAIT_UNCOUNTED ? PPAML_CALL_UNCOUNTED : 0) |
+                     (traits & PPAML_TRAIT_END_KNOWN ? PPAML_CALL_END_KNOWN : 0);
     return abandon(stack, mismatch, flags);
 }
 
 int ppaml_stack_unusual_transition(struct ppaml_stack *stack, bool entering, uint32_t phase,
-                                   unsigned marks)
+                                   unsigned traits)
 {
-    /* The program made no start or stop for a marked event, so it cost nothing. */
-    if (!marks)
+    /* The program made no start or stop for an event with traits, so it cost nothing. */
+    if (!traits)
         ppaml_stack_count_transition(stack, phase);
     ppaml_stack_advance(stack, stack->metric_count);
 
-    if (entering && (marks & PPAML_MARKED_CONTINUED) && resume(stack))
+    if (entering && (traits & PPAML_TRAIT_CONTINUED) && resume(stack))
         return 0;
     if (entering)
         return ppaml_stack_enter(stack, phase, stack->metric_count);
     if (stack->top->phase != phase)
         return leave_beneath(stack, phase);
-    if ((marks & PPAML_MARKED_SUSPENDED) && suspend(stack))
+    if ((traits & PPAML_TRAIT_SUSPENDED) && suspend(stack))
         return 0;
-    return abandon_marked(stack, marks);
+    return abandon_as_told(stack, traits);
 }
 
 int ppaml_stack_end_thread(struct ppaml_stack *stack)

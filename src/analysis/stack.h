@@ -5,7 +5,7 @@
 
 #include "analysis/consumer.h"
 #include "base/compiler.h"
-#include "calls/marks.h"
+#include "calls/traits.h"
 
 #include <errno.h>
 #include <math.h>
@@ -17,7 +17,11 @@ struct ppaml_stack {
     char *frames, *last_frame; /* the first frame is the root, which is no call */
     size_t frame_size, metric_count;
     uint32_t height;
-    uint32_t *open; /* by phase: how many of its calls are */
+    uint32_t *open;    /* by phase: how many of its calls are */
+    uint64_t *started; /* by phase, on this thread */
+    uint32_t *started_phases;
+    size_t started_count;
+    uint32_t phase_offset, first_flags; /* not 0 on a track of spans */
 
     int64_t now_ns;
     int64_t own_ns; /* the tracer's own time so far, which no call is charged */
@@ -61,9 +65,14 @@ void ppaml_stack_forget_exclusive(struct ppaml_stack *stack);
 int ppaml_stack_grow(struct ppaml_stack *stack);
 int ppaml_stack_set_size(struct ppaml_stack *stack, uint64_t size);
 
-/* One that is marked, or fits no open call. */
+/* These two are at `now_ns`. */
+int ppaml_stack_value(struct ppaml_stack *stack, uint32_t number, double value);
+int ppaml_stack_lone_span(struct ppaml_stack *stack, uint32_t phase, int64_t end_ns,
+                          unsigned traits);
+
+/* One that has traits, or fits no open call. */
 int ppaml_stack_unusual_transition(struct ppaml_stack *stack, bool entering, uint32_t phase,
-                                   unsigned marks);
+                                   unsigned traits);
 
 PPAML_INLINE struct ppaml_call *ppaml_stack_frame(const struct ppaml_stack *stack, ptrdiff_t offset)
 {
@@ -108,7 +117,9 @@ PPAML_INLINE int ppaml_stack_enter(struct ppaml_stack *stack, uint32_t phase, si
     call->phase = phase;
     call->level = ++stack->height;
     call->depth = ++stack->open[phase];
-    call->flags = 0;
+    call->flags = stack->first_flags;
+    if (PPAML_UNLIKELY(!(call->index = stack->started[phase]++)))
+        stack->started_phases[stack->started_count++] = phase;
     call->start_ns = stack->now_ns;
     call->transitions = stack->transitions;
     call->overhead_ns = stack->current.overhead_ns;
@@ -136,7 +147,7 @@ PPAML_INLINE int ppaml_stack_leave(struct ppaml_stack *stack, size_t metric_coun
     for (size_t i = 0; i < metric_count; i++) {
         call->costs[i].inclusive = stack->totals[i] - call->costs[i].inclusive;
         if (i != PPAML_TIME && PPAML_UNLIKELY(isnan(call->costs[i].exclusive)) &&
-            !(call->flags & PPAML_CALL_UNCOUNTED))
+            !(call->flags & (PPAML_CALL_UNCOUNTED | PPAML_CALL_SPAN | PPAML_CALL_UNKNOWN)))
             stack->calls_without[i]++;
     }
     if (PPAML_UNLIKELY(call->flags & PPAML_CALL_OVERLAPS) && !(call->flags & PPAML_CALL_UNFINISHED))
@@ -156,10 +167,11 @@ PPAML_INLINE void ppaml_stack_skip(struct ppaml_stack *stack, uint64_t transitio
 
 /* An Enter or a Leave, once `now_ns` and `readings` are set for it. */
 PPAML_INLINE int ppaml_stack_transition(struct ppaml_stack *stack, bool entering, uint32_t phase,
-                                        unsigned marks, size_t metric_count)
+                                        unsigned traits, size_t metric_count)
 {
-    if (PPAML_UNLIKELY(marks || (!entering && phase != stack->top->phase)))
-        return ppaml_stack_unusual_transition(stack, entering, phase, marks);
+    phase += stack->phase_offset;
+    if (PPAML_UNLIKELY(traits || (!entering && phase != stack->top->phase)))
+        return ppaml_stack_unusual_transition(stack, entering, phase, traits);
     ppaml_stack_count_transition(stack, phase);
     ppaml_stack_advance(stack, metric_count);
     return entering ? ppaml_stack_enter(stack, phase, metric_count)

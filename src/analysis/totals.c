@@ -22,20 +22,28 @@ int ppaml_trace_take_summary(struct ppaml_trace *trace, char *bytes, size_t size
     if (problem)
         return fail_damaged(name, problem);
     trace->totals_complete = reader.totals_complete;
-    trace->regions = trace->phases.count;
+    trace->regions = trace->span_offset ?: trace->phases.count;
     return PPAML_APPEND(&trace->phases, (struct ppaml_phase_info){.name = "(other paths)"})
                ? 0
                : ppaml_fail_memory();
 }
 
+static bool are_spans(const struct ppaml_thread_totals *totals)
+{
+    return totals->trace->threads.items[totals->thread].track;
+}
+
 uint32_t ppaml_totals_phase_of(const struct ppaml_thread_totals *totals, uint32_t region)
 {
-    return totals->trace->source->phase_of_region(totals->trace, region);
+    uint32_t phase = totals->trace->source->phase_of_region(totals->trace, region);
+    return phase != PPAML_NONE && are_spans(totals) ? phase + totals->trace->span_offset : phase;
 }
 
 double ppaml_totals_cost(const struct ppaml_thread_totals *totals,
                          const struct ppaml_totals_row *row, size_t metric, bool exclusive)
 {
+    if (are_spans(totals) && (exclusive || metric != PPAML_TIME))
+        return NAN;
     if (metric == PPAML_TIME)
         return (double)(exclusive ? row->exclusive : row->inclusive)[PPAML_NS];
     size_t counter = totals->counters[metric];
@@ -101,9 +109,10 @@ static void find_counters(const struct ppaml_trace *trace,
     const struct ppaml_totals *totals = &reader->totals;
     for (size_t metric = PPAML_FIRST_COUNTER; metric < trace->metrics.count; metric++) {
         const char *name = trace->metrics.items[metric].name;
-        counters[metric] = SIZE_MAX;
-        for (size_t i = 0; i < totals->thread.counters && !totals->counters_absent.bytes.count;
-             i++) {
+        bool is_amount = metric >= ppaml_first_amount(trace);
+        counters[metric] = is_amount ? PPAML_TOTALS_COUNTERS_MAX : SIZE_MAX;
+        for (size_t i = 0;
+             i < reader->counters && (is_amount || !totals->counters_absent.bytes.count); i++) {
             const struct ppaml_packing *stored = &reader->counter_names[i];
             if (strlen(name) == (size_t)(stored->end - stored->at) &&
                 memcmp(name, stored->at, strlen(name)) == 0)
@@ -141,8 +150,10 @@ static bool take_census(struct ppaml_trace *trace, const struct ppaml_thread_tot
         trace->found.calls += calls;
         for (size_t metric = PPAML_FIRST_COUNTER; metric < trace->metrics.count; metric++)
             trace->metrics.items[metric].calls_without +=
-                thread->counters[metric] == SIZE_MAX ? calls - row->uncounted : 0;
+                thread->counters[metric] == SIZE_MAX && !info->track ? calls - row->uncounted : 0;
     }
+    if (info->track)
+        return true;
     trace->found.thread_ns += (double)(totals->thread.last_ns - totals->thread.first_ns);
     if (totals->thread.threads > 1) {
         info->name = "Later threads, pooled";

@@ -11,8 +11,8 @@ struct ppaml_thread_totals {
     const struct ppaml_trace *trace;
     const struct ppaml_totals *totals;
     uint32_t thread;
-    const size_t
-        *counters; /* by metric: its place among the thread's, or SIZE_MAX if it is absent */
+    const size_t *counters; /* by metric: its place among the thread's, or SIZE_MAX if it is absent.
+                               Past the thread's, it is 0. */
     bool compensate;
 };
 

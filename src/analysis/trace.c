@@ -11,7 +11,7 @@
 int ppaml_trace_init(struct ppaml_trace *trace, struct ppaml_source *source)
 {
     *trace = (struct ppaml_trace){.source = source};
-    struct ppaml_metric time = {"time", "Time on the wall clock", true, 0};
+    struct ppaml_metric time = {"time", "Time on the wall clock", true, 0, false};
     return PPAML_APPEND(&trace->metrics, time) ? 0 : ppaml_fail_memory();
 }
 
@@ -26,7 +26,51 @@ size_t ppaml_trace_counter(const struct ppaml_trace *trace, const char *name)
 size_t ppaml_trace_add_counter(struct ppaml_trace *trace, struct ppaml_metric counter)
 {
     size_t metric = ppaml_trace_counter(trace, counter.name);
-    return metric ?: PPAML_APPEND(&trace->metrics, counter) ? trace->metrics.count - 1 : 0;
+    if (metric || !PPAML_APPEND(&trace->metrics, counter))
+        return metric;
+    trace->amounts = counter.is_amount ? trace->amounts + 1 : 0;
+    return trace->metrics.count - 1;
+}
+
+uint32_t ppaml_trace_add_value(struct ppaml_trace *trace, const char *name)
+{
+    uint32_t number = 0;
+    while (number < trace->values.count && strcmp(trace->values.items[number], name) != 0)
+        number++;
+    return number < trace->values.count || PPAML_APPEND(&trace->values, name) ? number : PPAML_NONE;
+}
+
+int ppaml_trace_add_mark(struct ppaml_trace *trace, int64_t ns, uint32_t process, const char *bytes)
+{
+    struct ppaml_mark_info mark = {ns, process, ppaml_text_to_utf8(bytes)};
+    if (mark.text && PPAML_APPEND(&trace->marks, mark))
+        return 0;
+    free(mark.text);
+    return ppaml_fail_memory();
+}
+
+int ppaml_trace_add_span_phases(struct ppaml_trace *trace)
+{
+    for (uint32_t i = (uint32_t)trace->threads.count; i-- > 0;) {
+        if (trace->threads.items[i].track) {
+            trace->processes.items[trace->threads.items[i].process].first_track = i;
+            trace->tracks++;
+        }
+    }
+    trace->span_offset = trace->tracks ? (uint32_t)trace->phases.count : 0;
+    for (size_t i = 0; i < trace->span_offset; i++)
+        trace->out_of_memory |= !PPAML_APPEND(
+            &trace->phases,
+            ((struct ppaml_phase_info){.name = trace->phases.items[i].name, .is_span = true}));
+    return trace->out_of_memory ? ppaml_fail_memory() : 0;
+}
+
+const char *ppaml_trace_tag(const struct ppaml_trace *trace, const char *key)
+{
+    for (size_t i = 0; i < trace->tags.count; i++)
+        if (strcmp(trace->tags.items[i].key, key) == 0)
+            return trace->tags.items[i].value;
+    return NULL;
 }
 
 struct ppaml_process_info *ppaml_trace_add_process(struct ppaml_trace *trace)
@@ -44,6 +88,13 @@ void ppaml_trace_close(struct ppaml_trace *trace)
 {
     for (size_t i = 0; i < trace->processes.count; i++)
         free(trace->processes.items[i].transition_cost);
+    for (size_t i = 0; i < trace->marks.count; i++)
+        free(trace->marks.items[i].text);
+    for (size_t i = 0; i < trace->tags.count; i++)
+        free(trace->tags.items[i].key);
+    free(trace->marks.items);
+    free(trace->tags.items);
+    free(trace->values.items);
     free(trace->creator);
     free(trace->clock_alignment);
     free(trace->missing_ranks);

@@ -11,7 +11,8 @@
 #include <limits.h>
 #include <stdbool.h>
 
-/* What a call costs is measured in metrics: time is number 0, and the counters follow. */
+/* What a call costs is measured in metrics: time is number 0, and the counters follow. The last of
+ * those are the amounts. */
 enum {
     PPAML_TIME = 0,
     PPAML_FIRST_COUNTER = 1
@@ -21,6 +22,7 @@ struct ppaml_metric {
     const char *name, *description;
     bool in_nanoseconds;
     uint64_t calls_without; /* found by the pass */
+    bool is_amount;
 };
 
 /* Calls that were not plainly started and stopped. */
@@ -37,6 +39,18 @@ struct ppaml_phase_info {
     const char *name;
     double binding_ns;            /* what a language binding adds to each call */
     struct ppaml_mishaps mishaps; /* found by the pass */
+    bool is_span;                 /* it stands for the spans of its name */
+};
+
+struct ppaml_mark_info {
+    int64_t ns;
+    uint32_t process;
+    char *text;
+};
+
+struct ppaml_tag_info {
+    char *key;
+    const char *value;
 };
 
 /* doc/trace-format.md defines the properties. */
@@ -47,7 +61,8 @@ struct ppaml_process_info {
     uint64_t rank, pid, clock_error_ns;
     const char *keep;
     uint64_t min_duration_ns, left_off;
-    uint64_t dropped, interrupting, paused_calls, max_depth, deep_calls;
+    uint64_t dropped, interrupting, paused_calls, max_depth, deep_calls, refused;
+    uint32_t first_track;    /* the thread that is its first track of spans */
     double *transition_cost; /* by metric: what one start or stop adds */
     double size_ns, skip_ns; /* what a size adds, and a start or stop that is left out */
 };
@@ -59,6 +74,7 @@ struct ppaml_thread_info {
     uint64_t turn, events_before; /* the threads before it in that location, and their events */
     uint64_t declared_events, event_bytes;
     uint64_t shown_calls, shown_ns; /* on the timeline of a trace that has a summary */
+    uint64_t track; /* 0, or it is no thread but the track of spans with this number */
 };
 
 /* Kinds of event that the analysis passes over. */
@@ -113,6 +129,12 @@ struct ppaml_trace {
     PPAML_ARRAY(struct ppaml_phase_info) phases; /* one for each distinct name */
     PPAML_ARRAY(struct ppaml_process_info) processes;
     PPAML_ARRAY(struct ppaml_thread_info) threads;
+    size_t amounts, tracks;           /* how many of the metrics and the threads are */
+    uint32_t span_offset;             /* from a phase to the one for its spans, or 0 */
+    PPAML_ARRAY(const char *) values; /* their names */
+    PPAML_ARRAY(struct ppaml_mark_info) marks;
+    PPAML_ARRAY(struct ppaml_tag_info) tags;
+    bool out_of_memory;                      /* while it was opened */
     PPAML_ARRAY(const char *) other_metrics; /* asynchronous, or not running totals */
     struct ppaml_census found;               /* by the pass */
     struct ppaml_source *source;
@@ -124,6 +146,15 @@ int ppaml_trace_init(struct ppaml_trace *trace, struct ppaml_source *source);
 
 /* Counters of one name are one metric. Gives its number, or 0 without memory. */
 size_t ppaml_trace_add_counter(struct ppaml_trace *trace, struct ppaml_metric counter);
+
+/* Values of one name are one. Gives its number, or PPAML_NONE without memory. */
+uint32_t ppaml_trace_add_value(struct ppaml_trace *trace, const char *name);
+
+/* These two give 0, or -ENOMEM with a message. The first copies the text. */
+int ppaml_trace_add_mark(struct ppaml_trace *trace, int64_t ns, uint32_t process,
+                         const char *bytes);
+/* After the phases and the threads: gives the spans phases of their own, if there are any. */
+int ppaml_trace_add_span_phases(struct ppaml_trace *trace);
 
 /* After the counters. NULL without memory. */
 struct ppaml_process_info *ppaml_trace_add_process(struct ppaml_trace *trace);
@@ -148,6 +179,21 @@ double ppaml_trace_transition_cost(const struct ppaml_trace *trace, size_t metri
 static inline bool ppaml_has_mishaps(const struct ppaml_phase_info *phase)
 {
     return phase->mishaps.unfinished || phase->mishaps.overlaps || phase->mishaps.stray_stops;
+}
+
+/* A call that was stopped on another thread, or after the overlap limit had cut it, is left as an
+ * unfinished call and a stray stop. Nothing tells which stop was whose. */
+static inline bool ppaml_has_unpaired_stops(const struct ppaml_phase_info *phase)
+{
+    return phase->mishaps.stray_stops != 0;
+}
+
+/* The tag's value, or NULL. */
+const char *ppaml_trace_tag(const struct ppaml_trace *trace, const char *key);
+
+static inline size_t ppaml_first_amount(const struct ppaml_trace *trace)
+{
+    return trace->metrics.count - trace->amounts;
 }
 
 static inline const struct ppaml_process_info *ppaml_process_of(const struct ppaml_trace *trace,

@@ -25,6 +25,8 @@ struct tables {
     struct ppaml_intern strings;
     OTF2_GlobalDefWriter *writer; /* NULL the first time */
     bool out_of_memory;
+    OTF2_MetricRef next_class;
+    OTF2_MetricMemberRef next_member;
     /* Whose properties are being defined: */
     bool of_process;
     uint64_t owner;
@@ -111,35 +113,86 @@ static void define_phases(struct tables *tables)
 static void define_counters(struct tables *tables)
 {
     const struct ppaml_layout *layout = tables->layout;
-    OTF2_MetricRef next_class = 0;
-    OTF2_MetricMemberRef next_member = 0, members[PPAML_SPOOL_COUNTERS_MAX];
+    OTF2_MetricMemberRef members[PPAML_SPOOL_COUNTERS_MAX];
+    tables->next_class = tables->next_member = 0;
     for (size_t i = 0; i < layout->catalog->processes.count; i++) {
         const struct ppaml_spooled_process *process = &layout->catalog->processes.items[i];
-        if (!process->counters.count || layout->assignments[i].metric_class != next_class)
+        if (!process->counters.count || layout->assignments[i].metric_class != tables->next_class)
             continue;
         for (size_t j = 0; j < process->counters.count; j++) {
             const struct ppaml_spooled_counter *counter = &process->counters.items[j];
             bool is_time = counter->facts.in_nanoseconds;
-            members[j] = next_member++;
+            members[j] = tables->next_member++;
             DEFINE(MetricMember, members[j], TEXT(counter->name), TEXT(counter->description),
                    OTF2_METRIC_TYPE_OTHER, OTF2_METRIC_ACCUMULATED_START, OTF2_TYPE_UINT64,
                    OTF2_BASE_DECIMAL, is_time ? -9 : 0, TEXT(is_time ? "seconds" : "#"));
         }
-        DEFINE(MetricClass, next_class, (uint8_t)process->counters.count, members,
+        DEFINE(MetricClass, tables->next_class++, (uint8_t)process->counters.count, members,
                OTF2_METRIC_SYNCHRONOUS_STRICT, OTF2_RECORDER_KIND_CPU);
-        next_class++;
     }
+}
+
+/* A name is one member, in however many classes. */
+static void define_named_class(struct tables *tables, struct ppaml_intern *members,
+                               const char *name, bool is_amount)
+{
+    size_t known = members->keys.count;
+    uint32_t number = ppaml_intern_add_text(members, name);
+    OTF2_MetricMemberRef member = tables->next_member + number;
+    tables->out_of_memory |= number == PPAML_INTERN_NONE;
+    if (number == known)
+        DEFINE(MetricMember, member, TEXT(name),
+               TEXT(is_amount ? "An amount that the program counted"
+                              : "A value that the program gave"),
+               OTF2_METRIC_TYPE_USER,
+               is_amount ? OTF2_METRIC_ACCUMULATED_START : OTF2_METRIC_ABSOLUTE_POINT,
+               is_amount ? OTF2_TYPE_UINT64 : OTF2_TYPE_DOUBLE, OTF2_BASE_DECIMAL, 0,
+               TEXT(is_amount ? "#" : ""));
+    DEFINE(MetricClass, tables->next_class++, 1, &member, OTF2_METRIC_ASYNCHRONOUS,
+           OTF2_RECORDER_KIND_CPU);
+}
+
+static void define_named_classes(struct tables *tables, bool of_amounts)
+{
+    const struct ppaml_layout *layout = tables->layout;
+    struct ppaml_intern members = {0};
+    for (size_t i = 0; i < layout->catalog->processes.count; i++) {
+        const struct ppaml_spooled_process *process = &layout->catalog->processes.items[i];
+        const struct ppaml_assignment *assignment = &layout->assignments[i];
+        const struct ppaml_name_list *names = of_amounts ? &process->amounts : &process->values;
+        bool is_first = (of_amounts ? assignment->first_amount_class
+                                    : assignment->first_value_class) == tables->next_class;
+        for (size_t j = 0; is_first && j < names->count; j++)
+            define_named_class(tables, &members, names->items[j], of_amounts);
+    }
+    tables->next_member += (uint32_t)members.keys.count;
+    ppaml_intern_free(&members);
+}
+
+static bool has_lone_spans(const struct ppaml_description *description)
+{
+    for (size_t i = 0; i < description->threads.count; i++)
+        if (ppaml_location_is_track(description->threads.items[i].location) &&
+            description->threads.items[i].index == PPAML_SPAN_TRACKS)
+            return true;
+    return false;
 }
 
 static void define_attributes(struct tables *tables)
 {
     DEFINE(Parameter, PPAML_SIZE_PARAMETER, TEXT(PPAML_TRACE_SIZE_PARAMETER),
            OTF2_PARAMETER_TYPE_UINT64);
-    for (uint32_t i = 0; i < PPAML_MARKS; i++)
-        DEFINE(Attribute, i, TEXT(ppaml_mark_names[i].name), TEXT(ppaml_mark_names[i].description),
-               OTF2_TYPE_UINT8);
-    DEFINE(Attribute, PPAML_SKIPPED_ATTRIBUTE, TEXT(PPAML_MARK_SKIPPED),
+    for (uint32_t i = 0; i < PPAML_TRAITS; i++)
+        DEFINE(Attribute, i, TEXT(ppaml_trait_names[i].name),
+               TEXT(ppaml_trait_names[i].description), OTF2_TYPE_UINT8);
+    DEFINE(Attribute, PPAML_SKIPPED_ATTRIBUTE, TEXT(PPAML_ATTRIBUTE_SKIPPED),
            TEXT("Starts and stops left out since the previous Enter or Leave"), OTF2_TYPE_UINT64);
+    if (!has_lone_spans(tables->description))
+        return;
+    DEFINE(Parameter, PPAML_SPAN_PARAMETER, TEXT(PPAML_TRACE_SPAN_PARAMETER),
+           OTF2_PARAMETER_TYPE_UINT64);
+    DEFINE(Attribute, PPAML_PHASE_ATTRIBUTE, TEXT(PPAML_ATTRIBUTE_PHASE),
+           TEXT("The phase of a span that found no free track"), OTF2_TYPE_REGION);
 }
 
 static void define_property(void *context, const struct ppaml_property *property)
@@ -200,6 +253,8 @@ static void define_all(struct tables *tables)
     define_locations(tables);
     define_phases(tables);
     define_counters(tables);
+    define_named_classes(tables, true);
+    define_named_classes(tables, false);
     define_attributes(tables);
     define_properties(tables);
 }
@@ -246,6 +301,26 @@ static int write_described(struct ppaml_writer *writer, const struct ppaml_descr
     return !tables.writer || tables.out_of_memory ? ppaml_fail_memory() : status;
 }
 
+static int write_marks(struct ppaml_writer *writer, const struct ppaml_description *description)
+{
+    if (!description->marks.count)
+        return 0;
+    OTF2_MarkerWriter *markers = OTF2_Archive_GetMarkerWriter(writer->archive);
+    if (!markers)
+        return ppaml_writer_status(writer) ?: ppaml_fail_memory();
+    OTF2_MarkerWriter_WriteDefMarker(markers, 0, PACKAGE_NAME, "mark", OTF2_SEVERITY_NONE);
+    bool written = true;
+    for (size_t i = 0; i < description->marks.count && written; i++) {
+        const struct ppaml_described_mark *mark = &description->marks.items[i];
+        char *text = ppaml_text_to_utf8(mark->text);
+        if ((written = text != NULL))
+            OTF2_MarkerWriter_WriteMarker(markers, mark->ns, 0, 0, OTF2_MARKER_SCOPE_LOCATION_GROUP,
+                                          mark->process, text);
+        free(text);
+    }
+    return ppaml_writer_close_markers(writer, markers) ?: written ? 0 : ppaml_fail_memory();
+}
+
 static int write_summary(const char *folder, const struct ppaml_description *description)
 {
     struct ppaml_packing summary = {0};
@@ -265,7 +340,7 @@ int ppaml_definitions_write(struct ppaml_writer *writer, const struct ppaml_layo
 {
     struct ppaml_description description;
     int status = ppaml_description_make(&description, layout, findings)
-                     ?: write_described(writer, &description);
+                     ?: write_described(writer, &description) ?: write_marks(writer, &description);
     if (!status && layout->assignments->is_summed)
         status = write_summary(writer->folder, &description);
     *outcome = description.outcome;

@@ -8,7 +8,9 @@
 /* The numbers of what our archives define once. */
 enum {
     PPAML_SIZE_PARAMETER = 0,
-    PPAML_SKIPPED_ATTRIBUTE = PPAML_MARKS,
+    PPAML_SPAN_PARAMETER = 1,
+    PPAML_SKIPPED_ATTRIBUTE = PPAML_TRAITS,
+    PPAML_PHASE_ATTRIBUTE,
 };
 
 /* The caller sets the processes and the progress of `lanes`. Adds to `findings`, and gives 0 or a

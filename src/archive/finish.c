@@ -113,6 +113,8 @@ int ppaml_finish_publish(const char *folder, const struct ppaml_outcome *outcome
         (status = UNSTAGE(folder, PPAML_TRACE_NAME ".def")) ||
         (ppaml_folder_has(staging, PPAML_TRACE_SUMMARY) &&
          (status = UNSTAGE(folder, PPAML_TRACE_SUMMARY))) ||
+        (ppaml_folder_has(staging, PPAML_TRACE_MARKERS) &&
+         (status = UNSTAGE(folder, PPAML_TRACE_MARKERS))) ||
         (status = UNSTAGE(folder, PPAML_TRACE_ANCHOR)) ||
         (sync && (status = ppaml_file_sync(folder))) ||
         (status = move(folder, PPAML_SPOOL,

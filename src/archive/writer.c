@@ -141,8 +141,9 @@ static OTF2_FlushType before_flush(void *context, OTF2_FileType type, OTF2_Locat
     if (!mine.failure && chunk && (chunk->flushed += chunk->size) % WRITE_BYTES < chunk->size) {
         char path[strlen(writer->folder) + 64];
         sprintf(path,
-                type == OTF2_FILETYPE_EVENTS ? "%s/" PPAML_TRACE_NAME "/%" PRIu64 ".evt"
-                                             : "%s/" PPAML_TRACE_NAME ".def",
+                type == OTF2_FILETYPE_EVENTS   ? "%s/" PPAML_TRACE_NAME "/%" PRIu64 ".evt"
+                : type == OTF2_FILETYPE_MARKER ? "%s/" PPAML_TRACE_MARKERS
+                                               : "%s/" PPAML_TRACE_NAME ".def",
                 writer->folder, location);
         mine.failure = claim_space(path, chunk->flushed - chunk->flushed % WRITE_BYTES);
         mine.refused = mine.failure != 0;
@@ -249,5 +250,12 @@ int ppaml_writer_close_definitions(struct ppaml_writer *writer, OTF2_GlobalDefWr
 {
     if (is_safe_to_close(writer))
         note(OTF2_Archive_CloseGlobalDefWriter(writer->archive, definitions));
+    return ppaml_writer_status(writer);
+}
+
+int ppaml_writer_close_markers(struct ppaml_writer *writer, OTF2_MarkerWriter *markers)
+{
+    if (is_safe_to_close(writer))
+        note(OTF2_Archive_CloseMarkerWriter(writer->archive, markers));
     return ppaml_writer_status(writer);
 }

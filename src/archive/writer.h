@@ -36,5 +36,6 @@ int ppaml_writer_close_location(struct ppaml_writer *writer, OTF2_EvtWriter *eve
                                 const struct ppaml_time_offset *offsets);
 
 int ppaml_writer_close_definitions(struct ppaml_writer *writer, OTF2_GlobalDefWriter *definitions);
+int ppaml_writer_close_markers(struct ppaml_writer *writer, OTF2_MarkerWriter *markers);
 
 #endif

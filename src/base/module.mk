@@ -15,6 +15,7 @@ libbase_la_SOURCES = \
 	%D%/patterns.c %D%/patterns.h \
 	%D%/settings.c %D%/settings.h \
 	%D%/shield.c %D%/shield.h \
+	%D%/tags.c %D%/tags.h \
 	%D%/text.c %D%/text.h \
 	%D%/trace_names.h \
 	%D%/workers.c %D%/workers.h

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/notice.h"
+#include "base/tags.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -139,6 +140,15 @@ static int parse_ranks(const char *value, void *field)
     return parse_text(value, field);
 }
 
+static int parse_tags(const char *value, void *field)
+{
+    struct ppaml_tag_text tag;
+    int status = 1;
+    for (const char *at = value; status > 0;)
+        status = ppaml_tags_next(&at, &tag);
+    return status ?: parse_text(value, field);
+}
+
 #define SETTING(key, variable, parse, is_list)                                              \
     {                                                                                       \
 #key, "PPAMLTRACER_" variable, parse, offsetof(struct ppaml_settings, key), is_list \
@@ -161,6 +171,7 @@ static const struct setting {
     SETTING(keep, "KEEP", parse_keep, false),
     SETTING(keep_ranks, "KEEP_RANKS", parse_ranks, true),
     SETTING(min_duration, "MIN_DURATION", parse_duration, false),
+    SETTING(tags, "TAGS", parse_tags, true),
     SETTING(clock, "CLOCK", parse_clock, false),
     SETTING(strict, "STRICT", parse_switch, false),
     SETTING(quiet, "QUIET", parse_switch, false),
@@ -369,7 +380,7 @@ uint64_t ppaml_settings_keep(const struct ppaml_settings *settings, int rank)
 void ppaml_settings_free(struct ppaml_settings *settings)
 {
     for (size_t i = 0; i < PPAML_LENGTH(table); i++)
-        if (table[i].parse == parse_text || table[i].parse == parse_ranks)
+        if (table[i].parse == parse_text || table[i].is_list)
             parse_text("", (char *)settings + table[i].offset);
     ppaml_patterns_free(&settings->include_patterns);
     ppaml_patterns_free(&settings->exclude_patterns);

@@ -18,12 +18,12 @@ enum ppaml_clock_order {
 };
 
 struct ppaml_settings {
-    char *events;                              /* never NULL once loaded */
-    char *output, *run_id, *include, *exclude; /* NULL: not set */
-    uint64_t max_depth, max_size;              /* 0: no limit */
-    uint64_t keep;                             /* bytes of timeline; UINT64_MAX: all */
-    char *keep_ranks;                          /* NULL: all */
-    uint64_t min_duration;                     /* in nanoseconds */
+    char *events;                                     /* never NULL once loaded */
+    char *output, *run_id, *include, *exclude, *tags; /* NULL: not set */
+    uint64_t max_depth, max_size;                     /* 0: no limit */
+    uint64_t keep;                                    /* bytes of timeline; UINT64_MAX: all */
+    char *keep_ranks;                                 /* NULL: all */
+    uint64_t min_duration;                            /* in nanoseconds */
     bool enable, strict, quiet, worker;
     enum ppaml_clock_order clock;
     struct ppaml_patterns include_patterns, exclude_patterns; /* made by ppaml_settings_load */

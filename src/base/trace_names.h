@@ -7,7 +7,16 @@
 #define PPAML_TRACE_NAME "traces"
 #define PPAML_TRACE_ANCHOR PPAML_TRACE_NAME ".otf2"
 #define PPAML_TRACE_SUMMARY PPAML_TRACE_NAME ".summary"
+#define PPAML_TRACE_MARKERS PPAML_TRACE_NAME ".marker"
 #define PPAML_TRACE_SIZE_PARAMETER "size"
+#define PPAML_TRACE_SPAN_PARAMETER "ppaml::span_ns"
+
+/* The columns of `export --to csv` before the counters', and after them. No amount has their names.
+ */
+#define PPAML_CSV_FIRST_COLUMNS                                                                    \
+    "process", "thread", "thread_id", "phase", "level", "depth", "size", "unfinished", "start_ns", \
+        "duration_ns", "exclusive_ns"
+#define PPAML_CSV_LAST_COLUMNS "at_least", "rank", "host", "path", "index", "kind", "value"
 
 /* Properties of the anchor file */
 #define PPAML_ANCHOR_FORMAT "PPAML::FORMAT"
@@ -19,13 +28,14 @@
 #define PPAML_ANCHOR_DAMAGE "PPAML::DAMAGE"
 
 /* Attributes of Enter and Leave */
-#define PPAML_MARK_UNFINISHED "ppaml::unfinished"
-#define PPAML_MARK_MISMATCH "ppaml::mismatch"
-#define PPAML_MARK_SUSPENDED "ppaml::suspended"
-#define PPAML_MARK_CONTINUED "ppaml::continued"
-#define PPAML_MARK_END_KNOWN "ppaml::end_known"
-#define PPAML_MARK_UNCOUNTED "ppaml::uncounted"
-#define PPAML_MARK_SKIPPED "ppaml::skipped"
+#define PPAML_ATTRIBUTE_UNFINISHED "ppaml::unfinished"
+#define PPAML_ATTRIBUTE_MISMATCH "ppaml::mismatch"
+#define PPAML_ATTRIBUTE_SUSPENDED "ppaml::suspended"
+#define PPAML_ATTRIBUTE_CONTINUED "ppaml::continued"
+#define PPAML_ATTRIBUTE_END_KNOWN "ppaml::end_known"
+#define PPAML_ATTRIBUTE_UNCOUNTED "ppaml::uncounted"
+#define PPAML_ATTRIBUTE_SKIPPED "ppaml::skipped"
+#define PPAML_ATTRIBUTE_PHASE "ppaml::phase"
 
 /* Properties of a location group */
 #define PPAML_PROCESS_COMMAND "ppaml::command"
@@ -54,10 +64,13 @@
 #define PPAML_PROCESS_MIN_DURATION "ppaml::min_duration_ns"
 #define PPAML_PROCESS_EXCLUDED "ppaml::excluded"
 #define PPAML_PROCESS_UNMATCHED_PATTERNS "ppaml::unmatched_patterns"
+#define PPAML_PROCESS_REFUSED "ppaml::refused"
+#define PPAML_PROCESS_TAG_PREFIX "ppaml::tag::"
 
 /* Properties of a location */
 #define PPAML_THREAD_NEXT "ppaml::next_thread"
 #define PPAML_THREAD_NAME "ppaml::thread_name"
+#define PPAML_THREAD_SPAN_TRACK "ppaml::span_track"
 #define PPAML_THREAD_ID "ppaml::tid"
 #define PPAML_THREAD_SHOWN_CALLS "ppaml::shown_calls"
 #define PPAML_THREAD_SHOWN_NS "ppaml::shown_ns"

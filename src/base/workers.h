@@ -34,7 +34,7 @@ size_t ppaml_workers_available(size_t useful);
 
 /* The calling thread is worker 0. No job begins after one has failed, and the result and the
  * message are that one's. */
-int ppaml_work_run(struct ppaml_work *work, size_t workers);
+int ppaml_work_run(struct ppaml_work *work, size_t wanted);
 
 /* For a job that has done so much more of the total. False if it should give up, since another has
  * failed. */

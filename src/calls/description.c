@@ -10,6 +10,8 @@
 
 static uint32_t process_of(const struct ppaml_layout *layout, uint64_t location)
 {
+    if (ppaml_location_is_track(location))
+        return ppaml_process_of_track(location);
     size_t low = 0, high = layout->catalog->processes.count;
     while (high - low > 1) {
         size_t middle = (low + high) / 2;
@@ -50,12 +52,62 @@ static void take_finding(struct ppaml_description *description,
     }
 }
 
+static int earlier_first(const void *left, const void *right)
+{
+    const struct ppaml_described_mark *a = left, *b = right;
+    return (a->ns > b->ns) - (a->ns < b->ns);
+}
+
+static int list_marks(struct ppaml_description *description)
+{
+    const struct ppaml_layout *layout = description->layout;
+    description->first_ns = UINT64_MAX;
+    for (uint32_t i = 0; i < layout->catalog->processes.count; i++) {
+        const struct ppaml_spooled_process *process = &layout->catalog->processes.items[i];
+        for (size_t j = 0; j < process->marks.count; j++) {
+            uint64_t ns =
+                ppaml_assignment_ns(&layout->assignments[i], process->marks.items[j].ticks);
+            struct ppaml_described_mark mark = {
+                ppaml_assignment_corrected(&layout->assignments[i], ns), i,
+                process->marks.items[j].text};
+            if (!PPAML_APPEND(&description->marks, mark))
+                return ppaml_fail_memory();
+            description->first_ns = MIN(description->first_ns, mark.ns);
+            description->last_ns = MAX(description->last_ns, mark.ns);
+        }
+    }
+    if (description->marks.count)
+        qsort(description->marks.items, description->marks.count, sizeof *description->marks.items,
+              earlier_first);
+    return 0;
+}
+
+/* A key has the latest value that the first process with it gave. */
+static int list_tags(struct ppaml_description *description)
+{
+    const struct ppaml_catalog *catalog = description->layout->catalog;
+    struct ppaml_intern keys = {0};
+    bool listed = true;
+    for (size_t i = 0; i < catalog->processes.count && listed; i++) {
+        const struct ppaml_spooled_process *process = &catalog->processes.items[i];
+        size_t settled = keys.keys.count;
+        for (size_t j = 0; j < process->tags.count && listed; j++) {
+            uint32_t key = ppaml_intern_add_text(&keys, process->tags.items[j].key);
+            listed = key != PPAML_INTERN_NONE && PPAML_RESERVE(&description->tags, keys.keys.count);
+            if (listed && key >= settled)
+                description->tags.items[key] = process->tags.items[j];
+        }
+    }
+    description->tags.count = listed ? keys.keys.count : 0;
+    ppaml_intern_free(&keys);
+    return listed ? 0 : ppaml_fail_memory();
+}
+
 static int take_findings(struct ppaml_description *description)
 {
     struct ppaml_outcome *outcome = &description->outcome;
     struct ppaml_described_thread *thread = NULL;
     struct ppaml_finding finding;
-    description->first_ns = UINT64_MAX;
     for (size_t at = 0; ppaml_findings_next(description->findings, &at, &finding);) {
         if (finding.kind == PPAML_FOUND_THREAD) {
             if (!(thread = PPAML_PUSH(&description->threads)))
@@ -241,7 +293,7 @@ int ppaml_description_make(struct ppaml_description *description, const struct p
         return ppaml_fail_memory();
     memcpy(description->outcome.damage, catalog->damage, sizeof description->outcome.damage);
     name_processes(description);
-    int status = take_findings(description);
+    int status = list_marks(description) ?: list_tags(description) ?: take_findings(description);
     if (status)
         return status;
     order_threads(description);
@@ -253,6 +305,8 @@ void ppaml_description_free(struct ppaml_description *description)
 {
     free(description->processes);
     free(description->threads.items);
+    free(description->marks.items);
+    free(description->tags.items);
     ppaml_intern_free(&description->hosts);
     ppaml_intern_free(&description->texts);
 }
@@ -272,6 +326,12 @@ const char *ppaml_description_thread_name(const struct ppaml_description *descri
                                           char stand_in[PPAML_STAND_IN_MAX])
 {
     uint32_t main_index = description->processes[thread->process].main_index;
+    if (ppaml_location_is_track(thread->location)) {
+        sprintf(stand_in, "Spans %u", thread->index + 1);
+        return thread->index == PPAML_SPAN_TRACKS ? "Further spans"
+               : thread->index                    ? stand_in
+                                                  : "Spans";
+    }
     if (thread->name || thread->index == main_index)
         return thread->name ?: "Main thread";
     sprintf(stand_in, "Thread %u", thread->index + (thread->index < main_index));

@@ -36,11 +36,19 @@ struct ppaml_described_thread {
     size_t findings_at; /* its own go on from here to the next PPAML_FOUND_THREAD */
 };
 
+struct ppaml_described_mark {
+    uint64_t ns; /* as readers will see it */
+    uint32_t process;
+    const char *text;
+};
+
 struct ppaml_description {
     const struct ppaml_layout *layout;
     const struct ppaml_finding_list *findings;
     struct ppaml_described_process *processes;          /* as the catalog's */
     PPAML_ARRAY(struct ppaml_described_thread) threads; /* by location, then by age */
+    PPAML_ARRAY(struct ppaml_described_mark) marks;     /* by time */
+    PPAML_ARRAY(struct ppaml_spooled_tag) tags;         /* each key once */
     struct ppaml_intern hosts, texts;
     uint64_t first_ns, last_ns;
     struct ppaml_outcome outcome;

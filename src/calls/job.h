@@ -3,8 +3,7 @@
 #define PPAML_CALLS_JOB_H
 
 #include "base/packing.h"
-#include "calls/findings.h"
-#include "calls/layout.h"
+#include "calls/spans.h"
 
 /* Where a section of the lane's totals has its events. */
 struct ppaml_section_place {
@@ -30,7 +29,10 @@ struct ppaml_lane_job {
     struct ppaml_kept_timeline kept;
     uint64_t transitions, shown_transitions; /* in the totals, and of those in the blocks kept */
 
+    bool has_span_totals; /* its findings have those of the whole process */
+
     /* Results: */
+    struct ppaml_spans spans;
     struct ppaml_finding_list findings;
     uint64_t threads;
     bool is_damaged;

@@ -12,8 +12,9 @@ enum {
 struct crew {
     struct ppaml_lanes *lanes;
     struct ppaml_work work;
-    size_t *first_jobs;  /* by process, and then their end */
-    _Atomic bool *begun; /* by location, from the first process's first */
+    size_t *first_jobs;         /* by process, and then their end */
+    _Atomic bool *begun;        /* by location, from the first process's first */
+    _Atomic size_t *lanes_done; /* by process */
     struct ppaml_replay *replays[PPAML_WORKERS_MAX];
     struct ppaml_sink *sinks[PPAML_WORKERS_MAX];
 };
@@ -46,10 +47,8 @@ static int list_jobs(struct crew *crew)
 }
 
 /* Readers of an archive need a file for every location. */
-static int give_empty_location(struct ppaml_sink *sink, struct ppaml_thread_place place,
-                               uint32_t location)
+static int give_empty_location(struct ppaml_sink *sink, struct ppaml_thread_place place)
 {
-    place.location = place.assignment->first_location + location;
     int status = sink->begin_location(sink, &place);
     return sink->end_location(sink) ?: status;
 }
@@ -64,13 +63,34 @@ static int replay_summed_lane(struct crew *crew, size_t worker, struct ppaml_lan
         struct ppaml_section_place place = job->sections.items[i];
         if (!atomic_exchange(&job->begun[place.location], true))
             status = give_empty_location(
-                sink, (struct ppaml_thread_place){job->process, job->assignment, 0, place.index},
-                place.location);
+                sink, (struct ppaml_thread_place){job->process, job->assignment,
+                                                  job->assignment->first_location + place.location,
+                                                  place.index});
     }
     bool was_cut = job->extent->folding.is_folded && !ppaml_keep_is_bounded(&job->process->keep);
     if (was_cut && job->transitions > job->shown_transitions)
         ppaml_findings_add(&job->findings, PPAML_FOUND_LEFT_OFF, 0,
                            job->transitions - job->shown_transitions);
+    return status;
+}
+
+/* Once all the process's lanes are replayed. */
+static int give_spans(struct crew *crew, size_t worker, size_t process)
+{
+    struct ppaml_lane_job *first = crew->lanes->jobs.items + crew->first_jobs[process];
+    struct ppaml_spans *spans = &crew->lanes->spans[process];
+    struct ppaml_thread_place place = {first->process, first->assignment,
+                                       ppaml_track_location(first->assignment->process, 0), 0};
+    for (size_t i = 0; i < first->process->lanes.count; i++)
+        ppaml_spans_move(spans, &first[i].spans);
+    ppaml_spans_arrange(spans, first->process, first->assignment);
+    int status = ppaml_spans_give(spans, place, crew->sinks[worker], &first->findings);
+    if (!status && !spans->count && first->has_span_totals)
+        status = give_empty_location(crew->sinks[worker], place);
+    if (!crew->lanes->replays_again) {
+        free(spans->items);
+        spans->items = NULL;
+    }
     return status;
 }
 
@@ -88,14 +108,17 @@ static int do_process(void *context, size_t worker, size_t process)
         if (!crew->lanes->replays_again)
             ppaml_job_forget_timeline(&jobs[i]);
     }
-    return status;
+    return status ?: give_spans(crew, worker, process);
 }
 
-static int do_lane(void *context, size_t worker, size_t job)
+static int do_lane(void *context, size_t worker, size_t number)
 {
     struct crew *crew = context;
-    return ppaml_replay_lane(crew->replays[worker], &crew->lanes->jobs.items[job],
-                             crew->sinks[worker], &crew->work);
+    struct ppaml_lane_job *job = &crew->lanes->jobs.items[number];
+    size_t process = (size_t)(job->process - crew->lanes->processes);
+    int status = ppaml_replay_lane(crew->replays[worker], job, crew->sinks[worker], &crew->work);
+    bool is_last = ++crew->lanes_done[process] == job->process->lanes.count;
+    return status ?: is_last ? give_spans(crew, worker, process) : 0;
 }
 
 static int run_jobs(struct crew *crew)
@@ -131,9 +154,9 @@ static int give_empty_locations(struct crew *crew, size_t process,
     for (; place.index < place.assignment->locations && !status; place.index++) {
         if (begun_of(crew, process)[place.index])
             continue;
-        ppaml_findings_add(findings, PPAML_FOUND_THREAD, place.index,
-                           place.assignment->first_location + place.index);
-        status = give_empty_location(sink, place, place.index);
+        place.location = place.assignment->first_location + place.index;
+        ppaml_findings_add(findings, PPAML_FOUND_THREAD, place.index, place.location);
+        status = give_empty_location(sink, place);
     }
     return status;
 }
@@ -162,10 +185,13 @@ int ppaml_lanes_replay(struct ppaml_lanes *lanes, struct ppaml_finding_list *fin
         .work = {first->is_summed ? do_process : do_lane, &crew, .progress = lanes->progress,
                  .progress_context = lanes->progress_context},
         .first_jobs = calloc(lanes->count + 1, sizeof *crew.first_jobs),
+        .lanes_done = calloc(lanes->count, sizeof *crew.lanes_done),
         .begun = calloc(last->first_location + last->locations - first->first_location,
                         sizeof *crew.begun)};
-    int status =
-        crew.begun && crew.first_jobs ? list_jobs(&crew) ?: run_jobs(&crew) : ppaml_fail_memory();
+    lanes->spans = calloc(lanes->count, sizeof *lanes->spans);
+    int status = crew.begun && crew.first_jobs && crew.lanes_done && lanes->spans
+                     ? list_jobs(&crew) ?: run_jobs(&crew)
+                     : ppaml_fail_memory();
     for (size_t i = 0; i < lanes->jobs.count; i++)
         ppaml_findings_move(findings, &lanes->jobs.items[i].findings);
     if (!status)
@@ -176,13 +202,19 @@ int ppaml_lanes_replay(struct ppaml_lanes *lanes, struct ppaml_finding_list *fin
             lanes->free_sink(crew.sinks[i]);
     }
     free(crew.begun);
+    free(crew.lanes_done);
     free(crew.first_jobs);
     return !status && findings->out_of_memory ? ppaml_fail_memory() : status;
 }
 
 void ppaml_lanes_free(struct ppaml_lanes *lanes)
 {
-    for (size_t i = 0; i < lanes->jobs.count; i++)
+    for (size_t i = 0; i < lanes->jobs.count; i++) {
         ppaml_job_forget_timeline(&lanes->jobs.items[i]);
+        free(lanes->jobs.items[i].spans.items);
+    }
+    for (size_t i = 0; lanes->spans && i < lanes->count; i++)
+        free(lanes->spans[i].items);
+    free(lanes->spans);
     free(lanes->jobs.items);
 }

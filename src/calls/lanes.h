@@ -20,6 +20,7 @@ struct ppaml_lanes {
     struct ppaml_followers *followers; /* or NULL; with them, only the totals are made */
 
     PPAML_ARRAY(struct ppaml_lane_job) jobs; /* see ppaml_lanes_free */
+    struct ppaml_spans *spans;               /* by process; kept only for one who replays again */
 };
 
 /* Gives every location of the processes to a sink, even one whose records are lost or yet to come,

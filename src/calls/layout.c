@@ -62,6 +62,42 @@ static int number_metric_class(struct ppaml_layout *layout,
     return assignment->metric_class == PPAML_INTERN_NONE ? ppaml_fail_memory() : 0;
 }
 
+/* Processes with the same list of names share its classes. The run keeps each text once, so its
+ * address stands for it. */
+static bool number_list(struct ppaml_layout *layout, struct ppaml_intern *lists, uint32_t *firsts,
+                        const struct ppaml_name_list *names, uint32_t *first)
+{
+    size_t known = lists->keys.count;
+    uint32_t list = names->count
+                        ? ppaml_intern_add(lists, names->items, names->count * sizeof *names->items)
+                        : 0;
+    if (names->count && list == known) {
+        firsts[list] = layout->classes;
+        layout->classes += (uint32_t)names->count;
+    }
+    *first = list == PPAML_INTERN_NONE ? 0 : firsts[list];
+    return list != PPAML_INTERN_NONE;
+}
+
+static int number_named_classes(struct ppaml_layout *layout, enum ppaml_name_kind kind)
+{
+    struct ppaml_intern lists = {0};
+    uint32_t *firsts = calloc(layout->catalog->processes.count + 1, sizeof *firsts);
+    bool numbered = firsts != NULL;
+    for (size_t i = 0; i < layout->catalog->processes.count && numbered; i++) {
+        const struct ppaml_spooled_process *process = &layout->catalog->processes.items[i];
+        struct ppaml_assignment *assignment = &layout->assignments[i];
+        numbered = kind == PPAML_NAME_AMOUNT
+                       ? number_list(layout, &lists, firsts, &process->amounts,
+                                     &assignment->first_amount_class)
+                       : number_list(layout, &lists, firsts, &process->values,
+                                     &assignment->first_value_class);
+    }
+    ppaml_intern_free(&lists);
+    free(firsts);
+    return numbered ? 0 : ppaml_fail_memory();
+}
+
 /* Processes that read one clock get one conversion, so their order in the trace is exact. */
 struct clock_domain {
     struct ppaml_clock_reading first, last;
@@ -183,6 +219,7 @@ int ppaml_layout_make(struct ppaml_layout *layout, const struct ppaml_catalog *c
     bool is_folded = false;
     for (size_t i = 0; i < catalog->processes.count && !status; i++) {
         struct ppaml_assignment *assignment = &layout->assignments[i];
+        assignment->process = (uint32_t)i;
         assignment->first_location = layout->locations;
         assignment->locations = processes[i].locations;
         assignment->region_of_name = layout->region_of_name;
@@ -192,7 +229,8 @@ int ppaml_layout_make(struct ppaml_layout *layout, const struct ppaml_catalog *c
         for (size_t lane = 0; lane < processes[i].lanes.count; lane++)
             is_folded |= processes[i].lanes.items[lane].folding.is_folded;
     }
-    return status ?: is_folded ? ppaml_layout_ask_for_summary(layout) : 0;
+    layout->classes = (uint32_t)layout->metric_classes.keys.count;
+    return status ?: number_named_classes(layout, PPAML_NAME_AMOUNT) ?: number_named_classes(layout, PPAML_NAME_VALUE) ?: is_folded ? ppaml_layout_ask_for_summary(layout) : 0;
 }
 
 int ppaml_layout_ask_for_summary(struct ppaml_layout *layout)

@@ -14,7 +14,9 @@ struct ppaml_time_offset {
 struct ppaml_assignment {
     uint64_t first_location;
     uint32_t locations; /* at least 1: readers refuse an archive with none */
+    uint32_t process;   /* its place in the catalog */
     uint32_t metric_class;
+    uint32_t first_amount_class, first_value_class; /* each of its names has one, in their order */
     uint64_t zero_ticks, zero_ns;
     double ns_per_tick;
     bool has_offsets;
@@ -30,10 +32,32 @@ struct ppaml_layout {
     struct ppaml_assignment *assignments; /* as the catalog's processes */
     struct ppaml_intern regions;          /* their names, in UTF-8 */
     struct ppaml_intern metric_classes;   /* each a list of counter names */
+    uint32_t classes;                     /* those, and then the amounts' and values' */
     uint32_t *region_of_name; /* by the catalog's; PPAML_INTERN_NONE if no process has it */
     uint64_t locations;
     uint64_t origin_ns; /* the wall time of timestamp 0 */
 };
+
+/* A process's spans lie on so many tracks. One more holds those for which none was free. How many
+ * it needs is known only after its replay, so their locations have numbers of their own. */
+enum {
+    PPAML_SPAN_TRACKS = 1000
+};
+
+static inline uint64_t ppaml_track_location(uint32_t process, uint32_t track)
+{
+    return (process + UINT64_C(1)) << 32 | track;
+}
+
+static inline bool ppaml_location_is_track(uint64_t location)
+{
+    return location >> 32;
+}
+
+static inline uint32_t ppaml_process_of_track(uint64_t location)
+{
+    return (uint32_t)(location >> 32) - 1;
+}
 
 /* Gives 0, or a negative errno with a message; either way the layout is to be freed. */
 int ppaml_layout_make(struct ppaml_layout *layout, const struct ppaml_catalog *catalog);

@@ -73,30 +73,30 @@ void ppaml_nesting_forget_odd_regions(struct ppaml_nesting *nesting)
 }
 
 /* Ends the innermost call, when all are tallied. */
-static void pop(struct ppaml_nesting *nesting, unsigned marks)
+static void pop(struct ppaml_nesting *nesting, unsigned traits)
 {
     const struct ppaml_open_call *call = nesting->untallied = --nesting->top;
     nesting->tallies.items[call->region].hidden += call->hidden_below;
     nesting->tallies.items[call->region].open--;
-    nesting->sink->leave(nesting->sink, call->region, marks);
+    nesting->sink->leave(nesting->sink, call->region, traits);
 }
 
-size_t ppaml_nesting_abandon(struct ppaml_nesting *nesting, unsigned marks)
+size_t ppaml_nesting_abandon(struct ppaml_nesting *nesting, unsigned traits)
 {
     size_t open = (size_t)(nesting->top - nesting->bottom);
     if (!tally_calls(nesting))
         return 0;
     while (nesting->top > nesting->bottom) {
-        bool mismatch = !marks && nesting->top[-1].continued;
-        pop(nesting, PPAML_MARKED_UNFINISHED | (mismatch ? PPAML_MARKED_MISMATCH : marks));
+        bool mismatch = !traits && nesting->top[-1].continued;
+        pop(nesting, PPAML_TRAIT_UNFINISHED | (mismatch ? PPAML_TRAIT_MISMATCH : traits));
     }
     return open;
 }
 
-void ppaml_nesting_abandon_innermost(struct ppaml_nesting *nesting, unsigned marks)
+void ppaml_nesting_abandon_innermost(struct ppaml_nesting *nesting, unsigned traits)
 {
     if (nesting->top > nesting->bottom && tally_calls(nesting))
-        pop(nesting, PPAML_MARKED_UNFINISHED | marks);
+        pop(nesting, PPAML_TRAIT_UNFINISHED | traits);
 }
 
 /* Ends this call, and lets those above it go on. */
@@ -105,13 +105,13 @@ static void stop_beneath(struct ppaml_nesting *nesting, struct ppaml_open_call *
     struct ppaml_sink *sink = nesting->sink;
     struct ppaml_open_call *innermost = nesting->top - 1;
     for (struct ppaml_open_call *call = innermost; call > stopped; call--)
-        sink->leave(sink, call->region, PPAML_MARKED_SUSPENDED);
+        sink->leave(sink, call->region, PPAML_TRAIT_SUSPENDED);
     nesting->top = stopped + 1;
     pop(nesting, 0);
     for (struct ppaml_open_call *call = stopped; call < innermost; call++) {
         *call = call[1];
         call->continued = true;
-        sink->enter(sink, call->region, PPAML_MARKED_CONTINUED);
+        sink->enter(sink, call->region, PPAML_TRAIT_CONTINUED);
     }
     nesting->top = nesting->untallied = innermost;
 }
@@ -135,8 +135,18 @@ void ppaml_nesting_stop_with_care(struct ppaml_nesting *nesting, uint32_t region
         stopped--;
     if (nesting->top - 1 - stopped > PPAML_MOST_SUSPENDED)
         while (nesting->top - 1 > stopped)
-            pop(nesting, PPAML_MARKED_UNFINISHED | PPAML_MARKED_MISMATCH);
+            pop(nesting, PPAML_TRAIT_UNFINISHED | PPAML_TRAIT_MISMATCH);
     stop_beneath(nesting, stopped);
+}
+
+void ppaml_nesting_unwind(struct ppaml_nesting *nesting, uint32_t region)
+{
+    if (!tally_calls(nesting) || !reserve_tally(nesting, region))
+        return;
+    const struct ppaml_region_tally *tally = &nesting->tallies.items[region];
+    while (tally->open && !tally->hidden && nesting->top[-1].region != region)
+        pop(nesting, 0);
+    ppaml_nesting_stop_with_care(nesting, region);
 }
 
 void ppaml_nesting_pack(struct ppaml_packing *packing, struct ppaml_nesting *nesting,

@@ -37,12 +37,15 @@ void ppaml_nesting_free(struct ppaml_nesting *nesting);
 
 void ppaml_nesting_hide(struct ppaml_nesting *nesting, uint32_t region, uint64_t calls);
 
-/* Closes every open call as unfinished, with these further marks, and gives their number. With
+/* A stop that also ends the calls above its own. */
+void ppaml_nesting_unwind(struct ppaml_nesting *nesting, uint32_t region);
+
+/* Closes every open call as unfinished, with these further traits, and gives their number. With
  * none, the thread has ended by itself, and a call that has outlived its caller is a mismatch. */
-size_t ppaml_nesting_abandon(struct ppaml_nesting *nesting, unsigned marks);
+size_t ppaml_nesting_abandon(struct ppaml_nesting *nesting, unsigned traits);
 
 /* The same for the innermost call alone, if there is one. */
-void ppaml_nesting_abandon_innermost(struct ppaml_nesting *nesting, unsigned marks);
+void ppaml_nesting_abandon_innermost(struct ppaml_nesting *nesting, unsigned traits);
 
 /* Writes or reads what it knows beside the regions of its open calls, which are below `regions`. */
 void ppaml_nesting_pack(struct ppaml_packing *packing, struct ppaml_nesting *nesting,

@@ -56,6 +56,18 @@ static void put_binding_costs(struct ppaml_property_taker taker, const struct pp
     }
 }
 
+/* An empty value is one too. */
+static void put_tags(struct ppaml_property_taker taker, const struct ppaml_description *description)
+{
+    for (size_t i = 0; i < description->tags.count; i++) {
+        char name[NAME_BYTES_MAX];
+        snprintf(name, sizeof name, PPAML_PROCESS_TAG_PREFIX "%s", description->tags.items[i].key);
+        taker.take(taker.context,
+                   &(struct ppaml_property){name, PPAML_PROPERTY_TEXT,
+                                            .text = description->tags.items[i].value});
+    }
+}
+
 static void put_what_was_left_out(struct ppaml_property_taker taker,
                                   const struct ppaml_spooled_process *process,
                                   const struct ppaml_described_process *described)
@@ -71,6 +83,7 @@ static void put_what_was_left_out(struct ppaml_property_taker taker,
     put_text(taker, PPAML_PROCESS_KEEP, process->keep.room == UINT64_MAX ? "" : keep);
     put_count(taker, PPAML_PROCESS_MIN_DURATION, process->keep.min_duration_ns);
     put_count(taker, PPAML_PROCESS_INTERRUPTING, process->header.interrupting);
+    put_count(taker, PPAML_PROCESS_REFUSED, process->header.refused);
     put_count(taker, PPAML_PROCESS_PAUSED_CALLS, described->paused_calls);
     put_count(taker, PPAML_PROCESS_MAX_DEPTH, process->facts.max_depth);
     put_count(taker, PPAML_PROCESS_DEEP_CALLS, described->deep_calls);
@@ -95,8 +108,10 @@ void ppaml_properties_of_process(const struct ppaml_description *description, si
     put_text(taker, PPAML_PROCESS_EVENTS, process->events);
     put_text(taker, PPAML_PROCESS_EVENTS_PROBLEM, process->events_problem);
     put_costs(taker, process);
-    if (index == 0)
+    if (index == 0) {
         put_binding_costs(taker, layout);
+        put_tags(taker, description);
+    }
     put_what_was_left_out(taker, process, &description->processes[index]);
 }
 
@@ -134,6 +149,8 @@ void ppaml_properties_of_thread(const struct ppaml_description *description,
                                 struct ppaml_property_taker taker)
 {
     const struct ppaml_catalog *catalog = description->layout->catalog;
+    if (ppaml_location_is_track(thread->location))
+        put_count(taker, PPAML_THREAD_SPAN_TRACK, thread->index + 1);
     put_count(taker, PPAML_THREAD_SHOWN_CALLS, thread->shown_calls);
     put_count(taker, PPAML_THREAD_SHOWN_NS, thread->shown_ns);
     struct ppaml_finding finding;

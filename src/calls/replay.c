@@ -86,13 +86,13 @@ static void note_thread(struct ppaml_replay *replay, uint64_t events)
     }
 }
 
-/* `marks` are for its open calls. */
-static int end_thread(struct ppaml_replay *replay, unsigned marks)
+/* `traits` are for its open calls. */
+static int end_thread(struct ppaml_replay *replay, unsigned traits)
 {
     if (!replay->thread.is_open)
         return 0;
     replay->thread.is_open = false;
-    replay->thread.unfinished += ppaml_nesting_abandon(&replay->nesting, marks);
+    replay->thread.unfinished += ppaml_nesting_abandon(&replay->nesting, traits);
     uint64_t events = 0;
     int status = replay->sink->end_thread(replay->sink, &events);
     note_thread(replay, events);
@@ -136,7 +136,7 @@ static int begin_thread(struct ppaml_replay *replay, bool rejoins)
     const struct ppaml_decoder *decoder = &replay->decoder;
     const struct ppaml_process_header *header = &replay->place.process->header;
     int status =
-        end_thread(replay, PPAML_MARKED_UNCOUNTED) ?: move_to_location(replay, decoder->index);
+        end_thread(replay, PPAML_TRAIT_UNCOUNTED) ?: move_to_location(replay, decoder->index);
     if (status)
         return status;
     replay->job->threads += !replay->place.assignment->is_summed;
@@ -164,6 +164,48 @@ PPAML_INLINE void take_transition(struct ppaml_replay *replay, enum ppaml_record
     }
 }
 
+static void take_span(struct ppaml_replay *replay, bool has_ended)
+{
+    const struct ppaml_decoder *decoder = &replay->decoder;
+    uint64_t end_ns = ppaml_assignment_ns(replay->place.assignment, decoder->span.ended);
+    uint64_t start_ns = ppaml_assignment_ns(replay->place.assignment, decoder->span.began);
+    ppaml_spans_add(&replay->job->spans,
+                    (struct ppaml_span_record){MIN(start_ns, end_ns),
+                                               end_ns,
+                                               {decoder->span.id},
+                                               replay->regions.items[decoder->phase],
+                                               has_ended});
+}
+
+/* What a thread records beside its calls. */
+static int take_extra(struct ppaml_replay *replay, enum ppaml_record_kind kind)
+{
+    const struct ppaml_decoder *decoder = &replay->decoder;
+    const struct ppaml_spooled_process *process = replay->place.process;
+    switch (kind) {
+    case PPAML_RECORD_MOMENT:
+        ppaml_gauges_advance(&replay->gauges);
+        return 0;
+    case PPAML_RECORD_AMOUNT:
+        if (decoder->phase >= process->amounts.count)
+            return CORRUPT;
+        replay->sink->amount(replay->sink, decoder->phase, decoder->value);
+        return 0;
+    case PPAML_RECORD_VALUE:
+        if (decoder->phase >= process->values.count)
+            return CORRUPT;
+        ppaml_gauges_advance(&replay->gauges);
+        replay->sink->value(replay->sink, decoder->phase, ppaml_real_of(decoder->value));
+        return 0;
+    case PPAML_RECORD_SPAN_BEGIN:
+    case PPAML_RECORD_SPAN_END:
+        take_span(replay, kind == PPAML_RECORD_SPAN_END);
+        return 0;
+    default:
+        return kind == PPAML_BLOCK_END ? 0 : CORRUPT;
+    }
+}
+
 static PPAML_NOINLINE int take_record(struct ppaml_replay *replay, enum ppaml_record_kind kind)
 {
     const struct ppaml_decoder *decoder = &replay->decoder;
@@ -173,6 +215,10 @@ static PPAML_NOINLINE int take_record(struct ppaml_replay *replay, enum ppaml_re
     case PPAML_RECORD_STOP:
         ppaml_gauges_advance(&replay->gauges);
         take_transition(replay, kind);
+        return 0;
+    case PPAML_RECORD_UNWIND:
+        ppaml_gauges_advance(&replay->gauges);
+        ppaml_nesting_unwind(&replay->nesting, replay->regions.items[decoder->phase]);
         return 0;
     case PPAML_RECORD_SIZE:
         sink->size(sink, decoder->value);
@@ -192,8 +238,7 @@ static PPAML_NOINLINE int take_record(struct ppaml_replay *replay, enum ppaml_re
         sink->skip(sink, decoder->value);
         return 0;
     case PPAML_RECORD_GAP:
-        replay->thread.unfinished +=
-            ppaml_nesting_abandon(&replay->nesting, PPAML_MARKED_UNCOUNTED);
+        replay->thread.unfinished += ppaml_nesting_abandon(&replay->nesting, PPAML_TRAIT_UNCOUNTED);
         replay->nesting.lacks_starts = true;
         return 0;
     case PPAML_RECORD_THREAD_BEGIN:
@@ -212,7 +257,7 @@ static PPAML_NOINLINE int take_record(struct ppaml_replay *replay, enum ppaml_re
                                 decoder->value);
         return 0;
     default:
-        return kind == PPAML_BLOCK_END ? 0 : CORRUPT;
+        return take_extra(replay, kind);
     }
 }
 
@@ -261,14 +306,14 @@ static int take_blocks(struct ppaml_replay *replay, struct ppaml_lane_reader *re
     return status;
 }
 
-/* Calls that are open at a lane's end last as long as the process. Gives their marks. */
+/* Calls that are open at a lane's end last as long as the process. Gives their traits. */
 static unsigned wait_for_process(struct ppaml_replay *replay)
 {
     const struct ppaml_spooled_process *process = replay->place.process;
     if (replay->nesting.top > replay->nesting.bottom)
         replay->sink->now = MAX(
             replay->sink->now, ppaml_assignment_ns(replay->place.assignment, process->lived_until));
-    return PPAML_MARKED_UNCOUNTED | (process->end_is_known ? PPAML_MARKED_END_KNOWN : 0);
+    return PPAML_TRAIT_UNCOUNTED | (process->end_is_known ? PPAML_TRAIT_END_KNOWN : 0);
 }
 
 static int begin_lane(struct ppaml_replay *replay, struct ppaml_lane_job *job,
@@ -300,7 +345,7 @@ int ppaml_replay_lane(struct ppaml_replay *replay, struct ppaml_lane_job *job,
     if (status == CORRUPT && !reader.damage[0])
         snprintf(reader.damage, sizeof reader.damage, "%.100s has a corrupt record",
                  basename(job->process->stem));
-    int ended = end_thread(replay, came_to_end ? wait_for_process(replay) : PPAML_MARKED_UNCOUNTED);
+    int ended = end_thread(replay, came_to_end ? wait_for_process(replay) : PPAML_TRAIT_UNCOUNTED);
     ended = end_location(replay) ?: ended;
     job->is_damaged |= reader.damage[0] != 0;
     if (reader.damage[0])

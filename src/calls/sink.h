@@ -4,7 +4,7 @@
 #define PPAML_CALLS_SINK_H
 
 #include "calls/layout.h"
-#include "calls/marks.h"
+#include "calls/traits.h"
 
 struct ppaml_thread_place {
     const struct ppaml_spooled_process *process;
@@ -21,13 +21,19 @@ struct ppaml_sink {
     size_t counters; /* 0 while the thread has none */
     uint64_t totals[PPAML_SPOOL_COUNTERS_MAX];
 
-    void (*enter)(struct ppaml_sink *sink, uint32_t region, unsigned marks);
-    void (*leave)(struct ppaml_sink *sink, uint32_t region, unsigned marks);
+    void (*enter)(struct ppaml_sink *sink, uint32_t region, unsigned traits);
+    void (*leave)(struct ppaml_sink *sink, uint32_t region, unsigned traits);
     void (*size)(struct ppaml_sink *sink, uint64_t size); /* of the call just entered */
     void (*own_time)(struct ppaml_sink *sink, uint64_t began);
     void (*pause)(struct ppaml_sink *sink, bool paused);
     void (*skip)(struct ppaml_sink *sink, uint64_t transitions); /* that were left out */
-    int (*check)(struct ppaml_sink *sink);                       /* after each block */
+    /* These two have the number of the name in its process. A rise came after `now`. */
+    void (*amount)(struct ppaml_sink *sink, uint32_t number, uint64_t rise);
+    void (*value)(struct ppaml_sink *sink, uint32_t number, double value);
+    /* One that begins now, on the last track of spans. There, `now` is in order and the ends are
+     * not. */
+    void (*lone_span)(struct ppaml_sink *sink, uint32_t region, uint64_t ns, unsigned traits);
+    int (*check)(struct ppaml_sink *sink); /* after each block */
 
     /* A location's threads come in a row. Whatever a beginning gives, its end follows. */
     int (*begin_location)(struct ppaml_sink *sink, const struct ppaml_thread_place *place);

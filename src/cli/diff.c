@@ -1,4 +1,5 @@
 #include "output/diff.h"
+#include "analysis/tag_changes.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "cli/analyse.h"
@@ -33,6 +34,7 @@ struct diff {
     enum ppaml_format format;
 
     struct ppaml_comparison comparison;
+    struct ppaml_tag_changes tags;
     struct ppaml_notes notes;
     size_t runs[PPAML_SIDES];
     char metric_name[256]; /* as the traces spell it */
@@ -93,7 +95,8 @@ static int add_run(struct diff *diff, enum ppaml_side side, const char *path)
         diff->unit = ppaml_unit_of(measured);
         diff->runs[side]++;
         pass_on_notes(diff, path, &analysis.notes);
-        status = ppaml_comparison_add_run(&diff->comparison, side, &profile, metric);
+        status = ppaml_comparison_add_run(&diff->comparison, side, &profile, metric)
+                     ?: ppaml_tag_changes_add_run(&diff->tags, side, &analysis.trace);
     }
     ppaml_profile_free(&profile);
     ppaml_analysis_close(&analysis);
@@ -157,6 +160,7 @@ static int show(struct diff *diff)
                         "One run says nothing of the noise. Record each side several times, with "
                         "`ppaml-trace record --repeat 10`.");
     explain_noise(diff);
+    ppaml_tag_changes_note(&diff->tags, &diff->notes);
     ppaml_notes_add(&diff->notes, PPAML_NOTE_REMARK,
                     "Inclusive %s a run, over %zu run%s before and %zu after.", diff->metric_name,
                     before, ppaml_plural(before), after);
@@ -207,6 +211,7 @@ static int run(int argc, char **argv)
     if (status == 0 && !isnan(diff.limit_percent))
         status = gate(&diff);
     ppaml_comparison_free(&diff.comparison);
+    ppaml_tag_changes_free(&diff.tags);
     ppaml_notes_free(&diff.notes);
     return ppaml_cli_status(status);
 }

@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "base/launcher.h"
 #include "base/settings.h"
+#include "base/tags.h"
 #include "base/trace_names.h"
 #include "cli/finishing.h"
 #include "cli/options.h"
@@ -25,6 +26,7 @@ static const char help[] =
     "  -e, --events EVENTS  What to count, such as cycles,instructions, or none\n"
     "  --keep WHAT          How much timeline each process keeps: all (default),\n"
     "                       summary for none, or a size such as 64M\n"
+    "  --tag KEY=VALUE      A fact about the run, for reports; may be repeated\n"
     "  --repeat N           Run N times, into BASE/run-1, ..., for `diff`;\n"
     "                       stop at the first run that fails\n"
     "  -h, --help           Show this\n\n"
@@ -188,13 +190,37 @@ static void set_keep(const char *value)
     setenv("PPAMLTRACER_KEEP", value, true);
 }
 
+/* Adds it to the `tags` setting, of which the latest value of a key holds. A comma stays in the
+ * value. */
+static void add_tag(const char *given)
+{
+    struct ppaml_settings settings;
+    if (ppaml_settings_load(&settings, NULL))
+        ppaml_usage_error("%s", ppaml_last_error());
+    char *tags = malloc(strlen(settings.tags ?: "") + 2 * strlen(given) + 2);
+    if (!tags)
+        ppaml_cli_exit(ppaml_cli_status(ppaml_fail_memory()));
+    char *end = stpcpy(stpcpy(tags, settings.tags ?: ""), ",");
+    const char *added = end;
+    for (const char *at = given; *at; *end++ = *at++)
+        if (*at == ',' || *at == '\\')
+            *end++ = '\\';
+    *end = '\0';
+    struct ppaml_tag_text tag;
+    if (ppaml_tags_next(&added, &tag) <= 0)
+        ppaml_usage_error("--tag cannot be '%.80s'; write KEY=VALUE, of at most %d and %d bytes",
+                          given, PPAML_TAG_KEY_MAX, PPAML_TAG_VALUE_MAX);
+    setenv("PPAMLTRACER_TAGS", tags, true);
+    free(tags);
+    ppaml_settings_free(&settings);
+}
+
 static int run(int argc, char **argv)
 {
-    static const struct option options[] = {{"output", required_argument, NULL, 'o'},
-                                            {"events", required_argument, NULL, 'e'},
-                                            {"keep", required_argument, NULL, 'k'},
-                                            {"repeat", required_argument, NULL, 'r'},
-                                            {0}};
+    static const struct option options[] = {
+        {"output", required_argument, NULL, 'o'}, {"events", required_argument, NULL, 'e'},
+        {"keep", required_argument, NULL, 'k'},   {"tag", required_argument, NULL, 't'},
+        {"repeat", required_argument, NULL, 'r'}, {0}};
     const char *base = NULL;
     uint64_t repeats = 0;
     for (int option; (option = ppaml_option_next(argc, argv, "+o:e:", options)) != -1;) {
@@ -204,6 +230,8 @@ static int run(int argc, char **argv)
             setenv("PPAMLTRACER_EVENTS", optarg, true);
         else if (option == 'k')
             set_keep(optarg);
+        else if (option == 't')
+            add_tag(optarg);
         else
             repeats = ppaml_option_integer("--repeat", optarg, 1, 1000000);
     }

@@ -3,6 +3,7 @@
 #include "analysis/clock_order.h"
 #include "analysis/coverage.h"
 
+#include <stdlib.h>
 #include <time.h>
 
 static const char *const kind_names[] = {
@@ -45,6 +46,7 @@ static void write_process(struct ppaml_json *json, const struct ppaml_process_in
     write_if_known(json, "clock_error_ns", process->clock_error_ns, process->clock_error_ns);
     ppaml_json_text(json, "end", process->end);
     ppaml_json_integer(json, "dropped", process->dropped + process->interrupting);
+    ppaml_json_integer(json, "refused", process->refused);
     ppaml_json_integer(json, "paused_calls", process->paused_calls);
     ppaml_json_integer(json, "deep_calls", process->deep_calls);
     ppaml_json_close_object(json);
@@ -61,6 +63,10 @@ static void write_description(struct ppaml_json *json, const struct ppaml_trace 
     ppaml_json_integer(json, "threads", ppaml_trace_threads(trace));
     ppaml_json_integer(json, "calls", trace->found.calls);
     ppaml_json_real(json, "transition_ns", ppaml_trace_transition_cost(trace, PPAML_TIME));
+    ppaml_json_open_object(json, "tags");
+    for (size_t i = 0; i < trace->tags.count; i++)
+        ppaml_json_text(json, trace->tags.items[i].key, trace->tags.items[i].value);
+    ppaml_json_close_object(json);
     ppaml_json_open_array(json, "other_metrics");
     for (size_t i = 0; i < trace->other_metrics.count; i++)
         ppaml_json_text(json, NULL, trace->other_metrics.items[i]);
@@ -121,6 +127,19 @@ void ppaml_heading_write_json(struct ppaml_json *json, const struct ppaml_trace 
     ppaml_notes_write_json(json, notes);
 }
 
+static void print_tags(const struct ppaml_terminal *terminal, const struct ppaml_trace *trace)
+{
+    char *line = NULL;
+    size_t size;
+    FILE *list = trace->tags.count ? open_memstream(&line, &size) : NULL;
+    for (size_t i = 0; list && i < trace->tags.count; i++)
+        fprintf(list, "%s%s=%s", i ? ", " : "", trace->tags.items[i].key,
+                trace->tags.items[i].value);
+    if (list && fclose(list) == 0)
+        ppaml_terminal_paragraph(terminal, line, 0);
+    free(line);
+}
+
 void ppaml_heading_print(const struct ppaml_terminal *terminal, const struct ppaml_trace *trace)
 {
     size_t processes = trace->processes.count, threads = ppaml_trace_threads(trace);
@@ -141,6 +160,7 @@ void ppaml_heading_print(const struct ppaml_terminal *terminal, const struct ppa
              ppaml_readable_integer(trace->found.calls).text, ppaml_plural(trace->found.calls),
              clock);
     ppaml_terminal_paragraph(terminal, line, 0);
+    print_tags(terminal, trace);
     putc('\n', terminal->out);
 }
 

@@ -47,11 +47,14 @@ int ppaml_export_folded(FILE *out, const struct ppaml_profile *paths, size_t met
         const struct ppaml_row *row = paths->rows.items[i];
         names[row->path_length - 1] = trace->phases.items[row->phase].name;
         /* A path whose calls are all uncounted has NaN for its counts, and gets no line. */
-        if (!(row->costs[metric].exclusive > 0))
+        bool is_span = trace->phases.items[row->phase].is_span;
+        double cost = is_span ? row->costs[metric].inclusive : row->costs[metric].exclusive;
+        if (!(cost > 0))
             continue;
+        fputs(is_span ? "(spans);" : "", out);
         for (size_t step = 1; step <= row->path_length && status == 0; step++)
             status = write_frame(out, names[step - 1], step < row->path_length ? ';' : ' ');
-        ppaml_write_real(out, row->costs[metric].exclusive);
+        ppaml_write_real(out, cost);
         putc('\n', out);
     }
     free(names);

@@ -17,14 +17,20 @@ struct writer {
 };
 
 /* IDs count from 1, as viewers take 0 for the kernel's idle task. */
-static void open_event(struct writer *writer, const char *kind, const char *name)
+static void open_process_event(struct writer *writer, const char *kind, const char *name,
+                               uint32_t process)
 {
-    uint32_t thread = writer->current->thread;
     ppaml_json_break_line(&writer->json);
     ppaml_json_open_object(&writer->json, NULL);
     ppaml_json_text(&writer->json, "ph", kind);
     ppaml_json_text(&writer->json, "name", name);
-    ppaml_json_integer(&writer->json, "pid", writer->trace->threads.items[thread].process + 1);
+    ppaml_json_integer(&writer->json, "pid", process + 1);
+}
+
+static void open_event(struct writer *writer, const char *kind, const char *name)
+{
+    uint32_t thread = writer->current->thread;
+    open_process_event(writer, kind, name, writer->trace->threads.items[thread].process);
     ppaml_json_integer(&writer->json, "tid", thread + 1);
 }
 
@@ -66,7 +72,9 @@ static int begin_thread(void *state)
     struct writer *writer = state;
     write_name(writer, "process_name",
                ppaml_process_of(writer->trace, writer->current->thread)->name);
-    write_name(writer, "thread_name", writer->trace->threads.items[writer->current->thread].name);
+    if (!writer->trace->threads.items[writer->current->thread].track)
+        write_name(writer, "thread_name",
+                   writer->trace->threads.items[writer->current->thread].name);
     for (size_t i = 0; i < writer->trace->metrics.count; i++)
         writer->shown_totals[i] = NAN;
     return 0;
@@ -109,6 +117,8 @@ static void write_arguments(struct writer *writer, const struct ppaml_call *call
         ppaml_json_flag(json, "unfinished", true);
     if (ppaml_call_is_open_ended(call))
         ppaml_json_flag(json, "at_least", true);
+    if (call->flags & PPAML_CALL_UNKNOWN)
+        ppaml_json_flag(json, "end_unknown", true);
     if (tracer_ns > 0)
         ppaml_json_real(json, "tracer_ns", tracer_ns);
     for (size_t i = PPAML_FIRST_COUNTER; i < writer->trace->metrics.count; i++) {
@@ -118,12 +128,12 @@ static void write_arguments(struct writer *writer, const struct ppaml_call *call
     close_event_and_arguments(writer);
 }
 
-/* A thread's slices must nest, so a call that overlaps gets an asynchronous track. */
-static void open_overlap_event(struct writer *writer, const char *kind, const char *name,
-                               int64_t ns)
+/* A thread's slices must nest, so a span or a call that overlaps gets an asynchronous track. */
+static void open_overlap_event(struct writer *writer, const char *kind,
+                               const struct ppaml_call *call, int64_t ns)
 {
-    open_event(writer, kind, name);
-    ppaml_json_text(&writer->json, "cat", "overlap");
+    open_event(writer, kind, writer->trace->phases.items[call->phase].name);
+    ppaml_json_text(&writer->json, "cat", call->flags & PPAML_CALL_SPAN ? "span" : "overlap");
     ppaml_json_integer(&writer->json, "id", writer->overlaps);
     write_time(writer, "ts", ns);
 }
@@ -132,11 +142,11 @@ static int leave(void *state, const struct ppaml_call *call)
 {
     struct writer *writer = state;
     const char *name = writer->trace->phases.items[call->phase].name;
-    if (call->flags & PPAML_CALL_OVERLAPS) {
+    if (call->flags & (PPAML_CALL_OVERLAPS | PPAML_CALL_SPAN)) {
         writer->overlaps++;
-        open_overlap_event(writer, "b", name, call->start_ns);
+        open_overlap_event(writer, "b", call, call->start_ns);
         write_arguments(writer, call);
-        open_overlap_event(writer, "e", name, call->end_ns);
+        open_overlap_event(writer, "e", call, call->end_ns);
         ppaml_json_close_object(&writer->json);
     } else {
         open_event(writer, "X", name);
@@ -148,10 +158,35 @@ static int leave(void *state, const struct ppaml_call *call)
     return ferror(writer->json.out) ? ppaml_fail(EIO, "cannot write the export") : 0;
 }
 
+static int write_value(void *state, uint32_t number, int64_t ns, double value)
+{
+    struct writer *writer = state;
+    if (!isfinite(value))
+        return 0; /* JSON has no such number */
+    open_event(writer, "C", writer->trace->values.items[number]);
+    write_time(writer, "ts", ns);
+    ppaml_json_open_object(&writer->json, "args");
+    ppaml_json_real(&writer->json, "value", value);
+    close_event_and_arguments(writer);
+    return 0;
+}
+
+static void write_marks(struct writer *writer)
+{
+    for (size_t i = 0; i < writer->trace->marks.count; i++) {
+        const struct ppaml_mark_info *mark = &writer->trace->marks.items[i];
+        open_process_event(writer, "i", mark->text, mark->process);
+        ppaml_json_text(&writer->json, "s", "p");
+        write_time(writer, "ts", mark->ns);
+        ppaml_json_close_object(&writer->json);
+    }
+}
+
 static int merge(void *context, void *state)
 {
     (void)context;
     struct writer *writer = state;
+    write_marks(writer);
     ppaml_json_close_array(&writer->json);
     ppaml_json_close_object(&writer->json);
     putc('\n', writer->json.out);
@@ -166,5 +201,6 @@ struct ppaml_consumer ppaml_export_perfetto(struct ppaml_export *export)
                                    .begin_thread = begin_thread,
                                    .enter = enter,
                                    .leave = leave,
+                                   .value = write_value,
                                    .merge = merge};
 }

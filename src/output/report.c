@@ -34,6 +34,9 @@ enum content {
     UNCOUNTED,
     AT_LEAST,
     POOLED,
+    SPAN,
+    SIZE_TOTAL,
+    SIZE_RATE,
     INCLUSIVE,
     EXCLUSIVE,
     SHARE,
@@ -145,6 +148,15 @@ static struct ppaml_cell cell_of(struct ppaml_report *report, const struct ppaml
         return row->unsized || row->pooled ? absent : ppaml_cell_integer(row->key);
     case POOLED:
         return ppaml_cell_flag(row->pooled);
+    case SPAN:
+        return ppaml_cell_flag(report->profile->trace->phases.items[row->phase].is_span);
+    case SIZE_TOTAL:
+        return row->sized_calls ? ppaml_cell_real(row->size_total) : absent;
+    case SIZE_RATE:
+        /* Nested calls' sizes would count the same work again. */
+        return row->sized_calls == ppaml_row_calls(row) && !row->recursive && !row->unfinished
+                   ? ppaml_cell_real(1e9 * row->size_total / row->costs[PPAML_TIME].inclusive)
+                   : absent;
     case THREAD:
         return ppaml_cell_text(threads[row->key].name);
     case THREAD_ID:
@@ -165,6 +177,8 @@ static struct ppaml_cell cell_of(struct ppaml_report *report, const struct ppaml
     case AT_LEAST:
         return ppaml_cell_flag(open_ended);
     case INCLUSIVE:
+        if (row->unknown)
+            return (struct ppaml_cell){.unknown = true};
         return bound_cell(row->costs[source.index].inclusive,
                           open_ended && source.index == PPAML_TIME);
     case EXCLUSIVE:
@@ -299,8 +313,10 @@ static void add_counters(struct ppaml_report *report)
     for (size_t i = 0; i < rate_count; i++) {
         const struct ppaml_rate *rate = &report->rates[i];
         add(report, RATE, i,
-            (struct ppaml_column){
-                {"rates", rate->name}, rate->heading, PPAML_UNIT_RATIO, COUNTERS});
+            (struct ppaml_column){{"rates", rate->name},
+                                  rate->heading,
+                                  rate->is_amounts ? PPAML_UNIT_AMOUNT : PPAML_UNIT_RATIO,
+                                  COUNTERS});
     }
     for (size_t i = PPAML_FIRST_COUNTER; i < trace->metrics.count; i++) {
         const struct ppaml_metric *counter = &trace->metrics.items[i];
@@ -317,14 +333,22 @@ static void add_counters(struct ppaml_report *report)
 /* These come last, so that CSV's other columns stay in their places. */
 static void add_caveats(struct ppaml_report *report)
 {
-    bool uncounted = false, pooled = false;
+    bool uncounted = false, pooled = false, sized = false;
     for (size_t i = 0; i < report->rows.count; i++) {
         uncounted |= report->rows.items[i]->uncounted > 0;
+        sized |= report->rows.items[i]->sized_calls > 0;
         pooled |= report->rows.items[i]->pooled;
     }
     add_plain(report, UNCOUNTED, 0, "uncounted_calls", uncounted ? "uncounted" : NULL,
               PPAML_UNIT_EXACT, PERCENTILES);
     add_plain(report, AT_LEAST, 0, "at_least", NULL, PPAML_UNIT_TEXT, KEPT);
+    sized &= report->profile->by != PPAML_BY_SIZE;
+    add_plain(report, SIZE_TOTAL, 0, "size_total", sized ? "size sum" : NULL, PPAML_UNIT_AMOUNT,
+              EXCLUSIVE_COUNTERS);
+    add_plain(report, SIZE_RATE, 0, "size_per_second", sized ? "size/s" : NULL, PPAML_UNIT_AMOUNT,
+              DETAILS);
+    add_plain(report, SPAN, 0, "span", report->profile->trace->tracks ? "span" : NULL,
+              PPAML_UNIT_TEXT, PERCENTILES);
     if (pooled)
         add_plain(report, POOLED, 0, "pooled",
                   report->profile->by == PPAML_BY_PATH ? NULL : "pooled", PPAML_UNIT_TEXT, KEPT);
@@ -342,7 +366,7 @@ static int choose_rows(struct ppaml_report *report)
         double inclusive = row->costs[PPAML_TIME].inclusive;
         *spread = (struct ppaml_spread){spread->rows + 1, spread->sum + inclusive,
                                         fmax(spread->max, inclusive)};
-        report->total_ns += row->costs[PPAML_TIME].exclusive;
+        report->total_ns += fmax(row->costs[PPAML_TIME].exclusive, 0);
         if (report->chosen_phases && !report->chosen_phases[row->phase])
             continue;
         report->rows.items[report->rows.count++] = row;

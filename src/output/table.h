@@ -38,6 +38,7 @@ struct ppaml_cell {
     } kind;
     bool unwanted; /* set before `fill`, which may then skip it: this format leaves it out */
     bool at_least; /* a lower bound, as the table for people then says */
+    bool unknown;  /* absent, and the table for people says that it is unknown */
     union {
         const char *text;
         uint64_t integer;

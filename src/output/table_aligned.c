@@ -29,7 +29,7 @@ static const char *bare_text(const struct ppaml_cell *cell, enum ppaml_unit unit
     if (cell->kind == PPAML_CELL_FLAG)
         return cell->flag ? "yes" : "no";
     if (cell->kind == PPAML_CELL_ABSENT)
-        return "-";
+        return cell->unknown ? "unknown" : "-";
     if (cell->kind == PPAML_CELL_REAL)
         *buffer = ppaml_readable_real(cell->real, unit);
     else if (unit == PPAML_UNIT_EXACT)

@@ -20,6 +20,7 @@ _ppaml_trace_events() {
 _ppaml_trace_values() {
     case $2 in
     --by) printf '%s\n' phase path depth size thread process ;;
+    --keep) printf '%s\n' all summary ;;
     --format) printf '%s\n' table csv json ;;
     --to) printf '%s\n' csv perfetto folded ;;
     --sort)
@@ -28,7 +29,7 @@ _ppaml_trace_values() {
         ;;
     --metric) echo time && _ppaml_trace_events "$1" ;;
     -e | --events) printf '%s\n' auto none && _ppaml_trace_events "$1" ;;
-    --phase | --repeat | --fail-above) ;;
+    --phase | --repeat | --tag | --fail-above) ;;
     *) return 1 ;;
     esac
 }
@@ -41,7 +42,7 @@ _ppaml_trace_recorded() {
         # Bash also splits a value at = and :, as in cycles:u.
         case ${COMP_WORDS[i - 1]} in
         --) ;;
-        -o | --output | -e | --events | --repeat | [=:]) continue ;;
+        -o | --output | -e | --events | --keep | --tag | --repeat | [=:]) continue ;;
         *) [[ ${COMP_WORDS[i]} != [-=:]* ]] || continue ;;
         esac
         echo "$i" && return

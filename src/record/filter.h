@@ -1,9 +1,10 @@
-/* Which of a thread's calls are left out by a pause or by max_depth. There is no stack: a stop ends
+/* Which of a thread's calls are left out by a pause or by max_depth. A stop ends
  * its phase's latest start, so it is left out if starts of that phase have been left out since the
  * last one recorded. Async-signal-safe. */
 #ifndef PPAML_RECORD_FILTER_H
 #define PPAML_RECORD_FILTER_H
 
+#include "base/array.h"
 #include "base/compiler.h"
 
 #include <stdbool.h>
@@ -22,11 +23,15 @@ struct ppaml_filter {
     struct ppaml_filtered_phase *phases;
     size_t capacity;
     uint64_t depth;
+    PPAML_ARRAY(uint32_t) stack; /* for an unwind: the open calls' phases, if they number `depth` */
     uint32_t first_listed; /* a phase's number plus 1, or 0: those that may have hidden calls */
 };
 
 bool ppaml_filter_grow(struct ppaml_filter *filter, uint32_t phase);
 void ppaml_filter_clear(struct ppaml_filter *filter);
+
+/* Follows the stack through a transition that is not the usual push or pop. */
+void ppaml_filter_restack(struct ppaml_filter *filter, uint32_t phase, bool stop);
 
 /* NULL without memory. */
 PPAML_INLINE struct ppaml_filtered_phase *ppaml_filter_phase(struct ppaml_filter *filter,
@@ -37,12 +42,21 @@ PPAML_INLINE struct ppaml_filtered_phase *ppaml_filter_phase(struct ppaml_filter
 }
 
 /* Follows the depth through a transition. A stray stop changes nothing. */
-PPAML_INLINE void ppaml_filter_count(struct ppaml_filter *filter,
-                                     struct ppaml_filtered_phase *calls, bool stop)
+PPAML_INLINE void ppaml_filter_count(struct ppaml_filter *filter, uint32_t phase, bool stop)
 {
-    uint64_t step = stop ? -(uint64_t)(calls->open != 0) : 1;
-    calls->open += step;
-    filter->depth += step;
+    struct ppaml_filtered_phase *calls = &filter->phases[phase];
+    if (PPAML_UNLIKELY(stop && !calls->open))
+        return;
+    size_t count = filter->stack.count;
+    if (PPAML_UNLIKELY(stop ? !count || filter->stack.items[count - 1] != phase
+                            : count == filter->stack.capacity))
+        ppaml_filter_restack(filter, phase, stop);
+    else if (stop)
+        filter->stack.count--;
+    else
+        filter->stack.items[filter->stack.count++] = phase;
+    calls->open += stop ? -1 : 1;
+    filter->depth += stop ? -1 : 1;
 }
 
 PPAML_INLINE void ppaml_filter_hide(struct ppaml_filter *filter, uint32_t phase)

@@ -1,6 +1,7 @@
 /* The public functions, but for start and stop. */
 #include "base/error.h"
-#include "record/opening.h"
+#include "record/defaults.h"
+#include "record/extras.h"
 #include "record/owner.h"
 
 const size_t ppaml_tracer_t_size = sizeof(ppaml_tracer_t);
@@ -23,20 +24,20 @@ static int from_owner(const struct ppaml_tracer *tracer, int status)
 int ppaml_tracer_init(ppaml_tracer_t *handle, const char *base)
 {
     struct ppaml_open_request request = {.base = base, .owner = &ppaml_this_copy};
-    return ppaml_tracer_open(handle, &request) ? (int)request.failure : 0;
+    return ppaml_defaults_open(handle, &request) ? (int)request.failure : 0;
 }
 
 int ppaml_tracer_init_from_env(ppaml_tracer_t *handle)
 {
     struct ppaml_open_request request = {.base_from_environment = true, .owner = &ppaml_this_copy};
-    return ppaml_tracer_open(handle, &request) ? (int)request.failure : 0;
+    return ppaml_defaults_open(handle, &request) ? (int)request.failure : 0;
 }
 
 int ppaml_tracer_init_with(ppaml_tracer_t *handle, const char *base, const char *settings)
 {
     struct ppaml_open_request request = {
         .base = base, .settings = settings, .owner = &ppaml_this_copy};
-    return ppaml_tracer_open(handle, &request);
+    return ppaml_defaults_open(handle, &request);
 }
 
 /* The handle keeps pointing at the closed tracer, which is inert but still knows its path. */
@@ -58,7 +59,7 @@ int ppaml_tracer_pause(ppaml_tracer_t *handle)
 {
     struct ppaml_tracer *tracer = tracer_of(handle);
     if (tracer)
-        atomic_fetch_or(&tracer->gate, PPAML_PAUSED);
+        atomic_fetch_or(&tracer->gate, PPAML_PAUSED | (tracer->host ? PPAML_ASKS_FILTER : 0));
     return 0;
 }
 
@@ -99,6 +100,36 @@ int ppaml_phase_set_binding_cost(ppaml_phase_t *handle, double nanoseconds)
     if (!phase)
         return 0;
     return from_owner(phase->tracer, phase->tracer->owner->store_binding_cost(phase, nanoseconds));
+}
+
+int ppaml_phase_unwind(ppaml_phase_t *handle)
+{
+    const struct ppaml_phase *phase = ppaml_phase_of(handle);
+    if (phase)
+        phase->tracer->owner->unwind(phase);
+    return 0;
+}
+
+int ppaml_span_begin(ppaml_span_t *span, ppaml_phase_t *handle)
+{
+    if (PPAML_UNLIKELY(!span))
+        return ppaml_fail(EINVAL, "the span is a null pointer; pass a ppaml_span_t's address");
+    const struct ppaml_phase *phase = ppaml_phase_of(handle);
+    *span = (ppaml_span_t){{0}};
+    if (phase)
+        phase->tracer->owner->begin_span(phase, span);
+    return 0;
+}
+
+int ppaml_span_end(ppaml_span_t *span)
+{
+    const struct ppaml_phase *phase =
+        span ? (void *)(uintptr_t)span->private_words[PPAML_SPAN_PHASE] : NULL;
+    if (!phase)
+        return 0;
+    phase->tracer->owner->end_span(phase, span);
+    *span = (ppaml_span_t){{0}};
+    return 0;
 }
 
 int ppaml_phase_done(ppaml_phase_t *phase)

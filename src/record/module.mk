@@ -2,12 +2,18 @@ ppamlinclude_HEADERS += include/ppaml/tracer.h
 
 noinst_LTLIBRARIES += librecord.la
 librecord_la_SOURCES = \
+	%D%/adoption.c %D%/adoption.h \
+	%D%/annotations.c %D%/annotations.h \
 	%D%/calibrate.c %D%/calibrate.h \
 	%D%/closing.c %D%/closing.h \
+	%D%/defaults.c %D%/defaults.h \
 	%D%/describe.c %D%/describe.h \
+	%D%/extras.c %D%/extras.h \
 	%D%/filter.c %D%/filter.h \
 	%D%/folding.c %D%/folding.h \
 	%D%/interface.c \
+	%D%/named_interface.c \
+	%D%/names.c %D%/names.h \
 	%D%/opening.c %D%/opening.h \
 	%D%/owner.c %D%/owner.h \
 	%D%/phases.c %D%/phases.h \

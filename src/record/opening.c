@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/notice.h"
 #include "base/shield.h"
+#include "record/annotations.h"
 #include "record/describe.h"
 #include "record/process.h"
 #include "record/team.h"
@@ -103,15 +104,34 @@ static int join_run(struct ppaml_tracer *tracer, struct ppaml_claim *claim, cons
     return status;
 }
 
+const char *ppaml_open_request_base(const struct ppaml_open_request *request,
+                                    const struct ppaml_settings *settings)
+{
+    const char *base =
+        request->base_from_environment ? secure_getenv("PPAMLTRACER_TRACE_BASE") : request->base;
+    return settings->output ?: base;
+}
+
+static bool is_set(const char *text)
+{
+    return text && *text;
+}
+
+/* Settings that cannot be read may or may not name a base. */
+static bool is_wanted(const struct ppaml_open_request *request,
+                      const struct ppaml_settings *settings, bool are_sound)
+{
+    return !request->is_implicit || is_set(ppaml_open_request_base(request, settings)) ||
+           (!are_sound && (is_set(secure_getenv("PPAMLTRACER_OUTPUT")) ||
+                           is_set(secure_getenv("PPAMLTRACER_CONFIG"))));
+}
+
 static int set_up(struct ppaml_tracer *tracer, struct ppaml_open_request *request)
 {
     struct ppaml_recording *recording = tracer->recording;
     const struct ppaml_settings *settings = &recording->settings;
-    const char *base = request->base;
-    if (request->base_from_environment)
-        base = secure_getenv("PPAMLTRACER_TRACE_BASE");
-    base = settings->output ?: base;
-    if (request->base_from_environment && (!base || !*base)) {
+    const char *base = ppaml_open_request_base(request, settings);
+    if (request->base_from_environment && !is_set(base)) {
         request->failure = PPAML_OPEN_NO_BASE;
         return ppaml_fail(EINVAL, "PPAMLTRACER_TRACE_BASE is unset or empty; set it to the "
                                   "folder for the trace");
@@ -133,7 +153,8 @@ static int set_up(struct ppaml_tracer *tracer, struct ppaml_open_request *reques
     tracer->first_session = getsid(0);
     tracer->team = request->team;
     ppaml_describe(tracer);
-    if (recording->journal.out_of_memory)
+    if (recording->journal.out_of_memory ||
+        (request->is_implicit && !(tracer->base = strdup(base))))
         return ppaml_fail_memory();
     request->failure = PPAML_OPEN_FILES;
     /* It is too large for a small stack. */
@@ -153,16 +174,19 @@ static int open_shielded(ppaml_tracer_t *handle, struct ppaml_open_request *requ
     }
     tracer->recording = recording;
     int status = ppaml_settings_load(&recording->settings, request->settings);
-    if (!status && recording->settings.enable && !(status = set_up(tracer, request))) {
+    bool wanted = is_wanted(request, &recording->settings, status == 0);
+    if (!status && wanted && recording->settings.enable && !(status = set_up(tracer, request))) {
+        ppaml_annotate_tags(tracer, recording->settings.tags);
         ppaml_process_add(tracer);
         __atomic_store_n(&handle->private_state, tracer, __ATOMIC_RELEASE);
         return 0;
     }
     /* Few programs look at the result, and would run for hours without a trace. */
-    if (status && !recording->settings.quiet)
+    if (status && wanted && !recording->settings.quiet)
         ppaml_notice("not tracing: %s", ppaml_last_error());
     ppaml_recording_free(recording);
     free(tracer->folder);
+    free(tracer->base);
     free(tracer);
     return status;
 }

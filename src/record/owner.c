@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 #include "record/closing.h"
+#include "record/defaults.h"
+#include "record/extras.h"
 #include "record/phases.h"
 #include "record/team.h"
 #include "record/threads.h"
@@ -17,7 +19,8 @@ static int name_thread(struct ppaml_tracer *tracer, const char *name)
     bool named = false;
     if (!ppaml_self.busy) {
         ppaml_thread_set_busy(true);
-        struct ppaml_recorder *recorder = ppaml_thread_recorder(tracer);
+        struct ppaml_recorder *recorder =
+            ppaml_tracer_is_open(tracer) ? ppaml_thread_recorder(ppaml_tracer_host(tracer)) : NULL;
         named = recorder && ppaml_recorder_name_thread(recorder, name);
         ppaml_thread_set_busy(false);
     }
@@ -31,7 +34,13 @@ static int done(ppaml_tracer_t *handle)
 {
     struct ppaml_tracer *tracer = handle->private_state;
     const struct ppaml_team *team = tracer->team;
-    return team ? team->done(team, handle) : ppaml_tracer_close(tracer, true);
+    int status = 0;
+    if (tracer->host)
+        atomic_fetch_or(&tracer->gate, PPAML_CLOSED);
+    else
+        status = team ? team->done(team, handle) : ppaml_tracer_close(tracer, true);
+    ppaml_defaults_choose();
+    return status;
 }
 
 const struct ppaml_owner ppaml_this_copy = {.make_transition = ppaml_transition_make,
@@ -39,4 +48,7 @@ const struct ppaml_owner ppaml_this_copy = {.make_transition = ppaml_transition_
                                             .register_phase = ppaml_phases_register,
                                             .store_binding_cost = ppaml_phases_store_binding_cost,
                                             .name_thread = name_thread,
-                                            .done = done};
+                                            .done = done,
+                                            .unwind = ppaml_extras_unwind,
+                                            .begin_span = ppaml_extras_begin_span,
+                                            .end_span = ppaml_extras_end_span};

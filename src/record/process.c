@@ -44,6 +44,8 @@ static void mark_closed(struct ppaml_tracer **link)
 {
     struct ppaml_tracer *tracer = *link;
     atomic_fetch_or(&tracer->gate, PPAML_CLOSED);
+    if (tracer->adopter)
+        atomic_fetch_or(&tracer->adopter->gate, PPAML_CLOSED);
     *link = tracer->next;
     tracer->next = closed_tracers;
     closed_tracers = tracer;

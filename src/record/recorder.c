@@ -40,10 +40,16 @@ struct ppaml_recorder *ppaml_recorder_create(struct ppaml_tracer *tracer)
     return recorder;
 }
 
+static void clear_filters(struct ppaml_recorder *recorder)
+{
+    ppaml_filter_clear(&recorder->filter);
+    ppaml_filter_clear(&recorder->adopters_filter);
+}
+
 void ppaml_recorder_destroy(struct ppaml_recorder *recorder)
 {
     ppaml_recorder_stop_counting(recorder, false);
-    ppaml_filter_clear(&recorder->filter);
+    clear_filters(recorder);
     ppaml_folding_free(&recorder->folding);
     ppaml_lane_close(&recorder->lane);
     ppaml_pages_give_back(recorder, recorder->bytes);
@@ -128,7 +134,8 @@ static uint8_t *put_counts(struct ppaml_recorder *recorder, uint64_t *ticks)
     return at;
 }
 
-uint8_t *ppaml_recorder_stamp(struct ppaml_recorder *recorder, enum ppaml_record_code code)
+/* Gives the end of the counts, and the ticks since the previous record that has them. */
+PPAML_INLINE uint8_t *read_all(struct ppaml_recorder *recorder, uint64_t *ticks)
 {
     if (recorder->is_ordered)
         ppaml_clock_fence();
@@ -137,10 +144,25 @@ uint8_t *ppaml_recorder_stamp(struct ppaml_recorder *recorder, enum ppaml_record
                  (now = ppaml_clock_ticks(recorder->clock), ppaml_probe_is_still(&recorder->probe));
     uint8_t *at = still ? next_record(recorder) : put_counts(recorder, &now);
     int64_t passed = (int64_t)(now - recorder->last_ticks);
-    passed = passed < 0 ? 0 : passed; /* unfenced reads can swap, and cores can disagree */
-    recorder->last_ticks += (uint64_t)passed;
+    *ticks =
+        passed < 0 ? 0 : (uint64_t)passed; /* unfenced reads can swap, and cores can disagree */
+    recorder->last_ticks += *ticks;
+    return at;
+}
+
+uint8_t *ppaml_recorder_stamp(struct ppaml_recorder *recorder, enum ppaml_record_code code)
+{
+    uint64_t ticks;
+    uint8_t *at = read_all(recorder, &ticks);
     *at = (uint8_t)code;
-    return ppaml_put_number(at + 1, (uint64_t)passed);
+    return ppaml_put_number(at + 1, ticks);
+}
+
+uint8_t *ppaml_recorder_stamp_fields(struct ppaml_recorder *recorder, uint8_t **record)
+{
+    uint64_t ticks;
+    *record = read_all(recorder, &ticks);
+    return ppaml_put_number(ppaml_fields_of(*record), ticks);
 }
 
 static uint8_t *put_thread(const struct ppaml_recorder *recorder, uint8_t *at)
@@ -269,6 +291,13 @@ void ppaml_recorder_turn_over(struct ppaml_recorder *recorder)
         ppaml_recorder_commit(recorder, ppaml_recorder_stamp(recorder, PPAML_CODE_OWN), 2);
 }
 
+void ppaml_recorder_turn_over_now(struct ppaml_recorder *recorder)
+{
+    uint8_t *record, *end = ppaml_recorder_stamp_fields(recorder, &record);
+    ppaml_recorder_commit(recorder, ppaml_close_record(record, PPAML_CODE_MOMENT, end), 0);
+    ppaml_recorder_turn_over(recorder);
+}
+
 bool ppaml_recorder_drop(struct ppaml_recorder *recorder)
 {
     if (!recorder->dropping)
@@ -276,7 +305,7 @@ bool ppaml_recorder_drop(struct ppaml_recorder *recorder)
     bool may_retry = !ppaml_tracer_is_full(recorder->tracer);
     if (may_retry && !--recorder->drops_before_retry && make_room(recorder, 0)) {
         /* The gap ended the open calls, and their stops may have been dropped. */
-        ppaml_filter_clear(&recorder->filter);
+        clear_filters(recorder);
         recorder->dropping = false;
         recorder->skipped = 0;
         return false;
@@ -322,7 +351,7 @@ bool ppaml_recorder_leaves_out(struct ppaml_recorder *recorder, uint32_t phase, 
     if (!calls)
         return false; /* without memory, recording too much is the lesser harm */
     if (recorder->max_depth)
-        ppaml_filter_count(filter, calls, stop);
+        ppaml_filter_count(filter, phase, stop);
     if (stop && calls->hidden) {
         calls->hidden--;
     } else if (!stop && (recorder->paused || filter->depth > recorder->max_depth)) {
@@ -336,6 +365,27 @@ bool ppaml_recorder_leaves_out(struct ppaml_recorder *recorder, uint32_t phase, 
         return false;
     }
     recorder->skipped++;
+    return true;
+}
+
+bool ppaml_recorder_adopter_leaves_out(struct ppaml_recorder *recorder,
+                                       const struct ppaml_phase *phase, bool stop)
+{
+    struct ppaml_filter *filter = &recorder->adopters_filter;
+    if (recorder->adopter != phase->tracer)
+        ppaml_filter_clear(filter);
+    recorder->adopter = phase->tracer;
+    struct ppaml_filtered_phase *calls = ppaml_filter_phase(filter, phase->number);
+    if (!calls)
+        return false;
+    uint64_t max_depth = phase->tracer->adopted_settings->max_depth;
+    bool paused = ppaml_tracer_modes(phase->tracer) & PPAML_PAUSED;
+    if (max_depth)
+        ppaml_filter_count(filter, phase->number, stop);
+    if (stop ? !calls->hidden : !paused && filter->depth <= max_depth)
+        return false;
+    calls->hidden += stop ? -1 : 1;
+    *(paused ? &recorder->lane.header->paused_calls : &recorder->lane.header->deep_calls) += !stop;
     return true;
 }
 
@@ -404,7 +454,7 @@ void ppaml_recorder_end(struct ppaml_recorder *recorder)
         ppaml_recorder_commit(recorder, ppaml_recorder_stamp(recorder, PPAML_CODE_THREAD_END), 0);
     }
     ppaml_recorder_stop_counting(recorder, false);
-    ppaml_filter_clear(&recorder->filter);
+    clear_filters(recorder);
 }
 
 void ppaml_recorder_retire(struct ppaml_recorder *recorder)

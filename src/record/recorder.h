@@ -45,6 +45,9 @@ struct ppaml_recorder {
     uint64_t index, tid;
     uint64_t read_at[PPAML_MAX_TRACED]; /* the ticks of each counter's latest reading */
     uint64_t next_restore_ns;
+    uint64_t spans; /* begun */
+    const struct ppaml_tracer *adopter;
+    struct ppaml_filter adopters_filter;
     struct ppaml_folding folding;
 
     struct ppaml_recorder *next_of_thread, *next_of_tracer;
@@ -70,6 +73,9 @@ void ppaml_recorder_retire(struct ppaml_recorder *recorder);
 /* After a transition that used the room up. The time is booked as the tracer's own. */
 void ppaml_recorder_turn_over(struct ppaml_recorder *recorder);
 
+/* The same after a record that has no ticks. */
+void ppaml_recorder_turn_over_now(struct ppaml_recorder *recorder);
+
 /* Counts a transition as lost. False if there is room again, and it can be recorded after all. */
 bool ppaml_recorder_drop(struct ppaml_recorder *recorder);
 
@@ -81,9 +87,16 @@ void ppaml_recorder_follow_pause(struct ppaml_recorder *recorder, bool paused);
 /* Whether a pause or max_depth leaves the transition out; it is counted if so. */
 bool ppaml_recorder_leaves_out(struct ppaml_recorder *recorder, uint32_t phase, bool stop);
 
+/* The same for the own pause and max_depth of the phase's tracer, which is an adopter. */
+bool ppaml_recorder_adopter_leaves_out(struct ppaml_recorder *recorder,
+                                       const struct ppaml_phase *phase, bool stop);
+
 /* Reads the counters and the clock, and writes the counts, `code` and the ticks. The caller adds
  * the rest of the record and commits it. */
 uint8_t *ppaml_recorder_stamp(struct ppaml_recorder *recorder, enum ppaml_record_code code);
+
+/* The same for a record that begins with its length. The caller closes *record. */
+uint8_t *ppaml_recorder_stamp_fields(struct ppaml_recorder *recorder, uint8_t **record);
 
 /* Publishes what was written up to `end`, which will make so many events in the archive. */
 PPAML_INLINE void ppaml_recorder_commit(struct ppaml_recorder *recorder, const uint8_t *end,

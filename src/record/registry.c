@@ -13,20 +13,21 @@ static const char *name_of(const struct ppaml_journal *journal, const struct ppa
 }
 
 static struct ppaml_registered *slot_of(const struct ppaml_registry *registry,
-                                        const struct ppaml_journal *journal, const char *name)
+                                        const struct ppaml_journal *journal, unsigned kind,
+                                        const char *name)
 {
     for (size_t at = ppaml_intern_hash(name, strlen(name));; at++) {
         struct ppaml_registered *slot = &registry->slots[at & (registry->slot_count - 1)];
-        if (!slot->name_at || strcmp(name_of(journal, slot), name) == 0)
+        if (!slot->name_at || (slot->kind == kind && strcmp(name_of(journal, slot), name) == 0))
             return slot;
     }
 }
 
-const struct ppaml_registered *ppaml_registry_find(const struct ppaml_registry *registry,
-                                                   const struct ppaml_journal *journal,
-                                                   const char *name)
+struct ppaml_registered *ppaml_registry_find(const struct ppaml_registry *registry,
+                                             const struct ppaml_journal *journal, unsigned kind,
+                                             const char *name)
 {
-    const struct ppaml_registered *slot = registry->slots ? slot_of(registry, journal, name) : NULL;
+    struct ppaml_registered *slot = registry->slots ? slot_of(registry, journal, kind, name) : NULL;
     return slot && slot->name_at ? slot : NULL;
 }
 
@@ -48,7 +49,7 @@ bool ppaml_registry_reserve(struct ppaml_registry *registry, const struct ppaml_
 void ppaml_registry_add(struct ppaml_registry *registry, const struct ppaml_journal *journal,
                         struct ppaml_registered added)
 {
-    *slot_of(registry, journal, name_of(journal, &added)) = added;
+    *slot_of(registry, journal, added.kind, name_of(journal, &added)) = added;
     registry->names++;
 }
 

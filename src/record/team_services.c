@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "record/closing.h"
-#include "record/opening.h"
+#include "record/defaults.h"
 #include "record/owner.h"
 #include "record/process_lock.h"
 
@@ -11,7 +11,7 @@
 static int open_tracer(ppaml_tracer_t *handle, const char *base, const struct ppaml_team *team)
 {
     struct ppaml_open_request request = {.base = base, .owner = &ppaml_this_copy, .team = team};
-    return ppaml_tracer_open(handle, &request);
+    return ppaml_defaults_open(handle, &request);
 }
 
 static int store_offset(ppaml_tracer_t *handle, const struct ppaml_clock_offset *offset)

@@ -176,7 +176,7 @@ void ppaml_threads_forget(struct ppaml_tracer *tracer)
         ppaml_recorder_stop_counting(recorder, true);
         /* Another thread may have been moving its tables, so those are left mapped. */
         recorder->folding = (struct ppaml_folding){0};
-        recorder->filter = (struct ppaml_filter){0};
+        recorder->filter = recorder->adopters_filter = (struct ppaml_filter){0};
         ppaml_recorder_destroy(recorder);
     }
 }

@@ -46,15 +46,25 @@ bool ppaml_tracer_await_visitors(struct ppaml_tracer *tracer)
     return falls_to_zero(&tracer->visitors, 200000);
 }
 
-void ppaml_tracer_count_lost(struct ppaml_tracer *tracer, bool interrupting)
+static void count_in_header(struct ppaml_tracer *tracer, size_t offset)
 {
-    if (ppaml_tracer_modes(tracer) & PPAML_CLOSED)
+    if (!ppaml_tracer_is_open(tracer))
         return;
     atomic_fetch_add(&tracer->counting, 1);
     if (!(atomic_load(&tracer->gate) & PPAML_CLOSED))
-        atomic_fetch_add(interrupting ? &tracer->header->interrupting : &tracer->header->dropped,
-                         1);
+        atomic_fetch_add((_Atomic uint64_t *)((char *)tracer->header + offset), 1);
     atomic_fetch_sub(&tracer->counting, 1);
+}
+
+void ppaml_tracer_count_lost(struct ppaml_tracer *tracer, bool interrupting)
+{
+    count_in_header(tracer, interrupting ? offsetof(struct ppaml_process_header, interrupting)
+                                         : offsetof(struct ppaml_process_header, dropped));
+}
+
+void ppaml_tracer_count_refused(struct ppaml_tracer *tracer)
+{
+    count_in_header(tracer, offsetof(struct ppaml_process_header, refused));
 }
 
 void ppaml_tracer_refuse(struct ppaml_tracer *tracer, int cause)

@@ -21,6 +21,8 @@ enum {
     PPAML_STOPPED = 2, /* out of room: calls are dropped and counted */
     PPAML_CLOSED = 4,
     PPAML_MODES = 7,
+    /* An adopter has this in place of PPAML_STOPPED, once it may have left a call out. */
+    PPAML_ASKS_FILTER = PPAML_STOPPED,
 };
 
 enum ppaml_transition {
@@ -46,6 +48,9 @@ struct ppaml_owner {
     int (*store_binding_cost)(const struct ppaml_phase *phase, double nanoseconds);
     int (*name_thread)(struct ppaml_tracer *tracer, const char *name);
     int (*done)(ppaml_tracer_t *handle);
+    void (*unwind)(const struct ppaml_phase *phase);
+    void (*begin_span)(const struct ppaml_phase *phase, ppaml_span_t *span);
+    void (*end_span)(const struct ppaml_phase *phase, const ppaml_span_t *span);
 };
 
 struct ppaml_recording {
@@ -66,8 +71,8 @@ struct ppaml_recording {
     /* Under the process lock: */
     struct ppaml_journal journal;
     struct ppaml_registry registry;
-    uint32_t phases;
-    struct ppaml_process_file child; /* during a fork */
+    uint32_t names[PPAML_NAME_KINDS], marks, tags; /* how many there are */
+    struct ppaml_process_file child;               /* during a fork */
     int child_status;
 };
 
@@ -78,6 +83,7 @@ struct ppaml_tracer {
     const struct ppaml_owner *owner;
     const char *owner_mark;
     char *folder;
+    struct ppaml_tracer *host; /* whose recording it has adopted, or NULL; see adoption.h */
     /* Another copy of the library may look at the fields above, and no further. */
 
     _Atomic unsigned visitors;
@@ -88,7 +94,12 @@ struct ppaml_tracer {
     pid_t pid, first_session;
     const struct ppaml_team *team; /* or NULL */
     struct ppaml_process_header *header;
-    struct ppaml_tracer *next; /* under the process lock */
+    struct ppaml_settings *adopted_settings; /* an adopter's own */
+    char *base;                              /* as given, if it may be adopted */
+
+    /* Under the process lock: */
+    struct ppaml_tracer *next, *next_candidate;
+    struct ppaml_tracer *adopter; /* the latest, or NULL */
 };
 
 /* Its address tells this copy of the library from others. */
@@ -115,6 +126,17 @@ PPAML_INLINE unsigned ppaml_tracer_modes(const struct ppaml_tracer *tracer)
     return atomic_load_explicit(&tracer->gate, memory_order_relaxed) & PPAML_MODES;
 }
 
+PPAML_INLINE bool ppaml_tracer_is_open(const struct ppaml_tracer *tracer)
+{
+    return !(ppaml_tracer_modes(tracer) & PPAML_CLOSED);
+}
+
+/* The one that has its recording. All the functions below are for that. */
+PPAML_INLINE struct ppaml_tracer *ppaml_tracer_host(struct ppaml_tracer *tracer)
+{
+    return tracer->host ?: tracer;
+}
+
 /* Whether a thread that is not recording has no hope of room. */
 PPAML_INLINE bool ppaml_tracer_is_full(const struct ppaml_tracer *tracer)
 {
@@ -132,6 +154,9 @@ bool ppaml_tracer_await_visitors(struct ppaml_tracer *tracer);
 
 /* Counts a transition that has no recorder to count it. Needs no visit. */
 void ppaml_tracer_count_lost(struct ppaml_tracer *tracer, bool interrupting);
+
+/* The same for a call that gave a name, a mark or a tag past their limits. */
+void ppaml_tracer_count_refused(struct ppaml_tracer *tracer);
 
 /* For a visitor that cannot record. A `cause` that will not pass makes the tracer full. */
 void ppaml_tracer_refuse(struct ppaml_tracer *tracer, int cause);

@@ -145,12 +145,13 @@ PPAML_INLINE bool put_sums(uint8_t **at, struct ppaml_probe *probe)
     return true;
 }
 
-/* Every transition runs the same instructions here, so counts of them are exact. */
+/* Every transition runs the same instructions here, so counts of them are exact. Only a path that
+ * `watches` serves the fast clock. */
 PPAML_INLINE int record_counted(PATH_PARAMETERS, bool sums, bool watches)
 {
     struct ppaml_lane_cursor cursor = ppaml_lane_cursor(&recorder->lane);
     uint8_t *end = cursor.at + sizeof(uint64_t);
-    if (PPAML_LIKELY(recorder->is_ordered))
+    if (!watches || PPAML_LIKELY(recorder->is_ordered))
         ppaml_clock_fence();
     if (PPAML_UNLIKELY(
             !(sums ? put_sums(&end, &recorder->probe) : put_registers(&end, &recorder->probe))))
@@ -214,7 +215,7 @@ PPAML_INLINE int leave_out_deep(PATH_PARAMETERS)
         return path_filtered(PATH_ARGUMENTS);
     /* The phase need not be listed, since under max_depth every path asks the filter. */
     struct ppaml_filtered_phase *calls = &filter->phases[phase->number];
-    ppaml_filter_count(filter, calls, stop);
+    ppaml_filter_count(filter, phase->number, stop);
     calls->hidden += stop ? -1 : 1;
     recorder->lane.header->deep_calls += !stop;
     recorder->skipped++;
@@ -234,7 +235,7 @@ PPAML_INLINE int path_shallow(PATH_PARAMETERS)
     if (PPAML_UNLIKELY(!gate_is_open(phase, recorder) || phase->number >= filter->capacity ||
                        recorder->skipped | filter->phases[phase->number].hidden))
         return path_filtered(PATH_ARGUMENTS);
-    ppaml_filter_count(filter, &filter->phases[phase->number], stop);
+    ppaml_filter_count(filter, phase->number, stop);
     return record_watched(PATH_ARGUMENTS, now);
 }
 
@@ -319,7 +320,25 @@ static enum ppaml_path cheapest_path(const struct ppaml_recorder *recorder)
     if (need == PPAML_NEEDS_SUMS)
         return PPAML_PATH_SUMS;
     bool watches = recorder->probe.faults_group || recorder->probe.switches_group;
-    return watches ? PPAML_PATH_WATCHED_REGISTERS : PPAML_PATH_REGISTERS;
+    return watches || !recorder->is_ordered ? PPAML_PATH_WATCHED_REGISTERS : PPAML_PATH_REGISTERS;
+}
+
+struct ppaml_recorder *ppaml_transition_admit(struct ppaml_tracer *tracer)
+{
+    struct ppaml_recorder *recorder = ppaml_thread_recorder(tracer);
+    if (!recorder) {
+        ppaml_tracer_count_lost(tracer, false);
+        return NULL;
+    }
+    unsigned modes = ppaml_tracer_modes(tracer);
+    bool paused = modes & PPAML_PAUSED;
+    if (paused != recorder->paused && !(modes & PPAML_STOPPED))
+        ppaml_recorder_follow_pause(recorder, paused);
+    if ((modes & PPAML_STOPPED || recorder->dropping) && ppaml_recorder_drop(recorder))
+        return NULL;
+    recorder->gate = (uintptr_t)tracer + (recorder->paused ? PPAML_PAUSED : 0);
+    recorder->path = cheapest_path(recorder);
+    return recorder;
 }
 
 /* For a transition that meets anything unusual. */
@@ -331,20 +350,17 @@ static PPAML_NOINLINE int admit(const struct ppaml_phase *phase, enum ppaml_tran
         leave();
         return tracer->owner->make_transition(phase, kind, size);
     }
-    struct ppaml_recorder *recorder = ppaml_thread_recorder(tracer);
-    if (!recorder) {
-        ppaml_tracer_count_lost(tracer, false);
+    if (tracer->host && !ppaml_tracer_is_open(tracer))
         return leave();
-    }
-    unsigned modes = ppaml_tracer_modes(tracer);
-    bool paused = modes & PPAML_PAUSED;
-    if (paused != recorder->paused && !(modes & PPAML_STOPPED))
-        ppaml_recorder_follow_pause(recorder, paused);
-    if ((modes & PPAML_STOPPED || recorder->dropping) && ppaml_recorder_drop(recorder))
+    struct ppaml_recorder *recorder = ppaml_transition_admit(ppaml_tracer_host(tracer));
+    if (!recorder)
         return leave();
-    recorder->gate = (uintptr_t)tracer + (recorder->paused ? PPAML_PAUSED : 0);
-    recorder->path = cheapest_path(recorder);
-    return take_path(PATH_ARGUMENTS);
+    if (!tracer->host)
+        return take_path(PATH_ARGUMENTS);
+    if (ppaml_recorder_adopter_leaves_out(recorder, phase, kind == PPAML_STOP))
+        return leave();
+    struct ppaml_phase hosts = ppaml_phase_make(tracer->host, phase->number);
+    return take_path(&hosts, kind, size, recorder);
 }
 
 static PPAML_COLD int count_interrupting(const struct ppaml_phase *phase,
@@ -352,7 +368,8 @@ static PPAML_COLD int count_interrupting(const struct ppaml_phase *phase,
 {
     if (ppaml_tracer_is_foreign(phase->tracer))
         return phase->tracer->owner->make_transition(phase, kind, size);
-    ppaml_tracer_count_lost(phase->tracer, true);
+    if (ppaml_tracer_is_open(phase->tracer))
+        ppaml_tracer_count_lost(ppaml_tracer_host(phase->tracer), true);
     return 0;
 }
 
@@ -370,6 +387,16 @@ int ppaml_transition_make(const struct ppaml_phase *phase, enum ppaml_transition
                           uint64_t size)
 {
     return make(phase, kind, size);
+}
+
+int ppaml_transition_start(const ppaml_phase_t *handle)
+{
+    return make(ppaml_phase_of(handle), PPAML_START, 0);
+}
+
+int ppaml_transition_stop(const ppaml_phase_t *handle)
+{
+    return make(ppaml_phase_of(handle), PPAML_STOP, 0);
 }
 
 int ppaml_phase_start(ppaml_phase_t *handle)

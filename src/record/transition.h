@@ -9,4 +9,12 @@
 int ppaml_transition_make(const struct ppaml_phase *phase, enum ppaml_transition kind,
                           uint64_t size);
 
+/* The public start and stop, for this copy of the library. */
+int ppaml_transition_start(const ppaml_phase_t *handle);
+int ppaml_transition_stop(const ppaml_phase_t *handle);
+
+/* Gives the busy thread's recorder, once it has followed the tracer's modes. NULL if a record
+ * cannot be written, which is counted. */
+struct ppaml_recorder *ppaml_transition_admit(struct ppaml_tracer *tracer);
+
 #endif

@@ -115,7 +115,7 @@ def test_clock_offsets_are_applied(trace):
         otf2.DefWriter_WriteClockOffset(writer, 0, 500, 0.0)
         otf2.DefWriter_WriteClockOffset(writer, 10000, 1500, 0.0)
     exported = ppaml_trace("export", trace, "--to", "csv", "-o", "-").stdout
-    assert exported.splitlines()[1].endswith(",1600,1100,1100,0")
+    assert ",1600,1100,1100,0," in exported.splitlines()[1]
 
 
 def test_unusable_input(tmp_path):

@@ -2,6 +2,7 @@
 # A section is %D%/NAME/section.py, and adds what it needs to BENCH_NEEDS.
 include %D%/recording/module.mk
 include %D%/shapes/module.mk
+include %D%/named/module.mk
 include %D%/bounded/module.mk
 include %D%/growth/module.mk
 include %D%/counters/module.mk

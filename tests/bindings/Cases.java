@@ -1,3 +1,4 @@
+import com.galois.ppaml.tracer.DefaultTracer;
 import com.galois.ppaml.tracer.EnvironmentConfiguredTracer;
 import com.galois.ppaml.tracer.ExplicitlyConfiguredTracer;
 import com.galois.ppaml.tracer.Phase;
@@ -5,6 +6,7 @@ import com.galois.ppaml.tracer.Tracer;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
@@ -24,6 +26,19 @@ final class Cases {
         phase.stop();
         phase.close();
         tracer.close();
+    }
+
+    static void named(String base) {
+        var work = new CompletableFuture<Integer>();
+        Phase.named("waiting").span().closeAfter(work);
+        Phase.named("outer").close();
+        try (var call = Phase.named("outer").running()) {
+            DefaultTracer.add("bytes", 3);
+        }
+        CompletableFuture.runAsync(() -> work.complete(1)).join();
+        DefaultTracer.value("v", 1);
+        DefaultTracer.mark("m");
+        DefaultTracer.tag("k", "v");
     }
 
     static void scopes(String base) {

@@ -97,10 +97,29 @@ static void errors(const std::string &base)
     }
 }
 
+static ppaml::phase early("early"); // NOLINT(cert-err58-cpp): only its name's copy could throw
+
+static void named(const std::string &base)
+{
+    ppaml::tracer tracer(base);
+    ppaml::span moved;
+    {
+        PPAML_FUNCTION();
+        ppaml::scope call(early);
+        ppaml::span begun("waiting");
+        moved = std::move(begun);
+        ppaml::add("bytes", 3);
+    }
+    ppaml::value("v", 1);
+    ppaml::mark("m");
+    ppaml::tag("k", "v");
+}
+
 int main(int, char **argv) // NOLINT(bugprone-exception-escape): that fails the test
 {
     const std::string name = argv[1];
     (name == "unwind"     ? unwind
+     : name == "named"    ? named
      : name == "moves"    ? moves
      : name == "controls" ? controls
                           : errors)(argv[2]);

@@ -14,6 +14,7 @@ program fortran_cases
   call get_command_argument(2, base)
   select case (chosen)
   case ('names'); call names()
+  case ('named'); call named()
   case ('openmp'); call openmp()
   case ('errors'); call errors()
   case ('counters'); call counter_sets()
@@ -21,6 +22,28 @@ program fortran_cases
   end select
 
 contains
+
+  subroutine named()
+    type(ppaml_span_t) :: span
+    type(ppaml_phase_t), pointer :: outer
+    outer => ppaml_phase_named('outer')
+    call ppaml_span_begin(span, ppaml_phase_named('waiting'))
+    call ppaml_phase_start(outer)
+    call ppaml_begin('inner   ')
+    call ppaml_add('bytes', 1)
+    call ppaml_add('bytes', 2_int64)
+    call ppaml_end('inner')
+    call ppaml_begin('left')
+    call ppaml_phase_unwind(outer)
+    call ppaml_span_end(span)
+    call ppaml_value('v', 1.0)
+    call ppaml_mark('m')
+    call ppaml_tag('k', 'v')
+    call ppaml_add('cycles', 1, stat, errmsg)
+    print '(i0, 1x, a)', stat, trim(errmsg)
+    call ppaml_tracer_pause(ppaml_default_tracer())
+    call ppaml_begin('paused')
+  end subroutine
 
   subroutine names()
     type(ppaml_phase_t) :: padded, exact, hidden

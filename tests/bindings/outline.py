@@ -4,6 +4,8 @@ from pathlib import Path
 
 import otf2
 
+import product
+
 
 def threads(trace):
     """(process, thread, calls) for each thread with calls. The calls are written `outer(inner())`,
@@ -14,8 +16,8 @@ def threads(trace):
             if isinstance(event, otf2.events.Enter):
                 text = event.region.name + "("
             elif isinstance(event, otf2.events.Leave):
-                marks = {each.name for each in event.attributes or ()} - {"ppaml::skipped"}
-                text = "!)" if marks else ")"
+                traits = {each.name for each in event.attributes or ()} - {"ppaml::skipped"}
+                text = "!)" if traits else ")"
             elif isinstance(event, otf2.events.ParameterUnsignedInt):
                 text = f"[{event.value}]"
             else:
@@ -29,3 +31,11 @@ def of(trace):
     """The calls of a trace with one thread."""
     (_, _, calls), = threads(trace)
     return calls
+
+
+def assert_has_numbers(trace, phase):
+    """Each binding's case adds 3 bytes in the phase, and gives a value, a mark and a tag."""
+    assert product.rows_by_phase(trace)[phase]["counters"]["bytes"]["inclusive"] == 3
+    assert product.report(trace)["trace"]["tags"] == {"k": "v"}
+    exported = product.ppaml_trace("export", trace, "--to", "csv", "-o", "-").stdout
+    assert ",value,1\n" in exported and ",mark,\n" in exported

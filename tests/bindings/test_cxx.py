@@ -64,3 +64,9 @@ def test_without_exceptions_a_failure_is_printed(tmp_path):
     assert "did you mean 'max_depth'" in build_and_run(
         tmp_path, "-std=c++11", "-fno-exceptions", f"-L{libraries}", f"-Wl,-rpath,{libraries}",
         "-lppamltracer")
+
+
+def test_named_phases_follow_a_later_tracer_and_spans_move(tmp_path):
+    run_case("named", tmp_path)
+    assert [calls for _, _, calls in outline.threads(tmp_path)] == ["named(early())", "waiting()"]
+    outline.assert_has_numbers(tmp_path, "early")

@@ -115,3 +115,10 @@ def test_init_mpi_hands_on_the_communicator(tmp_path, options, comm_kind):
         tmp_path, *options, "-I", product.BUILD, "main.f90", "stand_in.o",
         "-lppamltracer-fortran-mpi", "-lppamltracer-fortran"))
     assert (result.stderr, result.stdout) == ("base|1140850688", "-15\n")
+
+
+def test_names_spans_and_numbers_need_no_tracer(run_case, tmp_path):
+    assert "an amount cannot be called 'cycles'" in run_case("named", output=tmp_path).stdout
+    assert {calls for _, _, calls in outline.threads(tmp_path)} == {"outer(inner()left())",
+                                                                    "waiting()"}
+    outline.assert_has_numbers(tmp_path, "inner")

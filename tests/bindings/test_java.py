@@ -113,3 +113,9 @@ def test_static_tls_that_is_used_up(classes, tmp_path):
 def test_a_missing_jni_library_names_the_option(classes, tmp_path):
     message = java(classes, f"-Djava.library.path={tmp_path}", "Host", JAR, tmp_path)[0]
     assert "Run with -Djava.library.path=" in message
+
+
+def test_names_spans_and_numbers_need_no_tracer(run_case, tmp_path):
+    assert run_case("named", "") == run_case("named", "", output=tmp_path) == []
+    assert {calls for _, _, calls in outline.threads(tmp_path)} == {"outer()", "waiting()"}
+    outline.assert_has_numbers(tmp_path, "outer")

@@ -145,7 +145,7 @@ def test_the_decorator_records_whenever_the_tracer_is_open(tmp_path):
     assert outline.of(tmp_path / "trace") == "count([2]count([1]count([0])))basename()"
 
 
-def test_the_decorator_spans_generators_and_coroutines(tmp_path):
+def test_the_decorator_follows_generators_and_coroutines(tmp_path):
     with Tracer(tmp_path) as tracer:
         @tracer.traced("generator")
         def generator():
@@ -168,7 +168,8 @@ def test_the_decorator_spans_generators_and_coroutines(tmp_path):
         for unsuitable in asynchronous_generator, Tracer, staticmethod(run):
             with pytest.raises(TypeError, match="cannot trace"):
                 tracer.traced(unsuitable)
-    assert outline.of(tmp_path) == "generator(sent())coroutine(resumed())"
+    assert {thread: calls for _, thread, calls in outline.threads(tmp_path)} == {
+        "Main thread": "generator()generator(sent())resumed()", "Spans": "coroutine()"}
 
 
 @pytest.mark.parametrize("name, function, size, words", [
@@ -183,7 +184,7 @@ def test_a_misused_decorator_fails_at_once(name, function, size, words):
 
 
 def test_a_block_used_as_a_decorator_points_to_the_decorator():
-    with pytest.raises(TypeError, match="use @tracer.traced"):
+    with pytest.raises(TypeError, match="use traced"):
         Tracer().phase("step")(len)
 
 

@@ -2,13 +2,15 @@
  * AT_ONCE is set. Time passes only when a script says so, and while the tracer writes a file.
  *
  * +N starts phase N, -N stops it, *N:SIZE starts it with a size, tN lets N nanoseconds pass, wN
- * writes N times to the word that is counted if WATCH is set, p and r pause and resume, k kills. */
+ * writes N times to the word that is counted if WATCH is set, p and r pause and resume, k kills, uN
+ * unwinds, aK:N adds N to the amount aK. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <ppaml/tracer.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +27,7 @@ enum {
     WRITING_NS = 777
 };
 
-static __thread uint64_t now_ns = 1000000000;
+static __thread uint64_t now_ns = 1000000000, writing_ns = WRITING_NS;
 static _Atomic uint64_t latest_end_ns = 1000000000;
 static pthread_barrier_t all_recorded;
 static volatile uint64_t watched;
@@ -54,10 +56,21 @@ REPLACES int open(const char *path, int flags, ...)
 
 REPLACES ssize_t pwritev(int fd, const struct iovec *parts, int count, off_t offset)
 {
-    now_ns += WRITING_NS;
+    now_ns += writing_ns;
     return syscall(SYS_pwritev, fd, parts, count, offset, 0);
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+
+/* A name's first use writes to the journal, inside whatever call is open. That takes no time here.
+ */
+static void add(char digit, uint64_t amount)
+{
+    static __thread bool is_known[10];
+    writing_ns = is_known[digit - '0'] ? WRITING_NS : 0;
+    ppaml_add((char[]){'a', digit, '\0'}, amount);
+    is_known[digit - '0'] = true;
+    writing_ns = WRITING_NS;
+}
 
 static void take(const char *word)
 {
@@ -69,6 +82,10 @@ static void take(const char *word)
         ppaml_phase_start_sized(&phases[number], strtoull(end + 1, NULL, 10));
     else if (*word == '-')
         ppaml_phase_stop(&phases[number]);
+    else if (*word == 'u')
+        ppaml_phase_unwind(&phases[number]);
+    else if (*word == 'a')
+        add(word[1], strtoull(end + 1, NULL, 10));
     else if (*word == 't')
         now_ns += number;
     else if (*word == 'p')

@@ -3,6 +3,7 @@
 import collections
 import json
 import math
+import re
 
 import pytest
 from programs import Thread, exported, random_program, record
@@ -19,7 +20,8 @@ EXACT = ["calls", "unfinished", "inclusive_ns", "exclusive_ns", "min_ns", "max_n
 
 
 def exact_part(row):
-    return [row[field] for field in EXACT] + list(row["counters"].values())
+    return [row[field] for field in EXACT] + sorted(
+        (name[:4], *count.values()) for name, count in row["counters"].items())
 
 
 def assert_percentiles(row, durations):
@@ -39,14 +41,19 @@ def assert_equals_model(trace, threads, watch):
         row, durations = rows[phase], [call.ns for call in calls if not call.unfinished]
         outermost = [call for call in calls if call.depth == 1]
         assert (row["calls"], row["unfinished"]) == (len(calls), len(calls) - len(durations))
-        assert row["inclusive_ns"] == sum(call.ns for call in outermost)
-        assert row["exclusive_ns"] == sum(call.exclusive_ns for call in calls)
         assert row["min_ns"] == min(durations, default=None)
-        assert row["max_ns"] == max(call.ns for call in calls)
-        assert [count["inclusive"] for count in row["counters"].values()] == (
-            [sum(call.writes for call in outermost)] if watch else [])
         if durations:
             assert_percentiles(row, durations)
+        if row["unfinished"] and any(phase in thread.strays for thread in threads):
+            assert row["inclusive_ns"] is None
+            continue
+        assert row["inclusive_ns"] == sum(call.ns for call in outermost)
+        assert row["exclusive_ns"] == sum(call.exclusive_ns for call in calls)
+        assert row["max_ns"] == max(call.ns for call in calls)
+        counts = {name[:4]: count["inclusive"] for name, count in row["counters"].items()}
+        assert counts == ({"mem:": sum(call.writes for call in outermost)} if watch else {}) | {
+            name: sum(call.amounts[name] for call in outermost)
+            for thread in threads for name in thread.amounts}
 
 
 def assert_same_reports(trace, whole):
@@ -67,7 +74,7 @@ def single_calls(trace):
     """Without what differs between runs: the threads' order, and the tracer's own time."""
     return collections.Counter(
         (call["phase"], call["size"], call["unfinished"], call["duration_ns"],
-         *(value for name, value in call.items() if name.startswith("mem:") and "excl" not in name))
+         *(call[name] for name in sorted(call) if re.fullmatch(r"mem:.*w|a\d", name)))
         for call in exported(trace))
 
 
@@ -98,7 +105,7 @@ def test_random_programs_have_the_same_totals_whatever_is_kept(tmp_path, seed):
         if way != "full":
             assert not shown - all_calls, way
         if way == "long":
-            assert all(int(call[3]) < 3000 for call in all_calls - shown)
+            assert all(int(call[3] or 0) < 3000 for call in all_calls - shown)
         if way == "summary":
             assert not shown
 

@@ -97,17 +97,17 @@ START_TEST(nothing_is_merged_within_the_budget)
 }
 END_TEST
 
-START_TEST(a_merge_keeps_absence_and_marks)
+START_TEST(a_merge_keeps_absence_and_traits)
 {
     struct ppaml_track track = {.budget = 1, .value_count = 3};
     struct ppaml_slice first = ppaml_slice_of(0, 0, 1), second = ppaml_slice_of(0, 1, 2);
-    first.marks = 1;
-    second.marks = 4;
+    first.traits = 1;
+    second.traits = 4;
     ck_assert_int_eq(ppaml_track_add(&track, 0, &first, (double[]){NAN, 0, 3}), 0);
     ck_assert_int_eq(ppaml_track_add(&track, 0, &second, (double[]){5, NAN, 4}), 0);
 
     const struct ppaml_track_row *row = track.rows.items;
-    ck_assert_uint_eq(row->slices.items[0].marks, 5);
+    ck_assert_uint_eq(row->slices.items[0].traits, 5);
     ck_assert_double_nan(row->values.items[0]);
     ck_assert_double_nan(row->values.items[1]);
     ck_assert_double_eq(row->values.items[2], 7);
@@ -121,7 +121,7 @@ Suite *unit_suite(void)
     TCase *cases = tcase_create("reduction");
     tcase_add_loop_test(cases, every_call_is_in_exactly_one_slice, 0, 6);
     tcase_add_test(cases, nothing_is_merged_within_the_budget);
-    tcase_add_test(cases, a_merge_keeps_absence_and_marks);
+    tcase_add_test(cases, a_merge_keeps_absence_and_traits);
     suite_add_tcase(suite, cases);
     return suite;
 }

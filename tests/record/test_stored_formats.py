@@ -8,7 +8,11 @@ tests' driver, with keep = 64K:
     +outer repeat=10 size=7 +inner touch=5 sleep=2 -inner size=0
         repeat=30000 +tiny -tiny end end kill
 
-Its file of blocks is cut after the last that counts.
+Its file of blocks is cut after the last that counts. The spool with spans is of these words for
+tests/named/words:
+
+    span=open=1 span=s begin=a add=bytes=5 value=v=0.5 begin=b unwind=a thread{ span_end=0 }
+        mark=here tag=k=v kill
 """
 
 import shutil
@@ -74,6 +78,17 @@ def test_stored_totals_open(tmp_path, name):
         "rows"]] == [7]
     shown = otf2_print.calls(trace)
     assert shown["outer"] == 1 and shown["inner"] > 0 and 0 < shown["tiny"] < 3000
+
+
+def test_stored_spans_and_numbers_open(tmp_path):
+    trace = unpack("spool-2-spans", tmp_path)
+    rows = product.rows_by_phase(trace)
+    assert {phase: (row["span"], row["unfinished"]) for phase, row in rows.items()} == {
+        "open": (True, 1), "s": (True, 0), "a": (False, 0), "b": (False, 0)}
+    assert rows["a"]["counters"]["bytes"]["inclusive"] == 5
+    assert product.report(trace)["trace"]["tags"] == {"k": "v"}
+    exported = product.ppaml_trace("export", trace, "--to", "csv", "-o", "-").stdout
+    assert ",value,0.5" in exported and ",here," in exported
 
 
 @pytest.mark.parametrize("harm, words", [

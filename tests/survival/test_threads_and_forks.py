@@ -14,7 +14,10 @@ def test_many_short_threads():
     result = drive(f"init=trace repeat={count // 4} repeat=4 thread +a -a end end join end "
                    "open=200 done", under=FEW_DESCRIPTORS)
     assert result.stdout + result.stderr == ""
-    assert calls_by_thread() == [[1, 1]] * count
+    locations = calls_by_thread()  # past 1,000, threads share them
+    assert min(count, 1000) <= len(locations) <= min(count, 1004)
+    assert [sum(each) for each in zip(*locations)] == [count, count]
+    assert [row["calls"] for row in product.report("trace", "--by", "thread")["rows"]] == [1] * count
 
 
 def test_500_live_threads_leave_the_program_its_descriptors():

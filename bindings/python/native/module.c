@@ -93,8 +93,10 @@ PyMODINIT_FUNC PyInit__native(void)
     PyUnstable_Module_SetGIL(module, Py_MOD_GIL_NOT_USED);
 #endif
     ppaml_py_scope_type = add_type(module, &ppaml_py_scope_spec);
-    if (!ppaml_py_scope_type || !add_type(module, &ppaml_py_phase_spec) ||
-        !add_type(module, &ppaml_py_tracer_spec) || !add_type(module, &ppaml_py_counters_spec) ||
+    ppaml_py_span_type = ppaml_py_scope_type ? add_type(module, &ppaml_py_span_spec) : NULL;
+    if (!ppaml_py_span_type || PyModule_AddFunctions(module, ppaml_py_annotations) != 0 ||
+        !add_type(module, &ppaml_py_phase_spec) || !add_type(module, &ppaml_py_tracer_spec) ||
+        !add_type(module, &ppaml_py_counters_spec) ||
         PyModule_AddStringConstant(module, "BINDIR", PPAML_BINDIR) != 0)
         Py_CLEAR(module);
     return module;

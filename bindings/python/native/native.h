@@ -34,8 +34,11 @@
 #define PPAML_PY_METHOD(function) ((PyCFunction)(void (*)(void))(function))
 
 extern PyType_Spec ppaml_py_tracer_spec, ppaml_py_phase_spec, ppaml_py_scope_spec,
-    ppaml_py_counters_spec;
-extern PyTypeObject *ppaml_py_scope_type;
+    ppaml_py_span_spec, ppaml_py_counters_spec;
+extern PyTypeObject *ppaml_py_scope_type, *ppaml_py_span_type;
+
+/* The module's functions add, value, mark and tag. */
+extern PyMethodDef ppaml_py_annotations[];
 
 /* These raise an exception of ppamltracer._errors with ppaml_last_error's text, and give NULL. */
 PyObject *ppaml_py_raise(const char *class_name);
@@ -71,9 +74,30 @@ PyObject *ppaml_py_set_cost(PyObject *module, PyObject *args);
 /* Tells the library what a call of the phase costs in that use. 0 does nothing. */
 void ppaml_py_state_cost(ppaml_phase_t *phase, unsigned use);
 
-/* The context manager of one phase. It is inert until it is defined. */
+/* The context manager of one phase. It is inert until it is defined. With no tracer, it follows the
+ * default one. */
 PyObject *ppaml_py_scope_new(void);
 bool ppaml_py_scope_define(PyObject *self, ppaml_tracer_t *tracer, PyObject *name);
+
+/* A Span of the scope's phase, which has begun. */
+PyObject *ppaml_py_scope_span(PyObject *self);
+PyObject *ppaml_py_span_begin(ppaml_phase_t *phase);
+void ppaml_py_span_end(PyObject *span);
+
+/* Whether the running frame is a coroutine's, remembered for the latest code. Zero-initialise. */
+struct ppaml_py_frame_memo {
+    PyObject *code;
+    bool is_coroutine;
+};
+
+/* Gives a borrowed reference to the running frame if it is a coroutine's, else NULL. */
+PyObject *ppaml_py_coroutine_frame(struct ppaml_py_frame_memo *memo);
+
+/* `open` is a dict: for each frame, the spans that its `with` blocks have begun. The first gives
+ * false with an exception. The second gives 1, 0 if the running frame has none, or -1 with an
+ * exception. */
+bool ppaml_py_begin_in_frame(PyObject *open, PyObject *frame, ppaml_phase_t *phase);
+int ppaml_py_end_in_frame(PyObject *open);
 
 /* The scope for tracer.phase(name, ...), whose further arguments are at most a size. */
 PyObject *ppaml_py_scope_for_named(PyObject *self, PyObject *const *args, Py_ssize_t positional,

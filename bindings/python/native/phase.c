@@ -3,11 +3,17 @@
 
 #include <stdatomic.h>
 
-/* A scope keeps nothing about a call, so one object serves every thread and depth of recursion. */
+/* A scope keeps nothing about a call that is no span, so one object serves every thread and depth
+ * of recursion. */
 typedef struct scope {
     PyObject ob_base;
-    ppaml_phase_t phase;
+    ppaml_phase_t *_Atomic phase; /* `own`, or a named one; NULL until that is first used */
+    ppaml_phase_t own;
+    PyObject *name;        /* as bytes, if it follows the default tracer */
     atomic_uint first_use; /* as ppaml_py_use numbers it, or 0 */
+    void *_Atomic costed;  /* the phase's state when the library was last told its cost */
+    struct ppaml_py_frame_memo memo;
+    PyObject *open_spans;
     struct scope *unsized; /* for a sized scope: the one that holds the phase */
     uint64_t size;
 } scope;
@@ -21,7 +27,10 @@ PyTypeObject *ppaml_py_scope_type;
 
 PyObject *ppaml_py_scope_new(void)
 {
-    return PyType_GenericAlloc(ppaml_py_scope_type, 0);
+    scope *self = (scope *)PyType_GenericAlloc(ppaml_py_scope_type, 0);
+    if (self && !(self->open_spans = PyDict_New()))
+        Py_CLEAR(self);
+    return (PyObject *)self;
 }
 
 bool ppaml_py_scope_define(PyObject *self, ppaml_tracer_t *tracer, PyObject *name)
@@ -30,13 +39,30 @@ bool ppaml_py_scope_define(PyObject *self, ppaml_tracer_t *tracer, PyObject *nam
     if (!bytes)
         return false;
     scope *defined = (scope *)self;
-    int status = ppaml_phase_init(tracer, &defined->phase, PyBytes_AsString(bytes));
+    if (!tracer) {
+        defined->name = bytes;
+        return true;
+    }
+    defined->phase = &defined->own;
+    int status = ppaml_phase_init(tracer, &defined->own, PyBytes_AsString(bytes));
     Py_DECREF(bytes);
     if (status)
         ppaml_py_raise("OTFWriterPhaseDefinitionError");
-    else
-        ppaml_py_state_cost(&defined->phase, defined->first_use);
     return status == 0;
+}
+
+/* Looking a name up may open the default tracer, which an import should not do. */
+static inline ppaml_phase_t *phase_of(scope *self)
+{
+    ppaml_phase_t *found = atomic_load_explicit(&self->phase, memory_order_acquire);
+    return __builtin_expect(!!found, 1)
+               ? found
+               : (self->phase = ppaml_phase_named(PyBytes_AsString(self->name)));
+}
+
+PyObject *ppaml_py_scope_span(PyObject *self)
+{
+    return ppaml_py_span_begin(phase_of((scope *)self));
 }
 
 /* Keywords in source code are interned, so the first test nearly always settles it. */
@@ -70,9 +96,23 @@ static inline int take_size(const char *function, PyObject *const *args, Py_ssiz
 static inline void note_use(scope *self, enum ppaml_py_way way, bool is_sized)
 {
     unsigned earlier = atomic_load_explicit(&self->first_use, memory_order_relaxed);
-    if (__builtin_expect(!earlier, 0) &&
-        atomic_compare_exchange_strong(&self->first_use, &earlier, ppaml_py_use(way, is_sized)))
-        ppaml_py_state_cost(&self->phase, self->first_use);
+    if (__builtin_expect(!earlier, 0))
+        atomic_compare_exchange_strong(&self->first_use, &earlier, ppaml_py_use(way, is_sized));
+}
+
+/* Each tracer that the phase comes to is told its cost. */
+static inline void start(scope *self, bool is_sized, uint64_t size)
+{
+    ppaml_phase_t *started = phase_of(self);
+    void *state = __atomic_load_n(&started->private_state, __ATOMIC_RELAXED);
+    if (__builtin_expect(state != atomic_load_explicit(&self->costed, memory_order_relaxed), 0)) {
+        self->costed = state;
+        ppaml_py_state_cost(started, self->first_use);
+    }
+    if (is_sized)
+        ppaml_phase_start_sized(started, size);
+    else
+        ppaml_phase_start(started);
 }
 
 static inline PyObject *scope_for_block(scope *self, enum ppaml_py_way way, const char *function,
@@ -100,32 +140,50 @@ PyObject *ppaml_py_scope_for_named(PyObject *self, PyObject *const *args, Py_ssi
     return scope_for_block((scope *)self, PPAML_PY_NAMED, "phase", args, positional, keywords);
 }
 
+static inline PyObject *coroutine_frame(scope *own)
+{
+    PPAML_PY_LOCK(own);
+    return ppaml_py_coroutine_frame(&own->memo);
+}
+
+/* In a coroutine's own frame a block may be left open while other tasks run, so it is a span. */
 static PyObject *scope_enter(scope *self, PyObject *Py_UNUSED(none))
 {
-    if (self->unsized)
-        ppaml_phase_start_sized(&self->unsized->phase, self->size);
-    else
-        ppaml_phase_start(&self->phase);
+    scope *own = self->unsized ?: self;
+    PyObject *frame = coroutine_frame(own);
+    if (!frame)
+        start(own, own != self, self->size);
+    else if (!ppaml_py_begin_in_frame(own->open_spans, frame, phase_of(own)))
+        return NULL;
     return Py_NewRef(Py_None);
 }
 
 static PyObject *scope_exit(scope *self, PyObject *const *Py_UNUSED(exception),
                             Py_ssize_t Py_UNUSED(count))
 {
-    ppaml_phase_stop(self->unsized ? &self->unsized->phase : &self->phase);
-    return Py_NewRef(Py_None);
+    scope *own = self->unsized ?: self;
+    int ended = PyDict_Size(own->open_spans) ? ppaml_py_end_in_frame(own->open_spans) : 0;
+    if (!ended)
+        ppaml_phase_stop(phase_of(own));
+    return ended < 0 ? NULL : Py_NewRef(Py_None);
 }
 
 static PyObject *scope_call(scope *Py_UNUSED(self), PyObject *Py_UNUSED(args),
                             PyObject *Py_UNUSED(keywords))
 {
     return PyErr_Format(PyExc_TypeError,
-                        "this is for a `with` block; as a decorator, use @tracer.traced(name)");
+                        "this is for a `with` block; as a decorator, use traced(name)");
 }
 
 static void scope_dealloc(scope *self)
 {
-    Py_XDECREF(self->unsized);
+    if (self->unsized) {
+        Py_DECREF(self->unsized);
+    } else {
+        Py_XDECREF(self->name);
+        Py_XDECREF(self->memo.code);
+        Py_XDECREF(self->open_spans);
+    }
     PyObject_Free(self);
     Py_DECREF(ppaml_py_scope_type);
 }
@@ -178,22 +236,28 @@ static PyObject *phase_start(phase *self, PyObject *const *args, Py_ssize_t posi
                              PyObject *keywords)
 {
     scope *own = scope_of(self);
-    uint64_t size;
+    uint64_t size = 0;
     int is_sized = own ? take_size("start", args, positional, keywords, &size) : -1;
     if (is_sized < 0)
         return NULL;
     note_use(own, PPAML_PY_START, is_sized);
-    if (is_sized)
-        ppaml_phase_start_sized(&own->phase, size);
-    else
-        ppaml_phase_start(&own->phase);
+    start(own, is_sized, size);
     return Py_NewRef(Py_None);
 }
 
 static PyObject *phase_stop(phase *self, PyObject *Py_UNUSED(none))
 {
     scope *own = scope_of(self);
-    return own ? scope_exit(own, NULL, 0) : NULL;
+    if (!own)
+        return NULL;
+    ppaml_phase_stop(phase_of(own));
+    return Py_NewRef(Py_None);
+}
+
+static PyObject *phase_span(phase *self, PyObject *Py_UNUSED(none))
+{
+    scope *own = scope_of(self);
+    return own ? ppaml_py_scope_span(&own->ob_base) : NULL;
 }
 
 static PyObject *phase_note_decorator(phase *self, PyObject *is_sized)
@@ -219,6 +283,8 @@ static PyMethodDef phase_methods[] = {
      "start($self, /, size=None)\n--\n\nStarts one call, where a `with` block does not fit."},
     {"stop", PPAML_PY_METHOD(phase_stop), METH_NOARGS,
      "stop($self, /)\n--\n\nStops this phase's latest open call on this thread."},
+    {"span", PPAML_PY_METHOD(phase_span), METH_NOARGS,
+     "span($self, /)\n--\n\nBegins a Span of the phase."},
     {"_note_decorator", PPAML_PY_METHOD(phase_note_decorator), METH_O, NULL},
     {0},
 };

@@ -7,6 +7,7 @@ typedef struct {
     PyObject ob_base;
     ppaml_tracer_t handle;
     bool is_open;
+    bool is_default;  /* it is never opened, and its phases follow the default tracer */
     const char *path; /* the library's; NULL until the first open */
     PyObject *scopes; /* by name; they outlast a close, since decorators hold them */
 } tracer;
@@ -25,11 +26,11 @@ static void tracer_dealloc(tracer *self)
     ppaml_py_free(&self->ob_base);
 }
 
-static bool define_known_phases(tracer *self)
+static bool define_known_phases(tracer *self, ppaml_tracer_t *handle)
 {
     PyObject *name, *scope;
     for (Py_ssize_t at = 0; PyDict_Next(self->scopes, &at, &name, &scope);)
-        if (!ppaml_py_scope_define(scope, &self->handle, name))
+        if (!ppaml_py_scope_define(scope, handle, name))
             return false;
     return true;
 }
@@ -53,7 +54,7 @@ static PyObject *tracer_open(tracer *self, PyObject *args)
     int status = ppaml_tracer_init_with(&self->handle, base, settings);
     if (status)
         return ppaml_py_raise(init_error(status));
-    if (!define_known_phases(self)) {
+    if (!define_known_phases(self, &self->handle)) {
         ppaml_tracer_done(&self->handle);
         return NULL;
     }
@@ -75,6 +76,18 @@ static PyObject *tracer_close(tracer *self, PyObject *Py_UNUSED(none))
     return status ? ppaml_py_raise("OTFWriterCloseError") : Py_NewRef(Py_None);
 }
 
+static PyObject *tracer_take_phases_of(tracer *self, tracer *closed)
+{
+    PPAML_PY_LOCK(closed);
+    return define_known_phases(closed, &self->handle) ? Py_NewRef(Py_None) : NULL;
+}
+
+static PyObject *tracer_follow_default(tracer *self, PyObject *Py_UNUSED(none))
+{
+    self->is_default = true;
+    return Py_NewRef(Py_None);
+}
+
 static PyObject *add_scope(tracer *self, PyObject *name)
 {
     PPAML_PY_LOCK(self);
@@ -85,7 +98,7 @@ static PyObject *add_scope(tracer *self, PyObject *name)
     scope = ppaml_py_scope_new();
     if (!scope)
         return NULL;
-    bool added = ppaml_py_scope_define(scope, &self->handle, name) &&
+    bool added = ppaml_py_scope_define(scope, self->is_default ? NULL : &self->handle, name) &&
                  PyDict_SetItem(self->scopes, name, scope) == 0;
     Py_DECREF(scope);
     return added ? scope : NULL;
@@ -110,6 +123,12 @@ static PyObject *tracer_phase(tracer *self, PyObject *const *args, Py_ssize_t po
         return PyErr_Format(PyExc_TypeError, "phase() takes a name first, with no keyword");
     PyObject *scope = find_scope(self, args[0]);
     return scope ? ppaml_py_scope_for_named(scope, args + 1, positional - 1, keywords) : NULL;
+}
+
+static PyObject *tracer_span(tracer *self, PyObject *name)
+{
+    PyObject *scope = find_scope(self, name);
+    return scope ? ppaml_py_scope_span(scope) : NULL;
 }
 
 static PyObject *tracer_pause(tracer *self, PyObject *Py_UNUSED(none))
@@ -169,6 +188,10 @@ static PyMethodDef methods[] = {
     {"phase", PPAML_PY_METHOD(tracer_phase), METH_FASTCALL | METH_KEYWORDS,
      "phase($self, name, /, size=None)\n--\n\n"
      "A context manager for one call of the named phase, with its problem size if one is given."},
+    {"span", PPAML_PY_METHOD(tracer_span), METH_O,
+     "span($self, name, /)\n--\n\nBegins a Span of the named phase."},
+    {"_take_phases_of", PPAML_PY_METHOD(tracer_take_phases_of), METH_O, NULL},
+    {"_follow_default", PPAML_PY_METHOD(tracer_follow_default), METH_NOARGS, NULL},
     {"pause", PPAML_PY_METHOD(tracer_pause), METH_NOARGS,
      "pause($self, /)\n--\n\nLeaves every thread's new calls out, until resume()."},
     {"resume", PPAML_PY_METHOD(tracer_resume), METH_NOARGS,

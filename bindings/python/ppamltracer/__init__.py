@@ -1,9 +1,9 @@
 """Phase tracing into OTF2, with performance counters.
 
-    with ppamltracer.Tracer("report") as tracer:
-        with tracer.phase("sort", size=len(items)):
-            items.sort()
-    calls = ppamltracer.load("report")
+    with ppamltracer.phase("sort", size=len(items)):
+        items.sort()
+
+Run it under `ppaml-trace record`, or inside `with ppamltracer.Tracer("trace"):`.
 """
 
 try:
@@ -13,6 +13,7 @@ except ImportError as error:
     raise with_cure(error) from None
 
 from ._counters import Counters
+from ._default import phase, span, traced
 from ._errors import (
     ClockAcquisitionError, ConfigurationError, CounterError, OTFError, OTFManagerError,
     OTFManagerInitializationError, OTFWriterCloseError, OTFWriterEntryError, OTFWriterError,
@@ -21,10 +22,12 @@ from ._errors import (
     UndefinedTracerBasePathError, UnwrappedCErrorWarning,
 )
 from ._load import load
+from ._native import Span, add, mark, tag, value
 from ._tracer import Phase, Tracer
 
 __all__ = [
-    "Counters", "Phase", "Tracer", "load",
+    "Counters", "Phase", "Span", "Tracer", "load",
+    "add", "mark", "phase", "span", "tag", "traced", "value",
     "ClockAcquisitionError", "ConfigurationError", "CounterError", "OTFError", "OTFManagerError",
     "OTFManagerInitializationError", "OTFWriterCloseError", "OTFWriterEntryError",
     "OTFWriterError", "OTFWriterExitError", "OTFWriterInitializationError",

@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from typing import Any, SupportsIndex, TypeVar, cast
 
 from . import _native
@@ -16,7 +16,7 @@ def check(function: object, size: object) -> None:
     if not callable(function) or inspect.isasyncgenfunction(function) or isinstance(
             function, (type, staticmethod)):
         raise TypeError(f"cannot trace {function!r}; put the decorator directly on a function, "
-                        "or `with tracer.phase(name):` inside it")
+                        "or `with phase(name):` inside it")
     if size is not None and not callable(size):
         raise TypeError("size must be a function of the call's arguments, such as len, "
                         f"not {size!r}")
@@ -24,31 +24,61 @@ def check(function: object, size: object) -> None:
 
 def name_of(function: Callable[..., Any]) -> str:
     if not hasattr(function, "__qualname__"):
-        raise TypeError(f"{function!r} has no name; give one, as in tracer.traced('name')(...)")
+        raise TypeError(f"{function!r} has no name; give one, as in traced('name')(...)")
     return function.__qualname__
 
 
-def wrap(function: Function, phase: _native.Phase, size: SizeFunction | None) -> Function:
-    """The wrapper is of the function's own kind. Otherwise a coroutine's or a generator's phase
-    would end before its body began."""
-    phase._note_decorator(size is not None)
-    unsized = phase.running()
+def decorator(name: str | Callable[..., Any] | None, size: SizeFunction | None,
+              make_phase: Callable[[str], _native.Phase]) -> Callable[..., Any]:
+    """What `traced` gives, bare or with arguments."""
+    def decorate(function: Function) -> Function:
+        check(function, size)
+        return wrap(function, make_phase(name if isinstance(name, str) else name_of(function)),
+                    size)
 
-    def scope(args: tuple[Any, ...], kwargs: dict[str, Any]) -> _native.Scope:
-        return unsized if size is None else phase.running(size(*args, **kwargs))
+    return decorate if name is None or isinstance(name, str) else decorate(name)
+
+
+def wrap(function: Function, phase: _native.Phase, size: SizeFunction | None) -> Function:
+    """The wrapper is of the function's own kind. It holds nothing that cannot be pickled, since
+    joblib and others send a function of the main script by value."""
+    phase._note_decorator(size is not None)
+    start, stop = phase.start, phase.stop
 
     def call(*args: Any, **kwargs: Any) -> Any:
-        with unsized if size is None else scope(args, kwargs):
+        start(None if size is None else size(*args, **kwargs))
+        try:
             return function(*args, **kwargs)
+        finally:
+            stop()
 
     def generate(*args: Any, **kwargs: Any) -> Any:
-        with scope(args, kwargs):
-            return (yield from function(*args, **kwargs))
+        given_size = None if size is None else size(*args, **kwargs)
+        return (yield from _resumptions(function(*args, **kwargs), phase, given_size))
 
     async def wait(*args: Any, **kwargs: Any) -> Any:
-        with scope(args, kwargs):
+        with phase.span():
             return await function(*args, **kwargs)
 
     wrapper: Callable[..., Any] = (wait if inspect.iscoroutinefunction(function) else
                                    generate if inspect.isgeneratorfunction(function) else call)
     return cast(Function, functools.wraps(function)(wrapper))
+
+
+def _resumptions(generator: Generator[Any, Any, Any], phase: _native.Phase,
+                 size: SupportsIndex | None) -> Generator[Any, Any, Any]:
+    """The generator, with each stretch for which it runs as one call."""
+    resume: Callable[[Any], Any] = generator.send
+    sent = None
+    while True:
+        phase.start(size)
+        try:
+            item = resume(sent)
+        except StopIteration as end:
+            return end.value
+        finally:
+            phase.stop()
+        try:
+            resume, sent = generator.send, (yield item)
+        except BaseException as error:  # GeneratorExit too, as close() raises
+            resume, sent = generator.throw, error

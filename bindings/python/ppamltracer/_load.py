@@ -16,8 +16,9 @@ if TYPE_CHECKING:
     import pandas  # type: ignore[import]
 
 
-def load(trace: str | os.PathLike[str]) -> "pandas.DataFrame":
-    """One row for each call in `trace`, a folder or an anchor file from any OTF2 writer."""
+def load(trace: str | os.PathLike[str], *, moments: bool = False) -> "pandas.DataFrame":
+    """One row for each call and span in `trace`, a folder or an anchor file from any OTF2 writer.
+    With `moments`, one for each value and mark instead."""
     try:
         import pandas
     except ImportError as error:
@@ -26,9 +27,17 @@ def load(trace: str | os.PathLike[str]) -> "pandas.DataFrame":
         calls = os.path.join(folder, "calls.csv")
         _export(os.path.abspath(trace), calls)
         # A converter keeps a name such as "NA" or "007" as it is.
-        return pandas.read_csv(calls, dtype={"size": "UInt64", "unfinished": bool},
-                               converters=dict.fromkeys(["process", "thread", "phase"], _name),
-                               encoding_errors="backslashreplace")
+        texts = dict.fromkeys(["process", "thread", "phase", "host", "path"], _name)
+        rows = pandas.read_csv(calls, converters=texts, encoding_errors="backslashreplace", dtype={
+            "size": "UInt64", "rank": "Int64", "index": "Int64", "thread_id": "Int64"})
+    rows = rows[rows["kind"].isin(["value", "mark"]) == moments].reset_index(drop=True)
+    if moments:
+        return rows[["kind", "process", "rank", "host", "thread", "thread_id", "phase", "start_ns",
+                     "value"]].rename(columns={"phase": "name"})
+    # The moments' empty fields have made these real numbers.
+    whole = [name for name in rows.select_dtypes("float") if (rows[name] % 1 == 0).all()]
+    return rows.astype({**dict.fromkeys(whole, "int64"), "thread_id": "int64",
+                        "unfinished": bool}).drop(columns="value")
 
 
 @functools.lru_cache(maxsize=4096)

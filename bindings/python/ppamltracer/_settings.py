@@ -1,9 +1,10 @@
 """Keyword arguments as the library's lines of key = value."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 
-Setting = str | os.PathLike[str] | bool | int | Sequence[str] | None
+Setting = str | os.PathLike[str] | bool | int | Sequence[str] | Mapping[str, object] | None
 
 
 def to_text(settings: Mapping[str, Setting]) -> bytes:
@@ -16,6 +17,9 @@ def _spell(value: Setting) -> str:
         return "on" if value else "off"
     if isinstance(value, (str, bytes, os.PathLike)):
         return os.fsdecode(value)
+    if isinstance(value, Mapping):
+        return ",".join("=".join(re.sub(r"[\\,=]", r"\\\g<0>", str(part)) for part in pair)
+                        for pair in value.items())
     if isinstance(value, (Sequence, set, frozenset)):
         return ",".join(value)
     return str(value)

@@ -5,6 +5,7 @@ forkserver) must open a tracer with the same folder and run_id. Unpickling an op
 that, and multiprocessing is made to send each new worker the open ones.
 """
 
+import functools
 import multiprocessing.util
 import os
 import warnings
@@ -78,6 +79,10 @@ class Tracer(_native.Tracer):
             raise UndefinedTracerBasePathError(
                 f"PPAMLTRACER_TRACE_BASE is unset or empty: {error}") from None
         self._opener = os.getpid()
+        # A notebook's set-up cell is run again, while decorated functions keep the old tracer.
+        for twin in list(_tracers):
+            if not twin.is_open and twin._config.base == self._config.base:
+                self._take_phases_of(twin)
 
     def _open_run(self, base: bytes, settings: bytes) -> None:
         _cost.measure_once()
@@ -142,14 +147,7 @@ class Tracer(_native.Tracer):
                size: SizeFunction | None = None) -> Callable[..., Any]:
         """A decorator, bare or with arguments, that makes each call of a function a call of a
         phase. `name` defaults to the function's; `size` gets the function's arguments."""
-        def decorate(function: Function) -> Function:
-            _decorator.check(function, size)
-            chosen = name if isinstance(name, str) else _decorator.name_of(function)
-            return _decorator.wrap(function, Phase(self, chosen), size)
-
-        if name is None or isinstance(name, str):
-            return decorate
-        return decorate(name)
+        return _decorator.decorator(name, size, functools.partial(Phase, self))
 
 
 class Phase(_native.Phase):

@@ -149,5 +149,5 @@ bool ppaml_anchor_owns_file(const char *anchor_path, const char *path)
     if (!is_anchor_name(anchor) || strncmp(anchor, file, stem) != 0)
         return false;
     return file[stem] == '/' || strcmp(file + stem, ".def") == 0 ||
-           strcmp(file + stem, ".summary") == 0;
+           strcmp(file + stem, ".summary") == 0 || strcmp(file + stem, ".marker") == 0;
 }

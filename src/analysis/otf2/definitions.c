@@ -62,11 +62,13 @@ static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef self, OTF2_S
 {
     struct ppaml_trace *trace = data;
     const char *text = ppaml_resolve_string(trace, name);
-    trace->definitions->marks_uncounted |= strcmp(text, PPAML_MARK_UNCOUNTED) == 0;
-    if (strcmp(text, PPAML_MARK_SKIPPED) == 0 && type == OTF2_TYPE_UINT64)
+    trace->definitions->tells_uncounted |= strcmp(text, PPAML_ATTRIBUTE_UNCOUNTED) == 0;
+    if (strcmp(text, PPAML_ATTRIBUTE_SKIPPED) == 0 && type == OTF2_TYPE_UINT64)
         return define(trace, PPAML_REF_ATTRIBUTE, self, PPAML_SKIPPED_COUNT);
-    for (size_t i = 0; i < PPAML_MARKS; i++) {
-        if (strcmp(text, ppaml_mark_names[i].name) == 0)
+    if (strcmp(text, PPAML_ATTRIBUTE_PHASE) == 0)
+        return define(trace, PPAML_REF_ATTRIBUTE, self, PPAML_PHASE_OF_SPAN);
+    for (size_t i = 0; i < PPAML_TRAITS; i++) {
+        if (strcmp(text, ppaml_trait_names[i].name) == 0)
             return define(trace, PPAML_REF_ATTRIBUTE, self, 1U << i);
     }
     return OTF2_CALLBACK_SUCCESS;
@@ -75,8 +77,12 @@ static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef self, OTF2_S
 static OTF2_CallbackCode on_parameter(void *trace, OTF2_ParameterRef self, OTF2_StringRef name,
                                       OTF2_ParameterType type)
 {
-    bool is_size = strcmp(ppaml_resolve_string(trace, name), PPAML_TRACE_SIZE_PARAMETER) == 0;
-    return is_size ? define(trace, PPAML_REF_PARAMETER, self, 0) : OTF2_CALLBACK_SUCCESS;
+    const char *text = ppaml_resolve_string(trace, name);
+    if (strcmp(text, PPAML_TRACE_SPAN_PARAMETER) == 0)
+        return define(trace, PPAML_REF_PARAMETER, self, PPAML_PARAMETER_SPAN);
+    bool is_size = strcmp(text, PPAML_TRACE_SIZE_PARAMETER) == 0;
+    return is_size ? define(trace, PPAML_REF_PARAMETER, self, PPAML_PARAMETER_SIZE)
+                   : OTF2_CALLBACK_SUCCESS;
 }
 
 static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef self, OTF2_StringRef name,
@@ -125,6 +131,7 @@ static OTF2_CallbackCode on_member(void *data, OTF2_MetricMemberRef self, OTF2_S
         .description = ppaml_resolve_string(trace, description),
         .is_total = mode == OTF2_METRIC_ACCUMULATED_START || mode == OTF2_METRIC_ACCUMULATED_POINT,
         .in_seconds = in_seconds,
+        .is_programs = trace->ours && type == OTF2_METRIC_TYPE_USER,
         .scale = base == OTF2_BASE_BINARY ? exp2(power) * pow(10, to_ns) : pow(10, power + to_ns),
         .metric = PPAML_NONE};
     return define(trace, PPAML_REF_MEMBER, self, trace->definitions->members.count - 1);
@@ -133,7 +140,8 @@ static OTF2_CallbackCode on_member(void *data, OTF2_MetricMemberRef self, OTF2_S
 /* False if there is no memory. */
 static bool make_counter(struct ppaml_trace *trace, struct ppaml_metric_member *member)
 {
-    struct ppaml_metric counter = {member->name, member->description, member->in_seconds, 0};
+    struct ppaml_metric counter = {member->name, member->description, member->in_seconds, 0,
+                                   member->is_programs};
     member->metric = (uint32_t)ppaml_trace_add_counter(trace, counter);
     return member->metric != 0;
 }
@@ -144,8 +152,16 @@ static OTF2_CallbackCode on_class(void *data, OTF2_MetricRef self, uint8_t count
 {
     struct ppaml_trace *trace = data;
     struct ppaml_definitions *definitions = trace->definitions;
+    uint32_t only = count == 1 ? ppaml_resolve(trace, PPAML_REF_MEMBER, *references) : PPAML_NONE;
+    bool is_programs = only != PPAML_NONE && definitions->members.items[only].is_programs;
+    if (is_programs && !definitions->members.items[only].is_total) {
+        uint32_t value = ppaml_trace_add_value(trace, definitions->members.items[only].name);
+        return value == PPAML_NONE ? out_of_memory(trace)
+                                   : define(trace, PPAML_REF_VALUE, self, value);
+    }
     /* An abstract class serves metric instances, which belong to no thread's calls. */
-    if (!count || occurrence == OTF2_METRIC_ASYNCHRONOUS || recorder == OTF2_RECORDER_KIND_ABSTRACT)
+    if (!count || (occurrence == OTF2_METRIC_ASYNCHRONOUS && !is_programs) ||
+        recorder == OTF2_RECORDER_KIND_ABSTRACT)
         return OTF2_CALLBACK_SUCCESS;
     struct ppaml_metric_class *class = PPAML_PUSH(&definitions->classes);
     if (class)
@@ -383,7 +399,7 @@ static int list_other_metrics(struct ppaml_trace *trace)
 {
     for (size_t i = 0; i < trace->definitions->members.count; i++) {
         const struct ppaml_metric_member *member = &trace->definitions->members.items[i];
-        if (member->metric != PPAML_NONE)
+        if (member->metric != PPAML_NONE || member->is_programs)
             continue;
         const char **name = PPAML_PUSH(&trace->other_metrics);
         if (!name)
@@ -413,7 +429,7 @@ int ppaml_definitions_read(struct ppaml_trace *trace, OTF2_Reader *reader)
     for (size_t i = 0; i < trace->definitions->sensors.count && status == 0; i++)
         status = ppaml_sensor_count_readings(&trace->definitions->sensors.items[i], trace->path,
                                              &trace->found.skipped[PPAML_SKIPPED_READINGS]);
-    return status ? status : list_other_metrics(trace);
+    return status ?: list_other_metrics(trace) ?: ppaml_trace_add_span_phases(trace);
 }
 
 void ppaml_definitions_free(struct ppaml_definitions *definitions)

@@ -6,7 +6,7 @@
 #include "analysis/trace.h"
 #include "base/compiler.h"
 #include "base/intern.h"
-#include "calls/marks.h"
+#include "calls/traits.h"
 
 #include <otf2/otf2.h>
 
@@ -16,8 +16,9 @@ enum ppaml_reference {
     PPAML_REF_CONTEXT,   /* a phase */
     PPAML_REF_CLASS,     /* an index of `classes`, if it holds any counter */
     PPAML_REF_MEMBER,    /* an index of `members` */
-    PPAML_REF_PARAMETER, /* 0, if it is the size */
-    PPAML_REF_ATTRIBUTE, /* a ppaml_mark, or PPAML_SKIPPED_COUNT */
+    PPAML_REF_PARAMETER, /* a ppaml_parameter */
+    PPAML_REF_ATTRIBUTE, /* a ppaml_trait, PPAML_SKIPPED_COUNT or PPAML_PHASE_OF_SPAN */
+    PPAML_REF_VALUE,     /* of a metric class: one of the trace's values */
     PPAML_REF_STRING,    /* an index of `strings` */
     PPAML_REF_NODE,      /* an index of `nodes` */
     PPAML_REF_GROUP,     /* a process */
@@ -28,12 +29,19 @@ enum ppaml_reference {
 
 enum {
     PPAML_SMALL_REFS = 4096,
-    PPAML_SKIPPED_COUNT = 1 << PPAML_MARKS
+    PPAML_SKIPPED_COUNT = 1 << PPAML_TRAITS,
+    PPAML_PHASE_OF_SPAN
+};
+
+enum ppaml_parameter {
+    PPAML_PARAMETER_SIZE,
+    PPAML_PARAMETER_SPAN
 };
 
 struct ppaml_metric_member {
     const char *name, *description;
     bool is_total, in_seconds;
+    bool is_programs; /* an amount or a value of ours */
     double scale;
     uint32_t metric; /* PPAML_NONE unless it is a counter */
 };
@@ -59,7 +67,7 @@ struct ppaml_definitions {
     PPAML_ARRAY(struct ppaml_node) nodes;
     PPAML_ARRAY(struct ppaml_sensor) sensors;
     uint64_t ticks_per_second, first_tick;
-    bool marks_uncounted; /* our earlier archives do not */
+    bool tells_uncounted; /* our earlier archives do not */
     bool shares_locations;
     int status; /* of the callback that interrupted the reading */
 };

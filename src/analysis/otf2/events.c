@@ -38,29 +38,30 @@ PPAML_INLINE void move_clock(struct ppaml_events *events, uint64_t tick)
     events->stack->now_ns = to_ns(events, tick);
 }
 
-/* A reading holds only for the transitions with its own timestamp. */
+/* A reading holds only for the transitions with its own timestamp. An amount holds until the next.
+ */
 PPAML_INLINE void expire_readings(struct ppaml_events *events, uint64_t tick, size_t metric_count)
 {
     if (metric_count > PPAML_FIRST_COUNTER && tick != events->reading_tick) {
         events->reading_tick = tick;
-        for (size_t i = PPAML_FIRST_COUNTER; i < metric_count; i++)
+        for (size_t i = PPAML_FIRST_COUNTER; i < events->first_amount; i++)
             events->stack->readings[i] = NAN;
     }
 }
 
-/* Our earlier archives lack the mark: there, a process that did not end well cut its calls off. */
-static bool was_cut_off(const struct ppaml_events *events, unsigned marks)
+/* Our earlier archives lack the trait: there, a process that did not end well cut its calls off. */
+static bool was_cut_off(const struct ppaml_events *events, unsigned traits)
 {
     const char *end = events->stack->process->end;
-    return !events->definitions->marks_uncounted && marks == PPAML_MARKED_UNFINISHED &&
+    return !events->definitions->tells_uncounted && traits == PPAML_TRAIT_UNFINISHED &&
            (!end || strcmp(end, "done") != 0);
 }
 
-/* Gives the marks. */
+/* Gives the traits. */
 static PPAML_NOINLINE unsigned take_attributes(struct ppaml_events *events,
                                                const OTF2_AttributeList *attributes)
 {
-    unsigned marks = 0;
+    unsigned traits = 0;
     for (uint32_t i = 0; i < OTF2_AttributeList_GetNumberOfElements(attributes); i++) {
         OTF2_AttributeRef attribute;
         OTF2_Type type;
@@ -69,11 +70,13 @@ static PPAML_NOINLINE unsigned take_attributes(struct ppaml_events *events,
         uint32_t meaning = ppaml_resolve(events->trace, PPAML_REF_ATTRIBUTE, attribute);
         if (meaning == PPAML_SKIPPED_COUNT)
             ppaml_stack_skip(events->stack, type == OTF2_TYPE_UINT64 ? value.uint64 : 0);
+        else if (meaning == PPAML_PHASE_OF_SPAN)
+            events->span_region = value.regionRef;
         else if (meaning != PPAML_NONE)
-            marks |= meaning;
+            traits |= meaning;
     }
-    events->understood += marks != 0;
-    return marks | (was_cut_off(events, marks) ? PPAML_MARKED_UNCOUNTED : 0);
+    events->understood += traits != 0;
+    return traits | (was_cut_off(events, traits) ? PPAML_TRAIT_UNCOUNTED : 0);
 }
 
 PPAML_INLINE OTF2_CallbackCode transition(struct ppaml_events *events, uint64_t tick,
@@ -81,9 +84,9 @@ PPAML_INLINE OTF2_CallbackCode transition(struct ppaml_events *events, uint64_t 
                                           enum ppaml_reference kind, uint32_t reference,
                                           size_t metric_count)
 {
-    unsigned marks = OTF2_AttributeList_GetNumberOfElements(attributes)
-                         ? take_attributes(events, attributes)
-                         : 0;
+    unsigned traits = OTF2_AttributeList_GetNumberOfElements(attributes)
+                          ? take_attributes(events, attributes)
+                          : 0;
     uint32_t phase = ppaml_definitions_find(events->definitions, kind, reference);
     if (PPAML_UNLIKELY(phase == PPAML_NONE))
         return outcome(
@@ -91,7 +94,7 @@ PPAML_INLINE OTF2_CallbackCode transition(struct ppaml_events *events, uint64_t 
     move_clock(events, tick);
     expire_readings(events, tick, metric_count);
     return outcome(events,
-                   ppaml_stack_transition(events->stack, entering, phase, marks, metric_count));
+                   ppaml_stack_transition(events->stack, entering, phase, traits, metric_count));
 }
 
 static size_t metrics_in(const struct ppaml_events *events)
@@ -149,6 +152,18 @@ PPAML_INLINE double since_origin(struct ppaml_origin *origin, OTF2_Type type,
     return (double)(int64_t)(value.unsigned_int - origin->value);
 }
 
+static OTF2_CallbackCode take_value(struct ppaml_events *events, uint64_t tick,
+                                    OTF2_MetricRef reference, uint8_t count,
+                                    const OTF2_MetricValue *values)
+{
+    uint32_t number = ppaml_definitions_find(events->definitions, PPAML_REF_VALUE, reference);
+    if (number == PPAML_NONE || count != 1)
+        return skip(events, tick, PPAML_SKIPPED_READINGS);
+    move_clock(events, tick);
+    events->understood++;
+    return outcome(events, ppaml_stack_value(events->stack, number, values->floating_point));
+}
+
 static OTF2_CallbackCode on_metric(EVENT_HEAD, OTF2_MetricRef reference, uint8_t count,
                                    const OTF2_Type *types, const OTF2_MetricValue *values)
 {
@@ -156,7 +171,7 @@ static OTF2_CallbackCode on_metric(EVENT_HEAD, OTF2_MetricRef reference, uint8_t
     const struct ppaml_metric_class *classes = events->definitions->classes.items;
     uint32_t class = ppaml_definitions_find(events->definitions, PPAML_REF_CLASS, reference);
     if (PPAML_UNLIKELY(class == PPAML_NONE || classes[class].count != count))
-        return skip(events, tick, PPAML_SKIPPED_READINGS);
+        return take_value(events, tick, reference, count, values);
 
     events->understood++;
     expire_readings(events, tick, events->stack->metric_count);
@@ -169,11 +184,29 @@ static OTF2_CallbackCode on_metric(EVENT_HEAD, OTF2_MetricRef reference, uint8_t
     return OTF2_CALLBACK_SUCCESS;
 }
 
+/* One event, for which the stack counts two transitions. */
+static OTF2_CallbackCode take_lone_span(struct ppaml_events *events, uint64_t tick,
+                                        const OTF2_AttributeList *attributes, uint64_t ticks)
+{
+    events->span_region = OTF2_UNDEFINED_REGION;
+    unsigned traits = take_attributes(events, attributes);
+    uint32_t phase =
+        ppaml_definitions_find(events->definitions, PPAML_REF_REGION, events->span_region);
+    if (phase == PPAML_NONE)
+        return outcome(events, ppaml_fail_damaged(events->part->path, "has a span of no phase"));
+    move_clock(events, tick);
+    events->understood--;
+    return outcome(
+        events, ppaml_stack_lone_span(events->stack, phase, to_ns(events, tick + ticks), traits));
+}
+
 static OTF2_CallbackCode on_unsigned(EVENT_HEAD, OTF2_ParameterRef parameter, uint64_t value)
 {
     struct ppaml_events *events = data;
-    if (ppaml_definitions_find(events->definitions, PPAML_REF_PARAMETER, parameter) == PPAML_NONE ||
-        events->stack->height == 0)
+    uint32_t meaning = ppaml_definitions_find(events->definitions, PPAML_REF_PARAMETER, parameter);
+    if (meaning == PPAML_PARAMETER_SPAN)
+        return take_lone_span(events, tick, attributes, value);
+    if (meaning == PPAML_NONE || events->stack->height == 0)
         return skip(events, tick, PPAML_SKIPPED_PARAMETERS);
     events->understood++;
     return outcome(events, ppaml_stack_set_size(events->stack, value));
@@ -268,6 +301,7 @@ int ppaml_events_init(struct ppaml_events *events, struct ppaml_stack *stack)
         .ns_per_tick = 1e9 / (double)definitions->ticks_per_second,
         .ticks_are_ns = definitions->ticks_per_second == 1000000000,
         .trace = trace,
+        .first_amount = ppaml_first_amount(trace),
         .origins = calloc(trace->metrics.count, sizeof *events->origins),
     };
     return events->origins ? 0 : ppaml_fail_memory();

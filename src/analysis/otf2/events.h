@@ -22,7 +22,9 @@ struct ppaml_events {
     const struct ppaml_trace *trace;
     const struct ppaml_part *part;
     struct ppaml_origin *origins; /* by metric: the first reading, so that doubles stay exact */
-    uint64_t understood;          /* events other than the transitions that the stack counts */
+    size_t first_amount;
+    uint32_t span_region; /* the latest in an attribute */
+    uint64_t understood;  /* events other than the transitions that the stack counts */
 };
 
 /* NULL if there is no memory. */

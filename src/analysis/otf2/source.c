@@ -3,6 +3,7 @@
 #include "analysis/otf2/anchor.h"
 #include "analysis/otf2/event_file.h"
 #include "analysis/otf2/events.h"
+#include "analysis/otf2/markers.h"
 #include "analysis/otf2/origin.h"
 #include "base/error.h"
 #include "base/workers.h"
@@ -134,7 +135,7 @@ static int describe(struct archive_source *archive, struct ppaml_trace *trace, c
     int status = ppaml_anchor_find(path, trace->path) ?: ppaml_reader_open(trace->path, &reader);
     if (status)
         return status;
-    status = ppaml_anchor_read(trace, reader) ?: ppaml_definitions_read(trace, reader) ?: ppaml_anchor_read_summary(trace, reader);
+    status = ppaml_anchor_read(trace, reader) ?: ppaml_definitions_read(trace, reader) ?: ppaml_markers_read(trace, reader) ?: ppaml_anchor_read_summary(trace, reader);
     OTF2_Reader_Close(reader);
     if (status == 0)
         status = list_streams(archive, trace);

@@ -16,7 +16,7 @@ static void count_event(struct ppaml_sink *sink)
     ((struct counting_sink *)sink)->events++;
 }
 
-static void count_transition(struct ppaml_sink *sink, uint32_t region, unsigned marks)
+static void count_transition(struct ppaml_sink *sink, uint32_t region, unsigned traits)
 {
     count_event(sink);
 }
@@ -27,6 +27,21 @@ static void count_number(struct ppaml_sink *sink, uint64_t number)
 }
 
 static void count_pause(struct ppaml_sink *sink, bool paused)
+{
+    count_event(sink);
+}
+
+static void count_amount(struct ppaml_sink *sink, uint32_t number, uint64_t rise)
+{
+    count_event(sink);
+}
+
+static void count_value(struct ppaml_sink *sink, uint32_t number, double value)
+{
+    count_event(sink);
+}
+
+static void count_span(struct ppaml_sink *sink, uint32_t region, uint64_t ns, unsigned traits)
 {
     count_event(sink);
 }
@@ -64,6 +79,9 @@ struct ppaml_sink *ppaml_counting_sink_new(void *unused)
                                      .own_time = count_number,
                                      .pause = count_pause,
                                      .skip = ignore_number,
+                                     .amount = count_amount,
+                                     .value = count_value,
+                                     .lone_span = count_span,
                                      .check = accept,
                                      .begin_location = accept_place,
                                      .begin_thread = accept_place,
@@ -85,7 +103,7 @@ static int64_t since_start(const struct ppaml_stack_sink *self, uint64_t ns)
                      self->description->first_ns);
 }
 
-static void move(struct ppaml_stack_sink *self, bool entering, uint32_t region, unsigned marks)
+static void move(struct ppaml_stack_sink *self, bool entering, uint32_t region, unsigned traits)
 {
     struct ppaml_stack *stack = self->stack;
     if (self->status)
@@ -94,17 +112,17 @@ static void move(struct ppaml_stack_sink *self, bool entering, uint32_t region, 
     for (size_t i = 0; i < self->counters_read; i++)
         stack->readings[self->metrics[i]] =
             i < self->sink.counters ? (double)(self->sink.totals[i] - self->first_totals[i]) : NAN;
-    self->status = ppaml_stack_transition(stack, entering, region, marks, stack->metric_count);
+    self->status = ppaml_stack_transition(stack, entering, region, traits, stack->metric_count);
 }
 
-static void enter(struct ppaml_sink *sink, uint32_t region, unsigned marks)
+static void enter(struct ppaml_sink *sink, uint32_t region, unsigned traits)
 {
-    move(ours(sink), true, region, marks);
+    move(ours(sink), true, region, traits);
 }
 
-static void leave(struct ppaml_sink *sink, uint32_t region, unsigned marks)
+static void leave(struct ppaml_sink *sink, uint32_t region, unsigned traits)
 {
-    move(ours(sink), false, region, marks);
+    move(ours(sink), false, region, traits);
 }
 
 static void set_size(struct ppaml_sink *sink, uint64_t size)
@@ -130,6 +148,29 @@ static void skip(struct ppaml_sink *sink, uint64_t transitions)
     ppaml_stack_skip(ours(sink)->stack, transitions);
 }
 
+static void take_amount(struct ppaml_sink *sink, uint32_t number, uint64_t rise)
+{
+    struct ppaml_stack_sink *self = ours(sink);
+    self->stack->readings[self->own_numbers->amounts[number]] += (double)rise;
+}
+
+static void take_value(struct ppaml_sink *sink, uint32_t number, double value)
+{
+    struct ppaml_stack_sink *self = ours(sink);
+    self->stack->now_ns = since_start(self, sink->now);
+    self->status =
+        self->status ?: ppaml_stack_value(self->stack, self->own_numbers->values[number], value);
+}
+
+static void take_lone_span(struct ppaml_sink *sink, uint32_t region, uint64_t ns, unsigned traits)
+{
+    struct ppaml_stack_sink *self = ours(sink);
+    self->stack->now_ns = since_start(self, sink->now);
+    self->status = self->status
+                       ?: ppaml_stack_lone_span(self->stack, region,
+                                                since_start(self, sink->now + ns), traits);
+}
+
 static int check(struct ppaml_sink *sink)
 {
     return ours(sink)->status;
@@ -144,6 +185,7 @@ static int begin_thread(struct ppaml_sink *sink, const struct ppaml_thread_place
         return self->status =
                    ppaml_fail(EBADMSG, "%s changed while it was read; try again", trace->path);
     self->assignment = place->assignment;
+    self->own_numbers = &self->numbers[place->assignment->process];
     self->counters_read = place->process->counters.count;
     for (size_t i = 0; i < self->counters_read; i++)
         self->metrics[i] = ppaml_trace_counter(trace, place->process->counters.items[i].name);
@@ -158,7 +200,8 @@ static int end_thread(struct ppaml_sink *sink, uint64_t *events)
 }
 
 void ppaml_stack_sink_init(struct ppaml_stack_sink *self, struct ppaml_stack *stack,
-                           const struct ppaml_description *description)
+                           const struct ppaml_description *description,
+                           const struct ppaml_name_numbers *numbers)
 {
     *self = (struct ppaml_stack_sink){.sink = {.enter = enter,
                                                .leave = leave,
@@ -166,11 +209,15 @@ void ppaml_stack_sink_init(struct ppaml_stack_sink *self, struct ppaml_stack *st
                                                .own_time = take_own_time,
                                                .pause = take_pause,
                                                .skip = skip,
+                                               .amount = take_amount,
+                                               .value = take_value,
+                                               .lone_span = take_lone_span,
                                                .check = check,
                                                .begin_location = accept_place,
                                                .begin_thread = begin_thread,
                                                .end_thread = end_thread,
                                                .end_location = accept},
                                       .stack = stack,
+                                      .numbers = numbers,
                                       .description = description};
 }

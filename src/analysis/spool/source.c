@@ -20,27 +20,49 @@ struct spool_source {
     struct ppaml_lanes lanes; /* as of the first pass */
     struct ppaml_finding_list findings;
     struct ppaml_description description;
+    struct ppaml_name_numbers *numbers; /* by process */
+    PPAML_ARRAY(size_t) with_spans;     /* processes; their streams follow the lanes */
     struct ppaml_intern texts;
     bool out_of_memory;
 };
 
-static int read_lane(struct ppaml_source *source, size_t stream, struct ppaml_stack *stack,
+static int read_lane(const struct spool_source *spool, size_t stream, struct ppaml_sink *sink,
                      struct ppaml_work *work)
 {
-    const struct spool_source *spool = (struct spool_source *)source;
     const struct ppaml_lane_job *before = &spool->lanes.jobs.items[stream];
-    struct ppaml_lane_job job = {before->process, before->assignment, .extent = before->extent,
-                                 .sections = before->sections, .kept = before->kept};
-    struct ppaml_stack_sink sink;
-    ppaml_stack_sink_init(&sink, stack, &spool->description);
+    struct ppaml_lane_job job = {before->process,          before->assignment,
+                                 .extent = before->extent, .sections = before->sections,
+                                 .kept = before->kept,     .spans.are_unwanted = true};
     struct ppaml_replay *replay = ppaml_replay_new();
-    int status = replay ? ppaml_replay_lane(replay, &job, &sink.sink, work) : ppaml_fail_memory();
+    int status = replay ? ppaml_replay_lane(replay, &job, sink, work) : ppaml_fail_memory();
     ppaml_replay_free(replay);
     free(job.findings.bytes.items);
     if (!status && job.is_damaged && !before->is_damaged)
         return ppaml_fail(ESTALE, "%s was finished or removed while it was read; try again",
                           spool->trace->path);
     return status;
+}
+
+static int read_spans(const struct spool_source *spool, size_t process, struct ppaml_sink *sink)
+{
+    struct ppaml_finding_list known = {0};
+    struct ppaml_thread_place place = {&spool->catalog.processes.items[process],
+                                       &spool->layout.assignments[process], 0, 0};
+    int status = ppaml_spans_give(&spool->lanes.spans[process], place, sink, &known);
+    free(known.bytes.items);
+    return status;
+}
+
+static int read_stream(struct ppaml_source *source, size_t stream, struct ppaml_stack *stack,
+                       struct ppaml_work *work)
+{
+    const struct spool_source *spool = (struct spool_source *)source;
+    struct ppaml_stack_sink sink;
+    ppaml_stack_sink_init(&sink, stack, &spool->description, spool->numbers);
+    return stream < spool->lanes.jobs.count
+               ? read_lane(spool, stream, &sink.sink, work)
+               : read_spans(spool, spool->with_spans.items[stream - spool->lanes.jobs.count],
+                            &sink.sink);
 }
 
 /* In UTF-8, for as long as the trace is open. */
@@ -93,12 +115,46 @@ static bool add_phases_and_counters(struct spool_source *spool)
             const struct ppaml_spooled_counter *counter = &process->counters.items[j];
             struct ppaml_metric metric = {keep(spool, counter->name),
                                           keep(spool, counter->description),
-                                          counter->facts.in_nanoseconds, 0};
+                                          counter->facts.in_nanoseconds, 0, false};
             if (!ppaml_trace_add_counter(spool->trace, metric))
                 return false;
         }
     }
     return true;
+}
+
+static bool number_names(struct spool_source *spool, const struct ppaml_spooled_process *process,
+                         struct ppaml_name_numbers *numbers)
+{
+    if (!(numbers->amounts =
+              calloc(process->amounts.count + process->values.count + 1, sizeof *numbers->amounts)))
+        return false;
+    numbers->values = numbers->amounts + process->amounts.count;
+    for (size_t i = 0; i < process->amounts.count; i++) {
+        struct ppaml_metric amount = {keep(spool, process->amounts.items[i]), "",
+                                      .is_amount = true};
+        if (!(numbers->amounts[i] = (uint32_t)ppaml_trace_add_counter(spool->trace, amount)))
+            return false;
+    }
+    for (size_t i = 0; i < process->values.count; i++)
+        if ((numbers->values[i] = ppaml_trace_add_value(
+                 spool->trace, keep(spool, process->values.items[i]))) == PPAML_NONE)
+            return false;
+    return true;
+}
+
+static bool add_names_and_marks(struct spool_source *spool)
+{
+    const struct ppaml_description *description = &spool->description;
+    bool added = (spool->numbers = calloc(spool->catalog.processes.count, sizeof *spool->numbers));
+    for (size_t i = 0; i < spool->catalog.processes.count && added; i++)
+        added = number_names(spool, &spool->catalog.processes.items[i], &spool->numbers[i]);
+    for (size_t i = 0; i < description->marks.count && added; i++) {
+        const struct ppaml_described_mark *mark = &description->marks.items[i];
+        added = ppaml_trace_add_mark(spool->trace, (int64_t)(mark->ns - description->first_ns),
+                                     mark->process, mark->text) == 0;
+    }
+    return added;
 }
 
 static bool add_processes(struct spool_source *spool)
@@ -135,6 +191,10 @@ static bool add_threads(struct spool_source *spool)
     for (size_t i = 0; i < spool->lanes.jobs.count; i++)
         if (!PPAML_APPEND(&spool->source.stream_bytes, spool->lanes.jobs.items[i].extent->bytes))
             return false;
+    for (size_t i = 0; i < spool->lanes.count; i++)
+        if (spool->lanes.spans[i].count &&
+            !(PPAML_APPEND(&spool->with_spans, i) && PPAML_APPEND(&spool->source.stream_bytes, 0)))
+            return false;
     return true;
 }
 
@@ -158,8 +218,10 @@ static int fill_in_trace(struct spool_source *spool)
     trace->damage = copy_unless_empty(spool, description->outcome.damage);
     trace->date_ns = spool->layout.origin_ns + description->first_ns;
     trace->length_ns = description->last_ns - description->first_ns;
-    bool filled = add_phases_and_counters(spool) && add_processes(spool) && add_threads(spool);
-    return filled && !spool->out_of_memory ? 0 : ppaml_fail_memory();
+    bool filled = add_phases_and_counters(spool) && add_names_and_marks(spool) &&
+                  add_processes(spool) && add_threads(spool);
+    return filled && !spool->out_of_memory ? ppaml_trace_add_span_phases(trace)
+                                           : ppaml_fail_memory();
 }
 
 static int add_summary(struct spool_source *spool)
@@ -203,7 +265,7 @@ static int describe(struct spool_source *spool, const char *folder)
 
 static uint32_t phase_of_region(const struct ppaml_trace *trace, uint64_t region)
 {
-    return region < trace->phases.count ? (uint32_t)region : PPAML_NONE;
+    return region < (trace->span_offset ?: trace->phases.count) ? (uint32_t)region : PPAML_NONE;
 }
 
 static bool owns_file(const char *folder, const char *path)
@@ -217,6 +279,10 @@ static bool owns_file(const char *folder, const char *path)
 static void free_source(struct ppaml_source *source)
 {
     struct spool_source *spool = (struct spool_source *)source;
+    for (size_t i = 0; spool->numbers && i < spool->catalog.processes.count; i++)
+        free(spool->numbers[i].amounts);
+    free(spool->numbers);
+    free(spool->with_spans.items);
     ppaml_intern_free(&spool->texts);
     ppaml_description_free(&spool->description);
     free(spool->findings.bytes.items);
@@ -231,7 +297,7 @@ static int open_with(struct ppaml_trace *trace, const char *folder, struct ppaml
     struct spool_source *spool = calloc(1, sizeof *spool);
     if (!spool)
         return ppaml_fail_memory();
-    spool->source = (struct ppaml_source){.read = read_lane,
+    spool->source = (struct ppaml_source){.read = read_stream,
                                           .phase_of_region = phase_of_region,
                                           .owns_file = owns_file,
                                           .free = free_source};

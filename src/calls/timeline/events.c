@@ -1,10 +1,10 @@
 #include "calls/timeline/events.h"
 
 enum {
-    KINDS = 4,
-    HAS_DETAIL = 4,
-    HAS_LEVELS = 8,
-    PHASE_SHIFT = 4
+    KINDS = 8,
+    HAS_DETAIL = 8,
+    HAS_LEVELS = 16,
+    PHASE_SHIFT = 5
 };
 
 uint8_t *ppaml_event_put(uint8_t *at, struct ppaml_event_base *base,

@@ -10,15 +10,17 @@ enum ppaml_event_kind {
     PPAML_EVENT_START,
     PPAML_EVENT_STOP,
     PPAML_EVENT_MOMENT, /* only its levels matter */
+    PPAML_EVENT_VALUE,  /* its phase is the value's number */
+    PPAML_EVENT_SPAN,   /* at its end */
 };
 
 /* What changes seldom: the tracer's own time so far, the thread's state, and then each counter's
- * total. One that follows the clock is held less the time. */
+ * total and each amount's. One that follows the clock is held less the time. */
 enum {
     PPAML_LEVEL_OWN_NS,
     PPAML_LEVEL_STATE,
     PPAML_LEVEL_COUNTERS,
-    PPAML_LEVELS_MAX = PPAML_LEVEL_COUNTERS + PPAML_SPOOL_COUNTERS_MAX,
+    PPAML_LEVELS_MAX = PPAML_LEVEL_COUNTERS + PPAML_SPOOL_COUNTERS_MAX + PPAML_AMOUNTS_MAX,
 };
 
 /* The state is these, and how many sections the lane has before the thread's. */
@@ -32,7 +34,7 @@ struct ppaml_timeline_event {
     enum ppaml_event_kind kind;
     uint32_t phase;
     bool has_detail;
-    uint64_t detail; /* a start's size, or a stop's marks */
+    uint64_t detail; /* a start's size, a stop's traits, a value's bits or a span's length */
     uint64_t ns;
     const uint64_t *levels;
 };

@@ -33,6 +33,7 @@ struct playback {
     /* Of the thread: */
     uint64_t section, own_ns, first_ns;
     uint64_t calls, shown_ns;
+    uint64_t amounts[PPAML_AMOUNTS_MAX];
     bool is_off;
 };
 
@@ -51,7 +52,7 @@ static void end_thread(struct playback *playback)
     playback->in_thread = false;
     struct ppaml_finding_list *findings = &playback->job->findings;
     const struct ppaml_assignment *assignment = playback->job->assignment;
-    ppaml_nesting_abandon(&playback->nesting, PPAML_MARKED_UNCOUNTED);
+    ppaml_nesting_abandon(&playback->nesting, PPAML_TRAIT_UNCOUNTED);
     ppaml_nesting_forget_odd_regions(&playback->nesting);
     uint64_t events = 0;
     int status = playback->sink->end_thread(playback->sink, &events);
@@ -81,6 +82,12 @@ static uint64_t total_of(const struct playback *playback, const struct ppaml_tim
     uint64_t time =
         playback->followers >> counter & 1 ? event->ns - event->levels[PPAML_LEVEL_OWN_NS] : 0;
     return event->levels[PPAML_LEVEL_COUNTERS + counter] + time;
+}
+
+static const uint64_t *amounts_of(const struct playback *playback,
+                                  const struct ppaml_timeline_event *event)
+{
+    return event->levels + PPAML_LEVEL_COUNTERS + playback->job->process->counters.count;
 }
 
 static uint64_t time_of(const struct playback *playback, uint64_t ns)
@@ -124,6 +131,7 @@ static bool move_to_thread(struct playback *playback, const struct ppaml_timelin
     playback->first_ns = sink->now = MAX(sink->now, time_of(playback, event->ns));
     playback->calls = playback->shown_ns = 0;
     playback->is_off = false;
+    memcpy(playback->amounts, amounts_of(playback, event), sizeof playback->amounts);
     playback->status = sink->begin_thread(sink, &playback->place);
     return !playback->status;
 }
@@ -136,6 +144,12 @@ static void advance(struct playback *playback, const struct ppaml_timeline_event
     struct ppaml_sink *sink = playback->sink;
     uint64_t began = sink->now, now = MAX(began, time_of(playback, event->ns));
     uint64_t own_ns = event->levels[PPAML_LEVEL_OWN_NS];
+    for (uint32_t i = 0; i < playback->job->process->amounts.count; i++) {
+        uint64_t total = amounts_of(playback, event)[i];
+        if (total != playback->amounts[i])
+            sink->amount(sink, i, total - playback->amounts[i]);
+        playback->amounts[i] = total;
+    }
     if (own_ns > playback->own_ns) {
         sink->now +=
             MIN(time_of(playback, own_ns) - time_of(playback, playback->own_ns), now - began);
@@ -154,7 +168,7 @@ static void advance(struct playback *playback, const struct ppaml_timeline_event
 
 static void take_transition(struct playback *playback, const struct ppaml_timeline_event *event)
 {
-    const unsigned known = PPAML_MARKED_MISMATCH | PPAML_MARKED_END_KNOWN | PPAML_MARKED_UNCOUNTED;
+    const unsigned known = PPAML_TRAIT_MISMATCH | PPAML_TRAIT_END_KNOWN | PPAML_TRAIT_UNCOUNTED;
     uint32_t region = playback->regions[event->phase];
     if (event->kind == PPAML_EVENT_START) {
         playback->calls++;
@@ -168,6 +182,15 @@ static void take_transition(struct playback *playback, const struct ppaml_timeli
     }
 }
 
+static void take_span(struct playback *playback, const struct ppaml_timeline_event *event)
+{
+    uint64_t end_ns = time_of(playback, event->ns),
+             start_ns = time_of(playback, event->ns - MIN(event->detail, event->ns));
+    ppaml_spans_add(&playback->job->spans,
+                    (struct ppaml_span_record){
+                        MIN(start_ns, end_ns), end_ns, {0}, playback->regions[event->phase], true});
+}
+
 /* Between chunks that were not next to each other, the measurement is off. */
 static void take_event(struct playback *playback, const struct ppaml_timeline_event *event,
                        uint64_t serial, bool in_chunk)
@@ -179,8 +202,13 @@ static void take_event(struct playback *playback, const struct ppaml_timeline_ev
         return;
     advance(playback, event);
     turn(playback, !in_chunk || event->levels[PPAML_LEVEL_STATE] & PPAML_STATE_PAUSED);
-    if (event->kind <= PPAML_EVENT_STOP && event->phase < playback->job->process->phases)
+    const struct ppaml_spooled_process *process = playback->job->process;
+    if (event->kind <= PPAML_EVENT_STOP && event->phase < process->phases)
         take_transition(playback, event);
+    else if (event->kind == PPAML_EVENT_SPAN && event->phase < process->phases)
+        take_span(playback, event);
+    else if (event->kind == PPAML_EVENT_VALUE && event->phase < process->values.count)
+        playback->sink->value(playback->sink, event->phase, ppaml_real_of(event->detail));
 }
 
 /* Those from `end` on are left for later. */

@@ -27,11 +27,14 @@ uint64_t ppaml_timeline_add(struct ppaml_timeline *timeline,
         chunk->failed = true;
         return ++timeline->serial;
     }
-    /* A size, a mark and a rise of the tracer's own time each take about an event in the archive.
+    /* A size, a trait and a rise of the tracer's own time each take about an event in the archive.
      */
     timeline->further_events +=
         event->has_detail +
         (event->levels[PPAML_LEVEL_OWN_NS] != timeline->base.levels[PPAML_LEVEL_OWN_NS]) * 2U;
+    for (size_t i = PPAML_LEVEL_COUNTERS + timeline->counters; i < levels; i++)
+        timeline->further_events +=
+            event->levels[i] != timeline->base.levels[i] ? PPAML_ARCHIVE_AMOUNT_EVENTS : 0;
     timeline->open +=
         (event->kind == PPAML_EVENT_START) - (uint64_t)(event->kind == PPAML_EVENT_STOP);
     uint8_t *end =
@@ -167,6 +170,14 @@ static void grant(const struct ppaml_timeline *timeline, struct ppaml_bid bid)
     }
 }
 
+static void grant_slowest(const struct ppaml_timeline *timeline, const struct ppaml_totals *totals)
+{
+    for (const struct ppaml_totals_phase *phase = totals->phases; phase; phase = phase->next)
+        for (size_t rank = 0; rank < phase->slow_count; rank++)
+            if (phase->slowest[rank].first_serial)
+                grant(timeline, bid_of(&phase->slowest[rank], rank));
+}
+
 static void appraise(struct ppaml_timeline *timeline)
 {
     ppaml_shelf_lock(timeline->shelf);
@@ -174,11 +185,8 @@ static void appraise(struct ppaml_timeline *timeline)
     for (size_t i = 0; i < timeline->held.count; i++)
         if (timeline->held.items[i].first_serial > timeline->thread_serial)
             held_chunk(timeline, i)->worth = 0;
-    for (const struct ppaml_totals_phase *phase = timeline->totals->phases; phase;
-         phase = phase->next)
-        for (size_t rank = 0; rank < phase->slow_count; rank++)
-            if (phase->slowest[rank].first_serial)
-                grant(timeline, bid_of(&phase->slowest[rank], rank));
+    grant_slowest(timeline, timeline->totals);
+    grant_slowest(timeline, timeline->spans);
     ppaml_shelf_unlock(timeline->shelf);
     timeline->appraised_serial = timeline->serial;
 }
@@ -212,7 +220,7 @@ static void grant_new_bids(struct ppaml_timeline *timeline, uint64_t serial_befo
 static uint64_t event_cost(const struct ppaml_timeline *timeline)
 {
     const uint64_t *levels = timeline->base.levels;
-    uint32_t counters = timeline->totals->thread.counters;
+    uint32_t counters = timeline->counters;
     uint64_t bytes = PPAML_ARCHIVE_EVENT_BYTES + (counters ? PPAML_ARCHIVE_METRIC_BYTES : 0);
     for (uint32_t i = 0; i < counters; i++) {
         uint64_t time =

@@ -22,8 +22,8 @@ struct ppaml_bid {
 struct ppaml_timeline {
     struct ppaml_shelf *shelf;
     uint32_t lane;
-    uint32_t followers;
-    const struct ppaml_totals *totals; /* whose slowest calls give the chunks their worth */
+    uint32_t counters, followers;
+    const struct ppaml_totals *totals, *spans; /* whose slowest calls give the chunks their worth */
 
     uint64_t serial;                           /* of the latest event */
     uint64_t open;                             /* calls whose start it has, and not their stop */

@@ -3,6 +3,7 @@
 #include "base/pages.h"
 #include "calls/totals/frames.h"
 #include "calls/totals/section.h"
+#include "calls/totals/span_totals.h"
 
 #include <errno.h>
 
@@ -25,6 +26,7 @@ struct ppaml_fold *ppaml_fold_new(const struct ppaml_fold_terms *terms, struct p
     if (!fold)
         return NULL;
     fold->terms = *terms;
+    fold->timeline.counters = fold->width = terms->counters;
     fold->sink.enter = ppaml_frames_enter;
     fold->sink.leave = ppaml_frames_leave;
     fold->sink.own_time = take_own_time;
@@ -39,6 +41,7 @@ struct ppaml_fold *ppaml_fold_new(const struct ppaml_fold_terms *terms, struct p
     fold->timeline.lane = lane;
     fold->timeline.followers = terms->followers;
     fold->timeline.totals = &fold->totals;
+    fold->timeline.spans = &fold->spans;
     if (ppaml_frames_reserve(fold, 1))
         return fold;
     ppaml_fold_free(fold);
@@ -54,6 +57,7 @@ void ppaml_fold_free(struct ppaml_fold *fold)
     PPAML_PAGES_FREE(&fold->details);
     PPAML_PAGES_FREE(&fold->binding_loads);
     ppaml_totals_free(&fold->totals);
+    ppaml_totals_free(&fold->spans);
     ppaml_packing_free(&fold->sections);
     ppaml_packing_free(&fold->scratch);
     ppaml_timeline_free(&fold->timeline);
@@ -71,8 +75,9 @@ void ppaml_fold_set_binding_cost(struct ppaml_fold *fold, uint32_t phase, double
 
 static bool lacks_memory(const struct ppaml_fold *fold)
 {
-    return fold->out_of_memory || fold->totals.out_of_memory || fold->nesting.out_of_memory ||
-           fold->sections.failed || fold->scratch.failed || ppaml_timeline_failed(&fold->timeline);
+    return fold->out_of_memory || fold->totals.out_of_memory || fold->spans.out_of_memory ||
+           fold->nesting.out_of_memory || fold->sections.failed || fold->scratch.failed ||
+           ppaml_timeline_failed(&fold->timeline);
 }
 
 /* ---- Threads ---- */
@@ -92,16 +97,16 @@ static void note_left_open(struct ppaml_fold *fold)
     }
 }
 
-/* `marks` are for its open calls. */
-static void end_thread(struct ppaml_fold *fold, unsigned marks)
+/* `traits` are for its open calls. */
+static void end_thread(struct ppaml_fold *fold, unsigned traits)
 {
     if (!fold->in_thread)
         return;
     fold->in_thread = false;
     struct ppaml_nesting *nesting = &fold->nesting;
-    if (marks)
+    if (traits)
         note_left_open(fold);
-    ppaml_nesting_abandon(nesting, marks);
+    ppaml_nesting_abandon(nesting, traits);
     for (size_t i = 0; i < nesting->odd_regions.count; i++) {
         uint32_t number = nesting->odd_regions.items[i];
         struct ppaml_totals_phase *phase = ppaml_frames_phase(fold, number);
@@ -114,7 +119,7 @@ static void end_thread(struct ppaml_fold *fold, unsigned marks)
         thread->first_ns = fold->gauges.first_ns;
     thread->last_ns = fold->sink.now;
     thread->own_ns += fold->gauges.own_ns;
-    for (size_t i = 0; i < thread->counters; i++)
+    for (size_t i = 0; i < fold->terms.counters; i++)
         thread->own_counts[i] += fold->gauges.counters[i].own;
 }
 
@@ -152,19 +157,19 @@ static bool begin_thread(struct ppaml_fold *fold, bool rejoins)
         return true; /* the first block after a ledger */
     if (decoder->index > UINT32_MAX || (thread->threads && decoder->index <= fold->thread_index))
         return false;
-    end_thread(fold, PPAML_MARKED_UNCOUNTED);
+    end_thread(fold, PPAML_TRAIT_UNCOUNTED);
     if (thread->index < PPAML_OWN_LOCATIONS)
         end_section(fold);
     if (!thread->threads++) {
         thread->index = decoder->index;
         thread->tid = decoder->tid;
-        thread->counters = fold->terms.counters;
+        thread->counters = fold->width;
         thread->followers = fold->terms.followers;
     }
     fold->in_thread = true;
     fold->thread_index = decoder->index;
     ppaml_gauges_begin_thread(&fold->gauges, fold->terms.followers, rejoins);
-    if (fold->sink.counters < thread->counters)
+    if (fold->sink.counters < fold->terms.counters)
         set_text(&fold->totals.counters_absent, lost, strlen(lost));
     set_state(fold, PPAML_STATE_PAUSED, false);
     set_state(fold, PPAML_STATE_COUNTING, fold->sink.counters != 0);
@@ -184,17 +189,66 @@ static void advance(struct ppaml_fold *fold, bool briefly)
     ppaml_frames_follow_counters(fold);
 }
 
+/* Puts an event that is no transition on the timeline, after the starts of the calls around it.
+ * Gives its serial, or 0. */
+static uint64_t show(struct ppaml_fold *fold, struct ppaml_timeline_event event)
+{
+    if (!fold->timeline.shelf)
+        return 0;
+    ppaml_frames_show(fold, fold->height);
+    ppaml_timeline_make_room(&fold->timeline);
+    event.levels = fold->levels;
+    return ppaml_timeline_add(&fold->timeline, &event);
+}
+
 static void take_pause(struct ppaml_fold *fold, bool paused)
 {
-    struct ppaml_timeline *timeline = &fold->timeline;
-    if (timeline->shelf)
+    if (fold->timeline.shelf)
         ppaml_frames_show(fold, fold->height);
     set_state(fold, PPAML_STATE_PAUSED, paused);
-    if (timeline->shelf) {
-        ppaml_timeline_make_room(timeline);
-        ppaml_timeline_add(timeline, &(struct ppaml_timeline_event){.kind = PPAML_EVENT_MOMENT,
-                                                                    .ns = fold->sink.now,
-                                                                    .levels = fold->levels});
+    show(fold, (struct ppaml_timeline_event){.kind = PPAML_EVENT_MOMENT, .ns = fold->sink.now});
+}
+
+static void end_span(struct ppaml_fold *fold)
+{
+    const struct ppaml_decoder *decoder = &fold->decoder;
+    uint64_t end_ns = ppaml_assignment_ns(&fold->assignment, decoder->span.ended);
+    struct ppaml_slow_call span = {
+        .start_ns = MIN(ppaml_assignment_ns(&fold->assignment, decoder->span.began), end_ns)};
+    span.ns = end_ns - span.start_ns;
+    if (span.ns >= fold->terms.keep.min_duration_ns)
+        span.first_serial = span.last_serial =
+            show(fold, (struct ppaml_timeline_event){PPAML_EVENT_SPAN, decoder->phase, true,
+                                                     span.ns, end_ns, NULL});
+    size_t rank = ppaml_span_totals_end(&fold->spans, decoder->phase, span);
+    if (rank < PPAML_SLOWEST && span.first_serial)
+        ppaml_timeline_note_slow(&fold->timeline, &span, rank);
+}
+
+/* What a thread records beside its calls. False if it is corrupt. */
+static bool take_extra(struct ppaml_fold *fold, enum ppaml_record_kind kind)
+{
+    const struct ppaml_decoder *decoder = &fold->decoder;
+    switch (kind) {
+    case PPAML_RECORD_MOMENT:
+        advance(fold, false);
+        return true;
+    case PPAML_RECORD_AMOUNT:
+        ppaml_frames_add_amount(fold, decoder->phase, decoder->value);
+        return true;
+    case PPAML_RECORD_VALUE:
+        advance(fold, false);
+        show(fold, (struct ppaml_timeline_event){PPAML_EVENT_VALUE, decoder->phase, true,
+                                                 decoder->value, fold->sink.now, NULL});
+        return true;
+    case PPAML_RECORD_SPAN_BEGIN:
+        ppaml_span_totals_begin(&fold->spans, decoder->phase);
+        return true;
+    case PPAML_RECORD_SPAN_END:
+        end_span(fold);
+        return true;
+    default:
+        return kind == PPAML_BLOCK_END;
     }
 }
 
@@ -212,6 +266,10 @@ static bool take_record(struct ppaml_fold *fold)
     case PPAML_RECORD_STOP:
         advance(fold, is_brief);
         ppaml_nesting_stop(&fold->nesting, decoder->phase);
+        break;
+    case PPAML_RECORD_UNWIND:
+        advance(fold, false);
+        ppaml_nesting_unwind(&fold->nesting, decoder->phase);
         break;
     case PPAML_RECORD_SIZE:
         ppaml_frames_set_size(fold, decoder->value);
@@ -232,7 +290,7 @@ static bool take_record(struct ppaml_fold *fold)
         fold->load += decoder->value * fold->skip_load;
         break;
     case PPAML_RECORD_GAP:
-        ppaml_nesting_abandon(&fold->nesting, PPAML_MARKED_UNCOUNTED);
+        ppaml_nesting_abandon(&fold->nesting, PPAML_TRAIT_UNCOUNTED);
         fold->nesting.lacks_starts = true;
         break;
     case PPAML_RECORD_THREAD_BEGIN:
@@ -254,7 +312,7 @@ static bool take_record(struct ppaml_fold *fold)
         set_text(&fold->totals.counters_absent, decoder->text, decoder->value);
         break;
     default:
-        return kind == PPAML_BLOCK_END;
+        return take_extra(fold, kind);
     }
     return true;
 }
@@ -277,7 +335,7 @@ int ppaml_fold_take(struct ppaml_fold *fold, const uint8_t *records, size_t size
     return -ENOMEM;
 }
 
-bool ppaml_fold_end(struct ppaml_fold *fold, uint64_t ticks, unsigned marks)
+bool ppaml_fold_end(struct ppaml_fold *fold, uint64_t ticks, unsigned traits)
 {
     if (lacks_memory(fold))
         return false;
@@ -286,7 +344,7 @@ bool ppaml_fold_end(struct ppaml_fold *fold, uint64_t ticks, unsigned marks)
         fold->sink.now = ns;
         ppaml_frames_follow_counters(fold);
     }
-    end_thread(fold, marks);
+    end_thread(fold, traits);
     end_section(fold);
     return !lacks_memory(fold);
 }

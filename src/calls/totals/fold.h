@@ -19,9 +19,9 @@ void ppaml_fold_set_binding_cost(struct ppaml_fold *fold, uint32_t phase, double
  * can take no more. The records are as for ppaml_decoder_feed. */
 int ppaml_fold_take(struct ppaml_fold *fold, const uint8_t *records, size_t size);
 
-/* Ends the lane. Its open calls get these marks, and last until `ticks` if that is later. All its
+/* Ends the lane. Its open calls get these traits, and last until `ticks` if that is later. All its
  * totals are then in `sections`. False without memory. */
-bool ppaml_fold_end(struct ppaml_fold *fold, uint64_t ticks, unsigned marks);
+bool ppaml_fold_end(struct ppaml_fold *fold, uint64_t ticks, unsigned traits);
 
 /* Appends all that the fold holds, between two calls of ppaml_fold_take. Or reads that into a new
  * fold, whose shelf is in the file `fd`. */

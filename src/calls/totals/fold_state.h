@@ -6,11 +6,11 @@
 #include "calls/nesting.h"
 #include "calls/timeline/timeline.h"
 
-/* A frame's flags, and a slow call's. The marks of its end are above them. */
+/* A frame's flags, and a slow call's. The traits of its end are above them. */
 enum {
     PPAML_FOLD_SIZED = 1,
     PPAML_FOLD_OVERLAPS = 2,
-    PPAML_FOLD_MARKS_SHIFT = 2
+    PPAML_FOLD_TRAITS_SHIFT = 2
 };
 
 /* What a fold needs to know of its process. */
@@ -59,6 +59,7 @@ struct ppaml_fold {
     PPAML_ARRAY(char) details;
     size_t height, detailed; /* frames up to `detailed` have details, and are in the nesting */
     size_t suspended;
+    uint32_t width; /* its counters, and the amounts up to the last that it has met */
     uint64_t levels[PPAML_LEVELS_MAX];
     uint64_t load, size_load, skip_load;
     PPAML_ARRAY(uint32_t) binding_loads; /* of a transition, by phase, up to its capacity */
@@ -66,6 +67,7 @@ struct ppaml_fold {
     bool in_thread;
     uint64_t thread_index;
     struct ppaml_totals totals;
+    struct ppaml_totals spans;     /* of the whole lane */
     struct ppaml_packing sections; /* of the lane's earlier threads, each with its length */
     struct ppaml_packing scratch;
     struct ppaml_timeline timeline; /* unless its shelf is NULL */

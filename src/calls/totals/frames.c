@@ -124,15 +124,15 @@ void ppaml_frames_show(struct ppaml_fold *fold, size_t height)
 
 /* `height` is that of the innermost call, which may be above the frame. */
 static PPAML_NOINLINE void show_call(struct ppaml_fold *fold, const struct ppaml_frame *frame,
-                                     size_t height, uint64_t end_ns, unsigned marks)
+                                     size_t height, uint64_t end_ns, unsigned traits)
 {
     struct ppaml_timeline *timeline = &fold->timeline;
     ppaml_frames_show(fold, height);
     ppaml_timeline_make_room(timeline);
     struct ppaml_timeline_event stop = {PPAML_EVENT_STOP,
                                         frame->number,
-                                        marks != 0,
-                                        marks,
+                                        traits != 0,
+                                        traits,
                                         end_ns + fold->levels[PPAML_LEVEL_OWN_NS],
                                         fold->levels};
     if (PPAML_UNLIKELY(ppaml_timeline_is_shelved(timeline, frame->serial))) {
@@ -143,7 +143,7 @@ static PPAML_NOINLINE void show_call(struct ppaml_fold *fold, const struct ppaml
 }
 
 static PPAML_COLD void note_slow(struct ppaml_fold *fold, const struct ppaml_frame *frame,
-                                 uint64_t ns, unsigned marks)
+                                 uint64_t ns, unsigned traits)
 {
     size_t height = height_of(fold, frame);
     struct ppaml_slow_call call = {
@@ -151,7 +151,7 @@ static PPAML_COLD void note_slow(struct ppaml_fold *fold, const struct ppaml_fra
         .exclusive_ns = ns - frame->inner[PPAML_NS],
         .start_ns = start_of(fold, frame).ns,
         .size = frame->flags & PPAML_FOLD_SIZED ? frame->size : 0,
-        .flags = frame->flags | marks << PPAML_FOLD_MARKS_SHIFT,
+        .flags = frame->flags | traits << PPAML_FOLD_TRAITS_SHIFT,
         .level =
             (uint32_t)(height <= fold->detailed ? ppaml_detail_at(fold, height)->level : height),
         .depth = (uint32_t)frame->rows[PPAML_VIEW_DEPTH]->key,
@@ -240,12 +240,12 @@ void ppaml_frames_take_plain(struct ppaml_fold *fold)
 
 static uint64_t *exclusive_counts(const struct ppaml_fold *fold, size_t height)
 {
-    return ppaml_detail_at(fold, height)->words + PPAML_LEVEL_COUNTERS + fold->terms.counters;
+    return ppaml_detail_at(fold, height)->words + PPAML_LEVEL_COUNTERS + fold->width;
 }
 
 static uint64_t *counts_before(const struct ppaml_fold *fold, size_t height, int view)
 {
-    return exclusive_counts(fold, height) + (size_t)(1 + view) * fold->terms.counters;
+    return exclusive_counts(fold, height) + (size_t)(1 + view) * fold->width;
 }
 
 bool ppaml_frames_reserve(struct ppaml_fold *fold, size_t height)
@@ -260,7 +260,7 @@ static void note_counts_before(struct ppaml_fold *fold, size_t height, int view)
 {
     const struct ppaml_totals_row *row = fold->frames.items[height].rows[view];
     uint64_t *before = counts_before(fold, height, view);
-    for (size_t i = 0; i < fold->terms.counters; i++)
+    for (size_t i = 0; i < fold->width; i++)
         before[i] = i < row->counters ? row->counts[i].inclusive : 0;
 }
 
@@ -272,8 +272,8 @@ static void detail_next(struct ppaml_fold *fold)
     detail->credited = (ppaml_time_sums){0};
     detail->level = height;
     memcpy(detail->words, fold->levels,
-           (PPAML_LEVEL_COUNTERS + fold->terms.counters) * sizeof *fold->levels);
-    memset(exclusive_counts(fold, height), 0, fold->terms.counters * sizeof(uint64_t));
+           (PPAML_LEVEL_COUNTERS + fold->width) * sizeof *fold->levels);
+    memset(exclusive_counts(fold, height), 0, fold->width * sizeof(uint64_t));
     for (int view = 0; view < PPAML_VIEWS; view++)
         note_counts_before(fold, height, view);
 }
@@ -302,10 +302,45 @@ void ppaml_frames_follow_counters(struct ppaml_fold *fold)
     }
 }
 
-void ppaml_frames_enter(struct ppaml_sink *sink, uint32_t number, unsigned marks)
+/* Gives each list of counts in the details more places, which are 0. All move up, so the last goes
+ * first. */
+static bool widen(struct ppaml_fold *fold, uint32_t width)
+{
+    enum {
+        LISTS = 2 + PPAML_VIEWS
+    };
+    size_t narrow = fold->width, narrow_bytes = ppaml_detail_bytes(fold);
+    fold->totals.thread.counters = fold->width = width;
+    if (!ppaml_frames_reserve(fold, fold->height + 1))
+        return false;
+    for (size_t height = fold->height + 1; height-- > 0;) {
+        const struct ppaml_frame_detail *from =
+            (void *)(fold->details.items + height * narrow_bytes);
+        struct ppaml_frame_detail *to = ppaml_detail_at(fold, height);
+        for (size_t list = LISTS; list-- > 0;) {
+            uint64_t *counts = to->words + PPAML_LEVEL_COUNTERS + list * width;
+            memmove(counts, from->words + PPAML_LEVEL_COUNTERS + list * narrow,
+                    narrow * sizeof *counts);
+            memset(counts + narrow, 0, (width - narrow) * sizeof *counts);
+        }
+        memmove(to, from, offsetof(struct ppaml_frame_detail, words[PPAML_LEVEL_COUNTERS]));
+    }
+    return true;
+}
+
+void ppaml_frames_add_amount(struct ppaml_fold *fold, uint32_t number, uint64_t rise)
+{
+    uint32_t place = fold->terms.counters + number;
+    if (place >= fold->width && !widen(fold, place + 1))
+        return;
+    fold->levels[PPAML_LEVEL_COUNTERS + place] += rise;
+    exclusive_counts(fold, fold->height)[place] += rise;
+}
+
+void ppaml_frames_enter(struct ppaml_sink *sink, uint32_t number, unsigned traits)
 {
     struct ppaml_fold *fold = (struct ppaml_fold *)sink;
-    if (marks) {
+    if (traits) {
         fold->suspended--;
         return;
     }
@@ -333,11 +368,11 @@ static void add_counts(struct ppaml_fold *fold, size_t height)
     const uint64_t *start = ppaml_detail_at(fold, height)->words + PPAML_LEVEL_COUNTERS;
     const uint64_t *now = fold->levels + PPAML_LEVEL_COUNTERS,
                    *exclusive = exclusive_counts(fold, height);
-    for (int view = 0; view < PPAML_VIEWS && fold->terms.counters; view++) {
+    for (int view = 0; view < PPAML_VIEWS && fold->width; view++) {
         struct ppaml_count_sums *counts =
             ppaml_totals_counts(&fold->totals, fold->frames.items[height].rows[view]);
         const uint64_t *before = counts_before(fold, height, view);
-        for (size_t i = 0; counts && i < fold->terms.counters; i++) {
+        for (size_t i = 0; counts && i < fold->width; i++) {
             counts[i].inclusive = before[i] + now[i] - start[i];
             counts[i].exclusive += exclusive[i];
         }
@@ -362,22 +397,22 @@ static void leave_out_of_counts(struct ppaml_fold *fold, const struct ppaml_fram
     }
 }
 
-static void count_unfinished(const struct ppaml_frame *frame, uint64_t ns, unsigned marks)
+static void count_unfinished(const struct ppaml_frame *frame, uint64_t ns, unsigned traits)
 {
-    frame->phase->mismatches += marks & PPAML_MARKED_MISMATCH || frame->flags & PPAML_FOLD_OVERLAPS;
+    frame->phase->mismatches += traits & PPAML_TRAIT_MISMATCH || frame->flags & PPAML_FOLD_OVERLAPS;
     for (int view = 0; view < PPAML_VIEWS; view++) {
         struct ppaml_totals_row *row = frame->rows[view];
         row->unfinished++;
         row->open_ended +=
-            (marks & (PPAML_MARKED_UNCOUNTED | PPAML_MARKED_END_KNOWN)) == PPAML_MARKED_UNCOUNTED;
+            (traits & (PPAML_TRAIT_UNCOUNTED | PPAML_TRAIT_END_KNOWN)) == PPAML_TRAIT_UNCOUNTED;
         row->longest_unfinished_ns = MAX(row->longest_unfinished_ns, ns);
     }
 }
 
-static void end_call(struct ppaml_fold *fold, size_t height, unsigned marks)
+static void end_call(struct ppaml_fold *fold, size_t height, unsigned traits)
 {
     struct ppaml_frame *frame = &fold->frames.items[height];
-    fold->load += marks ? 0 : frame->phase->load;
+    fold->load += traits ? 0 : frame->phase->load;
     ppaml_time_sums now = ppaml_fold_now(fold);
     uint64_t ns = now[PPAML_NS] - frame->start[PPAML_NS];
     if (height < fold->height) {
@@ -386,29 +421,29 @@ static void end_call(struct ppaml_fold *fold, size_t height, unsigned marks)
         frame->inner += now - frame[1].start - above->credited;
         above->credited = now - frame[1].start;
     }
-    if (marks & PPAML_MARKED_UNCOUNTED)
+    if (traits & PPAML_TRAIT_UNCOUNTED)
         leave_out_of_counts(fold, frame, ns);
     else
         add_counts(fold, height);
     add_sums(frame, now);
     frame[-1].inner -= ppaml_detail_at(fold, height)->credited;
-    if (marks) {
-        count_unfinished(frame, ns, marks);
+    if (traits) {
+        count_unfinished(frame, ns, traits);
     } else {
         count_finished(&fold->totals, frame, ns);
         frame->phase->overlaps += (frame->flags & PPAML_FOLD_OVERLAPS) != 0;
     }
     if (fold->timeline.shelf &&
-        (ns >= fold->terms.keep.min_duration_ns || frame->serial || marks)) {
-        show_call(fold, frame, fold->height, now[PPAML_NS], marks);
+        (ns >= fold->terms.keep.min_duration_ns || frame->serial || traits)) {
+        show_call(fold, frame, fold->height, now[PPAML_NS], traits);
         fold->timeline.further_events +=
-            4 * fold->suspended; /* each is left and entered, with a mark */
+            4 * fold->suspended; /* each is left and entered, with a trait */
     }
     if (ns > frame->phase->slow_ns)
-        note_slow(fold, frame, ns, marks);
+        note_slow(fold, frame, ns, traits);
 }
 
-void ppaml_frames_leave(struct ppaml_sink *sink, uint32_t number, unsigned marks)
+void ppaml_frames_leave(struct ppaml_sink *sink, uint32_t number, unsigned traits)
 {
     struct ppaml_fold *fold = (struct ppaml_fold *)sink;
     (void)number;
@@ -416,12 +451,12 @@ void ppaml_frames_leave(struct ppaml_sink *sink, uint32_t number, unsigned marks
         return; /* only after a want of memory */
     size_t height = fold->height - fold->suspended;
     struct ppaml_frame *frame = &fold->frames.items[height];
-    if (marks & PPAML_MARKED_SUSPENDED) {
+    if (traits & PPAML_TRAIT_SUSPENDED) {
         frame->flags |= PPAML_FOLD_OVERLAPS;
         fold->suspended++;
         return;
     }
-    end_call(fold, height, marks);
+    end_call(fold, height, traits);
     memmove(frame, frame + 1, fold->suspended * sizeof *frame);
     memmove(ppaml_detail_at(fold, height), ppaml_detail_at(fold, height + 1),
             fold->suspended * ppaml_detail_bytes(fold));

@@ -6,7 +6,7 @@
 
 static inline size_t ppaml_detail_words(const struct ppaml_fold *fold)
 {
-    return PPAML_LEVEL_COUNTERS + (size_t)fold->terms.counters * (2 + PPAML_VIEWS);
+    return PPAML_LEVEL_COUNTERS + (size_t)fold->width * (2 + PPAML_VIEWS);
 }
 
 static inline size_t ppaml_detail_bytes(const struct ppaml_fold *fold)
@@ -37,8 +37,11 @@ bool ppaml_frames_detail(struct ppaml_fold *fold);
 void ppaml_frames_follow_counters(struct ppaml_fold *fold);
 
 /* For the nesting. All frames have details. */
-void ppaml_frames_enter(struct ppaml_sink *sink, uint32_t number, unsigned marks);
-void ppaml_frames_leave(struct ppaml_sink *sink, uint32_t number, unsigned marks);
+void ppaml_frames_enter(struct ppaml_sink *sink, uint32_t number, unsigned traits);
+void ppaml_frames_leave(struct ppaml_sink *sink, uint32_t number, unsigned traits);
+
+/* Charges the innermost call with it. */
+void ppaml_frames_add_amount(struct ppaml_fold *fold, uint32_t number, uint64_t rise);
 
 /* Of the innermost call. */
 void ppaml_frames_set_size(struct ppaml_fold *fold, uint64_t size);

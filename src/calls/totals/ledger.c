@@ -19,7 +19,7 @@ static void pack_gauges(struct ppaml_packing *ledger, struct ppaml_fold *fold)
     PPAML_PACK(ledger, gauges->first_ns);
     PPAML_PACK(ledger, gauges->own_ns);
     PPAML_PACK(ledger, gauges->attached);
-    for (size_t i = 0; i < PPAML_LEVEL_COUNTERS + fold->terms.counters; i++)
+    for (size_t i = 0; i < PPAML_LEVEL_COUNTERS + fold->width; i++)
         PPAML_PACK_SIGNED(ledger, fold->levels[i]);
     bool counts = fold->levels[PPAML_LEVEL_STATE] & PPAML_STATE_COUNTING;
     fold->sink.counters = counts ? fold->terms.counters : 0;
@@ -77,13 +77,18 @@ static void pack_frame(struct ppaml_packing *ledger, struct ppaml_fold *fold, si
 static void pack_totals(struct ppaml_packing *ledger, struct ppaml_fold *fold)
 {
     struct ppaml_totals *totals = &fold->totals;
+    fold->width = fold->terms.counters +
+                  (uint32_t)ppaml_pack_below(ledger, fold->width - fold->terms.counters,
+                                             PPAML_AMOUNTS_MAX + 1);
     ppaml_pack_part(ledger, &fold->sections);
     if (!ledger->reads) {
         ppaml_section_write(ledger, totals, NULL);
+        ppaml_section_write(ledger, &fold->spans, NULL);
         return;
     }
     ppaml_section_read(ledger, totals, fold->terms.phases);
-    ledger->failed |= totals->thread.threads && totals->thread.counters != fold->terms.counters;
+    ppaml_section_read(ledger, &fold->spans, fold->terms.phases);
+    ledger->failed |= totals->thread.counters != (totals->thread.threads ? fold->width : 0);
     for (const struct ppaml_totals_phase *phase = totals->phases; phase; phase = phase->next)
         ppaml_frames_phase(fold, phase->number);
 }

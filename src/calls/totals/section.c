@@ -33,7 +33,7 @@ static void pack_thread(const struct section *section)
     PPAML_PACK(bytes, thread->last_ns);
     PPAML_PACK(bytes, thread->own_ns);
     thread->counters =
-        (uint32_t)ppaml_pack_below(bytes, thread->counters, PPAML_SPOOL_COUNTERS_MAX + 1);
+        (uint32_t)ppaml_pack_below(bytes, thread->counters, PPAML_TOTALS_COUNTERS_MAX + 1);
     PPAML_PACK(bytes, thread->followers);
     for (size_t i = 0; i < thread->counters; i++)
         PPAML_PACK(bytes, thread->own_counts[i]);

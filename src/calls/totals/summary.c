@@ -24,10 +24,12 @@ void ppaml_summary_write(struct ppaml_packing *out, const struct ppaml_descripti
         if (!thread->section)
             continue;
         ppaml_pack(out, i);
-        ppaml_pack(out, process->counters.count);
+        ppaml_pack(out, process->counters.count + process->amounts.count);
         for (size_t j = 0; j < process->counters.count; j++)
             ppaml_pack_bytes(out, process->counters.items[j].name,
                              strlen(process->counters.items[j].name));
+        for (size_t j = 0; j < process->amounts.count; j++)
+            ppaml_pack_bytes(out, process->amounts.items[j], strlen(process->amounts.items[j]));
         ppaml_pack_bytes(out, thread->section, thread->section_size);
     }
     uint32_t crc = checksum(out->bytes.items, out->bytes.count);
@@ -56,12 +58,11 @@ int ppaml_summary_next(struct ppaml_summary_reader *reader, uint64_t threads, ui
     if (rest->at == rest->end)
         return rest->failed ? -EBADMSG : 0;
     reader->thread = ppaml_pack_below(rest, 0, threads);
-    size_t counters = ppaml_pack_below(rest, 0, PPAML_SPOOL_COUNTERS_MAX + 1);
-    for (size_t i = 0; i < counters; i++)
+    reader->counters = ppaml_pack_below(rest, 0, PPAML_TOTALS_COUNTERS_MAX + 1);
+    for (size_t i = 0; i < reader->counters; i++)
         reader->counter_names[i] = ppaml_unpack_bytes(rest);
     struct ppaml_packing section = ppaml_unpack_bytes(rest);
-    if (!rest->failed && ppaml_section_read(&section, &reader->totals, regions) &&
-        reader->totals.thread.counters == counters)
+    if (!rest->failed && ppaml_section_read(&section, &reader->totals, regions))
         return 1;
     return reader->totals.out_of_memory ? -ENOMEM : -EBADMSG;
 }

@@ -15,7 +15,8 @@ struct ppaml_summary_reader {
     bool totals_complete;
     /* Of the thread that was read last: */
     uint64_t thread;
-    struct ppaml_packing counter_names[PPAML_SPOOL_COUNTERS_MAX];
+    size_t counters;
+    struct ppaml_packing counter_names[PPAML_TOTALS_COUNTERS_MAX];
     struct ppaml_totals totals; /* for the caller to free */
 };
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "calls/totals/catch_up.h"
 #include "calls/totals/section.h"
+#include "calls/totals/span_totals.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,7 +15,7 @@ struct summing {
     uint32_t *regions; /* by phase */
     struct ppaml_shelf shelf;
     int shelf_fd;
-    struct ppaml_totals totals;
+    struct ppaml_totals totals, spans;
     struct ppaml_packing section;
 };
 
@@ -56,7 +57,7 @@ static void convert_row(struct summing *summing, struct ppaml_totals_row *row)
 {
     struct ppaml_totals *totals = &summing->totals;
     struct ppaml_count_sums *counts = ppaml_totals_counts(totals, row);
-    for (size_t i = 0; counts && i < totals->thread.counters; i++) {
+    for (size_t i = 0; counts && i < MIN(totals->thread.counters, PPAML_SPOOL_COUNTERS_MAX); i++) {
         counts[i].inclusive += totals->thread.followers >> i & 1 ? row->inclusive[PPAML_NS] : 0;
         counts[i].exclusive += totals->thread.followers >> i & 1 ? row->exclusive[PPAML_NS] : 0;
     }
@@ -107,32 +108,35 @@ static void found_text(struct ppaml_lane_job *job, enum ppaml_finding_kind kind,
                                 text->bytes.count);
 }
 
-static void note_calls(struct summing *summing, struct ppaml_lane_job *job)
+/* Gives the transitions that it holds. */
+static uint64_t note_section(struct summing *summing, struct ppaml_lane_job *job, uint64_t location)
 {
-    const struct ppaml_totals *totals = &summing->totals;
-    uint64_t unfinished = 0;
+    struct ppaml_totals *totals = &summing->totals;
+    ppaml_findings_add(&job->findings, PPAML_FOUND_THREAD, (uint32_t)totals->thread.index,
+                       location);
+    summing->section.bytes.count = 0;
+    ppaml_section_write(&summing->section, totals, summing->regions);
+    job->findings.out_of_memory |= summing->section.failed;
+    found_text(job, PPAML_FOUND_SECTION, &summing->section);
+    uint64_t unfinished = 0, transitions = 0;
     for (size_t i = 0; i < totals->rows.count; i++) {
         const struct ppaml_totals_row *row = totals->rows.items[i];
         if (row->view == PPAML_VIEW_DEPTH) {
             unfinished += row->unfinished;
-            job->transitions += 2 * ppaml_totals_finished_calls(totals, row) + row->unfinished;
+            transitions += 2 * ppaml_totals_finished_calls(totals, row) + row->unfinished;
         }
     }
     found(job, PPAML_FOUND_UNFINISHED, 0, unfinished);
     for (const struct ppaml_totals_phase *phase = totals->phases; phase; phase = phase->next)
         found(job, PPAML_FOUND_STRAY_STOPS, summing->regions[phase->number], phase->stray_stops);
+    return transitions;
 }
 
 static void note_thread(struct summing *summing, struct ppaml_lane_job *job, uint32_t location)
 {
     struct ppaml_totals *totals = &summing->totals;
     const struct ppaml_totals_thread *thread = &totals->thread;
-    ppaml_findings_add(&job->findings, PPAML_FOUND_THREAD, (uint32_t)thread->index,
-                       job->assignment->first_location + location);
-    summing->section.bytes.count = 0;
-    ppaml_section_write(&summing->section, totals, summing->regions);
-    job->findings.out_of_memory |= summing->section.failed;
-    found_text(job, PPAML_FOUND_SECTION, &summing->section);
+    job->transitions += note_section(summing, job, job->assignment->first_location + location);
     ppaml_findings_add(&job->findings, PPAML_FOUND_TIME, 0, thread->first_ns);
     ppaml_findings_add(&job->findings, PPAML_FOUND_TIME, 0, thread->last_ns);
     if (thread->threads == 1) {
@@ -141,9 +145,8 @@ static void note_thread(struct summing *summing, struct ppaml_lane_job *job, uin
     }
     found_text(job, PPAML_FOUND_NO_COUNTERS, &totals->counters_absent);
     found(job, PPAML_FOUND_OWN_NS, 0, thread->own_ns);
-    for (uint32_t i = 0; i < thread->counters; i++)
+    for (uint32_t i = 0; i < job->process->counters.count; i++)
         found(job, PPAML_FOUND_OWN_COUNT, i, thread->own_counts[i]);
-    note_calls(summing, job);
     job->threads += thread->threads;
 }
 
@@ -174,7 +177,7 @@ static int take_sections(struct summing *summing, struct ppaml_lane_job *job,
     while (all.at != all.end) {
         struct ppaml_packing section = ppaml_unpack_bytes(&all);
         bool is_sound = ppaml_section_read(&section, totals, fold->terms.phases) &&
-                        totals->thread.counters == fold->terms.counters;
+                        totals->thread.counters >= fold->terms.counters;
         if (totals->out_of_memory)
             return ppaml_fail_memory();
         uint64_t location = location_of(job, totals->thread.index);
@@ -235,10 +238,11 @@ static int end_lane(struct summing *summing, struct ppaml_lane_job *job,
     bool end_is_known = follower->came_to_end && process->end_is_known;
     if (!fold ||
         !ppaml_fold_end(fold, follower->came_to_end ? process->lived_until : 0,
-                        PPAML_MARKED_UNCOUNTED | (end_is_known ? PPAML_MARKED_END_KNOWN : 0)))
+                        PPAML_TRAIT_UNCOUNTED | (end_is_known ? PPAML_TRAIT_END_KNOWN : 0)))
         return ppaml_fail_memory();
     if (follower->damage[0])
         note_damage(job, follower->damage);
+    ppaml_span_totals_merge(&summing->spans, &fold->spans);
     return take_sections(summing, job, fold)
                ?: take_timeline(job, &fold->timeline) ? 0
                                                       : ppaml_fail_memory();
@@ -271,6 +275,20 @@ static int follow_lane(struct summing *summing, struct ppaml_lane_job *job,
     return status;
 }
 
+/* They are the section of the process's first track. */
+static int note_spans(struct summing *summing, struct ppaml_lane_job *job)
+{
+    ppaml_totals_free(&summing->totals);
+    summing->totals = summing->spans;
+    summing->spans = (struct ppaml_totals){0};
+    if ((job->has_span_totals = summing->totals.rows.count != 0)) {
+        ppaml_span_totals_settle(&summing->totals);
+        convert(summing);
+        note_section(summing, job, ppaml_track_location(job->assignment->process, 0));
+    }
+    return summing->totals.out_of_memory ? ppaml_fail_memory() : 0;
+}
+
 static bool list_regions(struct summing *summing)
 {
     size_t known = summing->process->phases,
@@ -294,6 +312,7 @@ int ppaml_sum_up_process(struct ppaml_lane_job *jobs, size_t count,
     for (size_t i = 0; i < count && !status; i++)
         status = followers ? follow_lane(&summing, &jobs[i], followers)
                            : sum_up_lane(&summing, &jobs[i]);
+    status = status ?: note_spans(&summing, jobs);
     ppaml_shelf_trim(&summing.shelf, process->keep.room);
     for (size_t i = 0; i < count; i++)
         take_chunks(&summing, &jobs[i]);
@@ -301,6 +320,7 @@ int ppaml_sum_up_process(struct ppaml_lane_job *jobs, size_t count,
         close(summing.shelf_fd);
     ppaml_shelf_free(&summing.shelf);
     ppaml_totals_free(&summing.totals);
+    ppaml_totals_free(&summing.spans);
     ppaml_packing_free(&summing.section);
     free(summing.regions);
     return status;

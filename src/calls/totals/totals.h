@@ -19,6 +19,8 @@ enum {
     PPAML_VIEW_ROWS_MAX = 4096,
     PPAML_DEPTH_MAX = 256,
 
+    PPAML_TOTALS_COUNTERS_MAX = PPAML_SPOOL_COUNTERS_MAX + PPAML_AMOUNTS_MAX,
+
     PPAML_SLOWEST = 10,     /* the calls of each phase that are kept singly */
     PPAML_LOAD_UNIT = 256,  /* the load of one plain transition */
     PPAML_OCTAVE_BINS = 64, /* of a histogram */
@@ -89,8 +91,8 @@ struct ppaml_totals_thread {
     uint64_t index, tid;
     uint64_t threads; /* more than 1 if later threads are pooled with it */
     uint64_t first_ns, last_ns, own_ns;
-    uint32_t counters, followers;
-    uint64_t own_counts[PPAML_SPOOL_COUNTERS_MAX];
+    uint32_t counters, followers; /* the counters end with the amounts */
+    uint64_t own_counts[PPAML_TOTALS_COUNTERS_MAX];
 };
 
 /* Zero-initialise. */

@@ -28,17 +28,17 @@ static void write_merged(const struct ppaml_page *page, struct ppaml_json *json,
         write_share(json, PPAML_PAGE_UNLISTED, others_ns);
     ppaml_json_close_array(json);
     ppaml_json_integer(json, NULL, slice->calls);
-    if (slice->marks & ~(uint32_t)PPAML_CALL_SIZED)
-        ppaml_json_integer(json, NULL, slice->marks);
+    if (slice->traits & ~(uint32_t)PPAML_CALL_SIZED)
+        ppaml_json_integer(json, NULL, slice->traits);
 }
 
 static void write_single(const struct ppaml_page *page, struct ppaml_json *json,
                          const struct ppaml_slice *slice)
 {
     ppaml_json_real(json, NULL, page->phases[slice->shares[0].phase].listed_as);
-    if (slice->marks)
-        ppaml_json_integer(json, NULL, slice->marks);
-    if (slice->marks & PPAML_CALL_SIZED)
+    if (slice->traits)
+        ppaml_json_integer(json, NULL, slice->traits);
+    if (slice->traits & PPAML_CALL_SIZED)
         ppaml_json_integer(json, NULL, slice->size);
 }
 

@@ -180,7 +180,7 @@ static int add_call(struct sketch *sketch, const struct ppaml_call *call)
     sketch->row_ends[row] = call->end_ns;
 
     struct ppaml_slice slice = ppaml_slice_of(call->phase, call->start_ns, call->end_ns);
-    slice.marks = call->flags;
+    slice.traits = call->flags;
     slice.size = call->flags & PPAML_CALL_SIZED ? call->size : 0;
     sketch->values[PPAML_TIME] = (double)slice.busy_ns - call->costs[PPAML_TIME].inclusive;
     for (size_t i = PPAML_FIRST_COUNTER; i < sketch->band.calls.value_count; i++)

@@ -42,7 +42,7 @@ static void merge_into_last(const struct ppaml_track *track, struct ppaml_track_
     merged->end = slice->end;
     merged->calls += slice->calls;
     merged->busy_ns += slice->busy_ns;
-    merged->marks |= slice->marks;
+    merged->traits |= slice->traits;
     for (unsigned i = 0; i < slice->share_count; i++)
         add_share(merged, slice->shares[i]);
     for (size_t i = 0; i < track->value_count; i++)

@@ -20,7 +20,7 @@ struct ppaml_slice {
     int64_t start, end;
     uint64_t calls, busy_ns; /* how many were merged, and the sum of their lengths */
     uint64_t size;
-    uint32_t marks; /* the flags of any of its calls */
+    uint32_t traits; /* the flags of any of its calls */
     uint32_t share_count;
     /* The phases with most of busy_ns. Among more than fit, each time is a lower bound. */
     struct ppaml_share {

@@ -159,6 +159,50 @@ static enum ppaml_record_kind take_checkpoint(struct ppaml_decoder *decoder, con
     return rejoins ? PPAML_RECORD_THREAD_REJOIN : PASSED_OVER;
 }
 
+static enum ppaml_record_kind take_span(struct ppaml_decoder *decoder, bool has_ended)
+{
+    uint64_t phase = ppaml_take_number(&decoder->at);
+    decoder->span.id = ppaml_take_number(&decoder->at);
+    decoder->span.began = decoder->span.ended = decoder->ticks + ppaml_take_number(&decoder->at);
+    decoder->span.began -= has_ended ? ppaml_take_number(&decoder->at) : 0;
+    return accept_with_phase(decoder, has_ended ? PPAML_RECORD_SPAN_END : PPAML_RECORD_SPAN_BEGIN,
+                             0, phase);
+}
+
+/* An amount or a value, whose number must be below `limit`. */
+static enum ppaml_record_kind take_figure(struct ppaml_decoder *decoder,
+                                          enum ppaml_record_kind kind, uint64_t ticks,
+                                          uint64_t limit)
+{
+    uint64_t number = ppaml_take_number(&decoder->at);
+    decoder->phase = (uint32_t)number;
+    decoder->value = ppaml_take_halves(&decoder->at);
+    return number < limit ? accept(decoder, kind, ticks) : PPAML_BLOCK_CORRUPT;
+}
+
+static enum ppaml_record_kind take_fields_of_thread(struct ppaml_decoder *decoder, unsigned code)
+{
+    uint64_t ticks;
+    switch (code) {
+    case PPAML_CODE_SKIPPED:
+        decoder->value = ppaml_take_number(&decoder->at);
+        return PPAML_RECORD_SKIPPED;
+    case PPAML_CODE_MOMENT:
+        return accept(decoder, PPAML_RECORD_MOMENT, ppaml_take_number(&decoder->at));
+    case PPAML_CODE_UNWIND:
+        ticks = ppaml_take_number(&decoder->at);
+        return accept_with_phase(decoder, PPAML_RECORD_UNWIND, ticks,
+                                 ppaml_take_number(&decoder->at));
+    case PPAML_CODE_VALUE:
+        return take_figure(decoder, PPAML_RECORD_VALUE, ppaml_take_number(&decoder->at),
+                           PPAML_VALUES_MAX);
+    case PPAML_CODE_AMOUNT:
+        return take_figure(decoder, PPAML_RECORD_AMOUNT, 0, PPAML_AMOUNTS_MAX);
+    default:
+        return take_span(decoder, code == PPAML_CODE_SPAN_END);
+    }
+}
+
 /* A later release may add fields at the end of such a record, and new codes. */
 static enum ppaml_record_kind take_record_with_length(struct ppaml_decoder *decoder, unsigned code)
 {
@@ -166,12 +210,10 @@ static enum ppaml_record_kind take_record_with_length(struct ppaml_decoder *deco
     if (!end)
         return PPAML_BLOCK_CORRUPT;
     enum ppaml_record_kind kind = PASSED_OVER;
-    if (code == PPAML_CODE_CHECKPOINT) {
+    if (code == PPAML_CODE_CHECKPOINT)
         kind = take_checkpoint(decoder, end);
-    } else if (code == PPAML_CODE_SKIPPED) {
-        decoder->value = ppaml_take_number(&decoder->at);
-        kind = decoder->in_thread ? PPAML_RECORD_SKIPPED : PPAML_BLOCK_CORRUPT;
-    }
+    else if (code <= PPAML_CODE_SPAN_END)
+        kind = decoder->in_thread ? take_fields_of_thread(decoder, code) : PPAML_BLOCK_CORRUPT;
     if (decoder->at > end)
         return PPAML_BLOCK_CORRUPT;
     decoder->at = end;

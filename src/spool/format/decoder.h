@@ -15,6 +15,12 @@ enum ppaml_record_kind {
     PPAML_RECORD_HIDDEN,  /* phase; value: how many calls */
     PPAML_RECORD_SKIPPED, /* value: how many transitions */
     PPAML_RECORD_GAP,
+    PPAML_RECORD_MOMENT,
+    PPAML_RECORD_UNWIND,     /* phase */
+    PPAML_RECORD_AMOUNT,     /* phase: its number; value */
+    PPAML_RECORD_VALUE,      /* phase: its number; value: the bits of a double */
+    PPAML_RECORD_SPAN_BEGIN, /* phase, span */
+    PPAML_RECORD_SPAN_END,   /* the same */
     PPAML_RECORD_THREAD_BEGIN,
     PPAML_RECORD_THREAD_REJOIN, /* a checkpoint of a thread whose beginning was not read */
     PPAML_RECORD_THREAD_END,
@@ -34,6 +40,9 @@ struct ppaml_decoder {
     uint32_t phase;
     uint64_t value;
     const char *text;
+    struct {
+        uint64_t id, began, ended; /* in ticks; a begin has its own for both */
+    } span;
 
     /* The thread, as of the latest record: */
     uint64_t ticks;

@@ -72,7 +72,10 @@ struct ppaml_process_header {
     _Atomic int32_t drop_cause;
     _Atomic uint32_t sealed;
     struct ppaml_clock_reading sealed_at; /* with no seal: when `record` saw the process die */
+    _Atomic uint64_t refused;             /* names, marks and tags; not in version 1 */
 };
+
+#define PPAML_PROCESS_HEADER_BYTES_MIN offsetof(struct ppaml_process_header, refused)
 
 /* Whether the process was started by another one of the run. */
 static inline bool ppaml_process_is_child(const struct ppaml_process_header *header)
@@ -109,6 +112,23 @@ enum ppaml_entry_kind {
     PPAML_ENTRY_INCLUDE, /* the setting */
     PPAML_ENTRY_EXCLUDE,
     PPAML_ENTRY_KEEP,
+    PPAML_ENTRY_AMOUNT, /* the next amount's name */
+    PPAML_ENTRY_VALUE,  /* the next value's */
+    PPAML_ENTRY_MARK,   /* ppaml_mark_facts, then the text */
+    PPAML_ENTRY_TAG,    /* the key, then the value */
+};
+
+/* Each kind of name is numbered by itself, in the order of its entries. */
+enum ppaml_name_kind {
+    PPAML_NAME_PHASE,
+    PPAML_NAME_AMOUNT,
+    PPAML_NAME_VALUE,
+    PPAML_NAME_KINDS
+};
+
+struct ppaml_mark_facts {
+    uint64_t ticks;
+    uint64_t pid; /* a forked child's journal has its parent's marks too */
 };
 
 struct ppaml_process_facts {

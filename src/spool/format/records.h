@@ -25,6 +25,13 @@ enum ppaml_record_code {
      * record that it does not know. */
     PPAML_CODE_CHECKPOINT = 0xC5, /* what is needed to decode a block without those before it */
     PPAML_CODE_SKIPPED = 0xC6,    /* how many transitions a pause or max_depth just left out */
+    PPAML_CODE_MOMENT,            /* ticks */
+    PPAML_CODE_UNWIND,            /* ticks, phase: a stop that ends the calls inside it too */
+    PPAML_CODE_VALUE,             /* ticks, its number, the low and high halves of a double */
+    PPAML_CODE_AMOUNT,            /* its number, the low and high halves of what is added */
+    /* These two leave the clock where it is, as they come with no counts. */
+    PPAML_CODE_SPAN_BEGIN, /* phase, ID, the ticks since the previous record that has ticks */
+    PPAML_CODE_SPAN_END,   /* the same, then the span's length in ticks */
 
     PPAML_CODE_START = 0xF0, /* ticks, phase */
     PPAML_CODE_STOP,         /* ticks, phase */
@@ -54,6 +61,9 @@ enum {
 
     PPAML_NAME_MAX = 16384, /* of a phase or a thread */
     PPAML_SPOOL_COUNTERS_MAX = 32,
+    PPAML_AMOUNTS_MAX = 16, /* the names of each in a process */
+    PPAML_VALUES_MAX = 256,
+    PPAML_AMOUNT_NAME_MAX = 64, /* or of a value */
     /* The most that one transition writes: counts, its own record, and the bytes that the store of
      * a number overshoots. */
     PPAML_STEP_BYTES_MAX = 8 * (PPAML_SPOOL_COUNTERS_MAX + 10),
@@ -102,6 +112,13 @@ PPAML_INLINE uint64_t ppaml_take_halves(const uint8_t **at)
 {
     uint64_t low = ppaml_take_number(at);
     return low | ppaml_take_number(at) << 32;
+}
+
+PPAML_INLINE double ppaml_real_of(uint64_t bits)
+{
+    double real;
+    memcpy(&real, &bits, sizeof real);
+    return real;
 }
 
 /* For a record that begins with its length: gives the place for its fields, and then, with their

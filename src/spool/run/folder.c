@@ -16,7 +16,8 @@
 #include <unistd.h>
 
 static const char *const archive_names[] = {PPAML_TRACE_NAME, PPAML_TRACE_NAME ".def",
-                                            PPAML_TRACE_SUMMARY, PPAML_TRACE_ANCHOR};
+                                            PPAML_TRACE_SUMMARY, PPAML_TRACE_MARKERS,
+                                            PPAML_TRACE_ANCHOR};
 
 bool ppaml_folder_has(const char *folder, const char *name)
 {

@@ -109,6 +109,30 @@ static bool take_binding_cost(struct intake *intake, const struct ppaml_entry *e
     return PPAML_APPEND(&intake->process->binding_costs, cost);
 }
 
+static bool take_name(struct intake *intake, struct ppaml_name_list *list, size_t most,
+                      const char *text)
+{
+    return list->count == most || (take_text(intake, &text, text) && PPAML_APPEND(list, text));
+}
+
+static bool take_mark(struct intake *intake, const struct ppaml_entry *entry)
+{
+    struct ppaml_mark_facts facts;
+    copy_struct(&facts, sizeof facts, entry);
+    struct ppaml_spooled_mark mark = {.ticks = facts.ticks};
+    return facts.pid != intake->process->header.pid ||
+           (take_text(intake, &mark.text, text_at(entry, sizeof facts)) &&
+            PPAML_APPEND(&intake->process->marks, mark));
+}
+
+static bool take_tag(struct intake *intake, const struct ppaml_entry *entry)
+{
+    struct ppaml_spooled_tag tag;
+    return take_text(intake, &tag.key, text_at(entry, 0)) &&
+           take_text(intake, &tag.value, text_at(entry, strlen(tag.key) + 1)) &&
+           PPAML_APPEND(&intake->process->tags, tag);
+}
+
 /* The field that an entry of this kind is the text of, or NULL. */
 static const char **text_field(struct ppaml_spooled_process *process, unsigned kind)
 {
@@ -153,6 +177,14 @@ static bool take_entry(struct intake *intake, const struct ppaml_entry *entry)
         return PPAML_APPEND(&process->offsets, offset);
     case PPAML_ENTRY_BINDING_COST:
         return take_binding_cost(intake, entry);
+    case PPAML_ENTRY_AMOUNT:
+        return take_name(intake, &process->amounts, PPAML_AMOUNTS_MAX, text_at(entry, 0));
+    case PPAML_ENTRY_VALUE:
+        return take_name(intake, &process->values, PPAML_VALUES_MAX, text_at(entry, 0));
+    case PPAML_ENTRY_MARK:
+        return take_mark(intake, entry);
+    case PPAML_ENTRY_TAG:
+        return take_tag(intake, entry);
     default:
         field = text_field(process, entry->kind);
         return !field || take_text(intake, field, text_at(entry, 0));
@@ -171,7 +203,9 @@ static int read_file(struct intake *intake)
         return ppaml_fail_path(-status, "read", path);
     memcpy(&process->header, intake->file, MIN(intake->size, sizeof process->header));
     process->damage = ppaml_stamp_problem(&process->header.stamp, intake->size, PPAML_PROCESS_MAGIC,
-                                          sizeof process->header);
+                                          PPAML_PROCESS_HEADER_BYTES_MIN);
+    if (process->header.stamp.header_bytes < sizeof process->header)
+        process->header.refused = 0;
     return 0;
 }
 
@@ -252,6 +286,9 @@ static void sum_up_lanes(struct ppaml_spooled_process *process)
         consider_reading(process, &process->header.sealed_at);
     else
         ppaml_process_extend(process, &process->header.sealed_at);
+    if (process->marks.count && !process->header.sealed)
+        process->lived_until =
+            MAX(process->lived_until, process->marks.items[process->marks.count - 1].ticks);
     if (process->header.threads > bytes / THREAD_BYTES_MIN + MISSING_LANES_MAX)
         process->header.threads = (uint32_t)(bytes / THREAD_BYTES_MIN + 1);
 }
@@ -361,6 +398,10 @@ void ppaml_process_free(struct ppaml_spooled_process *process)
     free(process->stem);
     free(process->phase_names.items);
     free(process->counters.items);
+    free(process->amounts.items);
+    free(process->values.items);
+    free(process->marks.items);
+    free(process->tags.items);
     free(process->offsets.items);
     free(process->binding_costs.items);
     free(process->lanes.items);

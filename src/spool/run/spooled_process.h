@@ -25,6 +25,20 @@ struct ppaml_spooled_counter {
     const char *name, *description;
 };
 
+struct ppaml_spooled_mark {
+    uint64_t ticks;
+    const char *text;
+};
+
+struct ppaml_spooled_tag {
+    const char *key, *value;
+};
+
+struct ppaml_name_list {
+    const char **items;
+    size_t count, capacity;
+};
+
 /* Its texts are among the run's names, and are "" if the journal lacks them. */
 struct ppaml_spooled_process {
     char *stem; /* the process file's path without its suffix */
@@ -38,6 +52,9 @@ struct ppaml_spooled_process {
     size_t phases;
     PPAML_ARRAY(struct ppaml_name_range) phase_names;
     PPAML_ARRAY(struct ppaml_spooled_counter) counters;
+    struct ppaml_name_list amounts, values;
+    PPAML_ARRAY(struct ppaml_spooled_mark) marks;
+    PPAML_ARRAY(struct ppaml_spooled_tag) tags; /* in the order given */
     PPAML_ARRAY(struct ppaml_clock_offset) offsets;
     PPAML_ARRAY(struct ppaml_binding_cost) binding_costs; /* in the order given */
     PPAML_ARRAY(struct ppaml_lane_extent) lanes;

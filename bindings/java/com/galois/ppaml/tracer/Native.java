@@ -79,4 +79,20 @@ final class Native {
     static native void phaseStartSized(long phase, long size);
 
     static native void phaseStop(long phase);
+
+    static native long phaseNamed(byte[] name);
+
+    static native boolean isTracing(long phase);
+
+    static native void spanBegin(long[] token, long phase);
+
+    static native void spanEnd(long[] token);
+
+    static native int add(byte[] name, long amount);
+
+    static native int value(byte[] name, double reading);
+
+    static native int mark(byte[] text);
+
+    static native int tag(byte[] key, byte[] value);
 }

@@ -1,5 +1,8 @@
 package com.galois.ppaml.tracer;
 
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
 /**
  * A named part of the program. Any thread may run it, recursively too; a call stops on the
  * operating-system thread on which it started. Once the phase or its tracer is closed, starts and
@@ -24,15 +27,28 @@ public final class Phase extends CWrapper implements AutoCloseable {
         }
     }
 
-    private final CWrapper tracer;
+    private static final Set<Long> NAMED_WITH_COST = ConcurrentHashMap.newKeySet();
+
+    private final CWrapper tracer; // null if it follows the default tracer
 
     Phase(CWrapper tracer, long handle, String name) {
         super(handle, "the phase '" + name + "'");
         this.tracer = tracer;
     }
 
+    /** The phase of this name in whichever tracer is the default. With none, it does nothing. */
+    public static Phase named(String name) {
+        long handle = Native.phaseNamed(Native.encode(name));
+        if (Native.isTracing(handle) && NAMED_WITH_COST.add(handle)) {
+            Native.phaseSetBindingCost(handle, BindingCost.NANOSECONDS);
+        }
+        return new Phase(null, handle, name);
+    }
+
     private long runnableHandle() {
-        tracer.openHandle();
+        if (tracer != null) {
+            tracer.openHandle();
+        }
         return openHandle();
     }
 
@@ -64,6 +80,11 @@ public final class Phase extends CWrapper implements AutoCloseable {
     public Scope running(long size) {
         start(size);
         return new Scope();
+    }
+
+    /** Begins a call that any thread may end, as for a future or in a virtual thread. */
+    public Span span() {
+        return new Span(runnableHandle());
     }
 
     /** Ends the use of this object, before or after its tracer's close. Its calls are kept. */

@@ -1,0 +1,41 @@
+"""Phases by name, for whichever tracer is the default. With none, they record nothing."""
+
+import os
+from collections.abc import Callable
+from typing import Any, overload
+
+from . import _cost, _decorator, _native
+from ._decorator import Function, SizeFunction
+
+_names = _native.Tracer()
+_names._follow_default()
+phase = _names.phase
+span = _names.span
+
+# The first use may then open a tracer, and this must not happen inside a phase.
+if any(os.environ.get(f"PPAMLTRACER_{name}") for name in ("OUTPUT", "TRACE_BASE", "CONFIG")):
+    _cost.measure_once()
+
+
+class _NamedPhase(_native.Phase):
+    def __init__(self, name: str) -> None:
+        super().__init__(_names._scope(name))
+        self._name = name
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _NamedPhase, (self._name,)
+
+
+@overload
+def traced(name: str | None = None, *,
+           size: SizeFunction | None = None) -> Callable[[Function], Function]: ...
+
+
+@overload
+def traced(name: Function) -> Function: ...
+
+
+def traced(name: str | Callable[..., Any] | None = None, *,
+           size: SizeFunction | None = None) -> Callable[..., Any]:
+    """As Tracer.traced."""
+    return _decorator.decorator(name, size, _NamedPhase)

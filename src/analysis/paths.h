@@ -1,0 +1,28 @@
+/* Numbers the paths of calls. Recursion is folded: a phase that is already on a path goes back to
+ * that part of it. */
+#ifndef PPAML_ANALYSIS_PATHS_H
+#define PPAML_ANALYSIS_PATHS_H
+
+#include "analysis/trace.h"
+
+struct ppaml_path_step {
+    uint32_t parent, phase; /* the top has PPAML_NONE for a parent */
+};
+
+/* Zero-initialise. */
+struct ppaml_paths {
+    PPAML_ARRAY(struct ppaml_path_step) steps; /* by path */
+    struct ppaml_keymap index;
+    PPAML_ARRAY(char) text;
+};
+
+/* PPAML_NONE without memory. */
+uint32_t ppaml_paths_extend(struct ppaml_paths *paths, uint32_t parent, uint32_t phase);
+
+/* Such as "main/solve". It lasts until the next call, and is NULL without memory. */
+const char *ppaml_paths_text(struct ppaml_paths *paths, const struct ppaml_trace *trace,
+                             uint32_t path);
+
+void ppaml_paths_free(struct ppaml_paths *paths);
+
+#endif

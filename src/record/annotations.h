@@ -1,0 +1,14 @@
+/* Marks and tags. They are few, so they go into the journal, which every kind of run keeps. Each
+ * gives 0, or a negative errno with a message. */
+#ifndef PPAML_RECORD_ANNOTATIONS_H
+#define PPAML_RECORD_ANNOTATIONS_H
+
+#include "record/tracer.h"
+
+int ppaml_annotate_mark(struct ppaml_tracer *tracer, const char *text);
+int ppaml_annotate_tag(struct ppaml_tracer *tracer, const char *key, const char *value);
+
+/* Those of the `tags` setting, which may be NULL. One that fails is counted. */
+void ppaml_annotate_tags(struct ppaml_tracer *tracer, const char *setting);
+
+#endif

@@ -1,0 +1,142 @@
+#include "record/defaults.h"
+
+#include "base/error.h"
+#include "record/adoption.h"
+#include "record/closing.h"
+#include "record/phases.h"
+#include "record/process_lock.h"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+_Atomic enum ppaml_default_state ppaml_default_state = PPAML_DEFAULT_UNDECIDED;
+ppaml_tracer_t ppaml_default_handle;
+
+/* Under the process lock: the program's tracers, earliest first, and the one that no call opened.
+ */
+static struct ppaml_tracer *candidates, *implicit;
+static _Atomic long opening_thread;
+
+static struct ppaml_tracer *current(void)
+{
+    return __atomic_load_n(&ppaml_default_handle.private_state, __ATOMIC_ACQUIRE);
+}
+
+/* Registering may call malloc, so it is done outside the lock, and again if the default changed. */
+int ppaml_defaults_bind(struct ppaml_named *named)
+{
+    for (;;) {
+        struct ppaml_tracer *tracer = current();
+        const struct ppaml_phase *phase = NULL;
+        int status =
+            tracer ? ppaml_phases_register_name(tracer, named->kind, named->name, &phase) : 0;
+        struct ppaml_shield lock;
+        ppaml_process_lock(&lock);
+        bool is_still_default = tracer == current();
+        if (is_still_default)
+            __atomic_store_n(&named->handle.private_state, (void *)phase, __ATOMIC_RELEASE);
+        ppaml_process_unlock(&lock);
+        if (is_still_default)
+            return status;
+    }
+}
+
+/* Under the process lock. */
+static struct ppaml_tracer *earliest_open(void)
+{
+    while (candidates && !ppaml_tracer_is_open(candidates))
+        candidates = candidates->next_candidate;
+    return candidates ?: implicit && ppaml_tracer_is_open(implicit) ? implicit : NULL;
+}
+
+void ppaml_defaults_choose(void)
+{
+    PPAML_KEEP_ERRNO();
+    struct ppaml_shield lock;
+    ppaml_process_lock(&lock);
+    struct ppaml_tracer *chosen = earliest_open();
+    bool has_changed = chosen != current();
+    __atomic_store_n(&ppaml_default_handle.private_state, chosen, __ATOMIC_RELEASE);
+    if (has_changed)
+        ppaml_default_state = chosen ? PPAML_DEFAULT_OPEN : PPAML_DEFAULT_NONE;
+    ppaml_process_unlock(&lock);
+    /* Phases are bound now, since a start cannot do it. The other names are as they are used. */
+    for (struct ppaml_named *named = ppaml_names_first(); has_changed && named; named = named->next)
+        if (named->kind == PPAML_NAME_PHASE)
+            ppaml_defaults_bind(named);
+}
+
+/* The wait is bounded: the opener may need a lock that this thread holds, as in a traced malloc. */
+static void await_opening(void)
+{
+    for (int naps = 20000; naps && ppaml_default_state == PPAML_DEFAULT_OPENING &&
+                           opening_thread != syscall(SYS_gettid);
+         naps--)
+        nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+}
+
+static void settle_on_none(enum ppaml_default_state unless_changed_from)
+{
+    atomic_compare_exchange_strong(&ppaml_default_state, &unless_changed_from, PPAML_DEFAULT_NONE);
+}
+
+void ppaml_defaults_decide(const struct ppaml_owner *owner)
+{
+    PPAML_KEEP_ERRNO();
+    enum ppaml_default_state undecided = PPAML_DEFAULT_UNDECIDED;
+    if (!atomic_compare_exchange_strong(&ppaml_default_state, &undecided, PPAML_DEFAULT_OPENING)) {
+        await_opening();
+        if (opening_thread != syscall(SYS_gettid))
+            settle_on_none(PPAML_DEFAULT_OPENING);
+        return;
+    }
+    opening_thread = syscall(SYS_gettid);
+    ppaml_tracer_t handle;
+    ppaml_tracer_open(&handle, &(struct ppaml_open_request){.base_from_environment = true,
+                                                            .is_implicit = true,
+                                                            .owner = owner});
+    struct ppaml_shield lock;
+    ppaml_process_lock(&lock);
+    implicit = handle.private_state;
+    ppaml_process_unlock(&lock);
+    ppaml_defaults_choose();
+    settle_on_none(PPAML_DEFAULT_OPENING);
+}
+
+static void add_candidate(struct ppaml_tracer *tracer)
+{
+    struct ppaml_shield lock;
+    ppaml_process_lock(&lock);
+    struct ppaml_tracer **end = &candidates;
+    while (*end)
+        if (ppaml_tracer_is_open(*end))
+            end = &(*end)->next_candidate;
+        else
+            *end = (*end)->next_candidate;
+    *end = tracer;
+    ppaml_process_unlock(&lock);
+}
+
+int ppaml_defaults_open(ppaml_tracer_t *handle, struct ppaml_open_request *request)
+{
+    PPAML_KEEP_ERRNO();
+    settle_on_none(PPAML_DEFAULT_UNDECIDED);
+    await_opening();
+    struct ppaml_shield lock;
+    ppaml_process_lock(&lock);
+    struct ppaml_tracer *host = implicit && ppaml_tracer_is_open(implicit) ? implicit : NULL;
+    ppaml_process_unlock(&lock);
+    struct ppaml_tracer *adopter = host && handle ? ppaml_adopter_make(host, request) : NULL;
+    /* Ranks that finish together cannot leave a second recording open in their run. */
+    if (adopter && request->team) {
+        ppaml_tracer_close(host, true);
+        adopter = NULL;
+    }
+    int status = adopter ? 0 : ppaml_tracer_open(handle, request);
+    if (adopter)
+        __atomic_store_n(&handle->private_state, adopter, __ATOMIC_RELEASE);
+    if (!status && handle->private_state)
+        add_candidate(handle->private_state);
+    ppaml_defaults_choose();
+    return status;
+}

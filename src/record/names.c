@@ -1,0 +1,110 @@
+#include "record/names.h"
+
+#include "base/error.h"
+#include "base/intern.h"
+#include "base/pages.h"
+#include "record/process_lock.h"
+
+#include <sys/param.h>
+
+enum {
+    FIRST_SLOTS = 256,
+    POOL_BYTES = 64 * 1024
+};
+
+/* One that has been outgrown stays, since a thread may be searching it. */
+struct table {
+    size_t slot_count;
+    struct ppaml_named *_Atomic slots[];
+};
+
+struct ppaml_named *_Atomic ppaml_recent_names[PPAML_RECENT_NAMES];
+static struct table *_Atomic table;
+static struct ppaml_named *_Atomic first;
+
+/* Under the process lock: */
+static struct ppaml_named *last;
+static size_t count, pool_bytes;
+static char *pool;
+
+static struct ppaml_named *_Atomic *slot_of(struct table *in, enum ppaml_name_kind kind,
+                                            const char *name)
+{
+    for (size_t at = ppaml_intern_hash(name, strlen(name));; at++) {
+        struct ppaml_named *_Atomic *slot = &in->slots[at & (in->slot_count - 1)], *named = *slot;
+        if (!named || (named->kind == kind && strcmp(named->name, name) == 0))
+            return slot;
+    }
+}
+
+/* A slot that was free may have been taken for another name since it was looked at. */
+static struct ppaml_named *find(enum ppaml_name_kind kind, const char *name)
+{
+    struct table *in = table;
+    struct ppaml_named *named = in ? *slot_of(in, kind, name) : NULL;
+    return named && named->kind == kind && strcmp(named->name, name) == 0 ? named : NULL;
+}
+
+static bool reserve(size_t bytes)
+{
+    if (bytes > pool_bytes)
+        pool_bytes = (pool = ppaml_pages_take(POOL_BYTES)) ? POOL_BYTES : 0;
+    if (!pool || (table && 2 * count < table->slot_count))
+        return pool != NULL;
+    size_t slot_count = table ? 2 * table->slot_count : FIRST_SLOTS;
+    struct table *grown = ppaml_pages_take(sizeof *grown + slot_count * sizeof *grown->slots);
+    if (!grown)
+        return false;
+    grown->slot_count = slot_count;
+    for (struct ppaml_named *named = first; named; named = named->next)
+        *slot_of(grown, named->kind, named->name) = named;
+    table = grown;
+    return true;
+}
+
+static int add(enum ppaml_name_kind kind, const char *name, struct ppaml_named **named)
+{
+    size_t size = strlen(name) + 1, bytes = roundup(sizeof **named + size, sizeof(void *));
+    if (count == PPAML_NAMES_MAX)
+        return -ENOSPC;
+    if (!reserve(bytes))
+        return -ENOMEM;
+    *named = (void *)pool;
+    pool += bytes;
+    pool_bytes -= bytes;
+    (*named)->kind = kind;
+    memcpy((*named)->name, name, size);
+    *(last ? &last->next : &first) = *named;
+    *slot_of(table, kind, name) = last = *named;
+    count++;
+    return 1;
+}
+
+int ppaml_names_take(enum ppaml_name_kind kind, const char *name, struct ppaml_named **named)
+{
+    if (!name)
+        return ppaml_fail(EINVAL, "a name is NULL; give a string");
+    size_t most = kind == PPAML_NAME_PHASE ? PPAML_NAME_MAX : PPAML_AMOUNT_NAME_MAX;
+    if (strnlen(name, most + 1) > most)
+        return ppaml_fail(ENAMETOOLONG, "a name is over %zu bytes; use a shorter one", most);
+    int status = 0;
+    if (!(*named = find(kind, name))) {
+        struct ppaml_shield lock;
+        ppaml_process_lock(&lock);
+        status = (*named = find(kind, name)) ? 0 : add(kind, name, named);
+        ppaml_process_unlock(&lock);
+    }
+    if (status == -ENOSPC)
+        return ppaml_fail(ENOSPC,
+                          "there are already %d names; put what varies in a size or a value",
+                          PPAML_NAMES_MAX);
+    if (status < 0)
+        return ppaml_fail_memory();
+    atomic_store_explicit(ppaml_names_recent(kind, name), *named, memory_order_release);
+    return status;
+}
+
+struct ppaml_named *ppaml_names_first(void)
+{
+    return first;
+}

@@ -1,0 +1,141 @@
+"""Python with no tracer at hand, and with tasks, generators, notebooks and pickling."""
+
+import asyncio
+import json
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import outline
+import ppamltracer
+import product
+from ppamltracer import Tracer
+
+SITE = {"PYTHONPATH": str(product.BUILD / "bindings/python/site")}
+TASKS = """
+import asyncio, json, os, sys, time
+import ppamltracer
+
+bounds = []
+
+@ppamltracer.traced
+def helper():
+    pass
+
+@ppamltracer.traced
+async def decorated(seconds):
+    began = time.perf_counter_ns()
+    await asyncio.sleep(seconds)
+    return time.perf_counter_ns() - began
+
+async def task(number):
+    times = [0, 0, 0, 0]
+    bounds.append(times)
+    before = time.perf_counter_ns()
+    with ppamltracer.phase("block"):
+        after = time.perf_counter_ns()
+        helper()
+        times[2] = await decorated(number * 7919 % 100 / 1000)
+        times[0] = time.perf_counter_ns() - after
+    times[1] = times[3] = time.perf_counter_ns() - before
+
+async def main():
+    await asyncio.gather(*map(task, range(1000)))
+
+with ppamltracer.phase("run"):
+    asyncio.run(main())
+print(json.dumps(bounds), flush=True)
+if sys.argv[1:]:
+    os.kill(os.getpid(), 9)
+"""
+
+
+@pytest.mark.parametrize("arguments, keep", [([], "all"), (["kill"], "all"), (["kill"], "8M")])
+def test_a_thousand_tasks_agree_call_by_call(tmp_path, arguments, keep):
+    bounds = json.loads(product.run(
+        sys.executable, "-c", TASKS, *arguments, status=-9 if arguments else 0,
+        env=product.environment(output=tmp_path / "t", keep=keep) | SITE).stdout)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", str(product.BUILD))
+        calls = ppamltracer.load(tmp_path / "t").sort_values("start_ns")
+    for phase, at in ("block", 0), ("decorated", 2):
+        spans = calls[calls.phase == phase]
+        assert len(spans) == 1000 and set(spans.kind) == {"span"}
+        for ns, times in zip(spans.duration_ns, bounds):
+            assert times[at] * 0.999 <= ns <= times[at + 1] * 1.001
+    assert set(calls[calls.phase == "helper"].path) == {"run/helper"}
+    assert product.report(tmp_path / "t")["mishaps"] == []
+
+
+def test_the_module_follows_the_default_tracer(tmp_path, monkeypatch):
+    @ppamltracer.traced("early", size=len)
+    def early(text):
+        assert ppamltracer.add("bytes", len(text)) and ppamltracer.value("load", 2)
+
+    early("none")
+    with Tracer(tmp_path, tags={"a,b": "c=d"}), ThreadPoolExecutor(1) as pool:
+        with ppamltracer.phase("outer"):
+            early("abc")
+        future = pool.submit(time.sleep, 0.01)
+        future.add_done_callback(ppamltracer.span("future").end)
+        assert ppamltracer.mark("=sent") and ppamltracer.tag("n", 5)
+        assert not ppamltracer.add("cycles", 1)
+    rows = product.rows_by_phase(tmp_path)
+    assert (rows["early"]["calls"], rows["outer"]["counters"]["bytes"]["inclusive"]) == (1, 3)
+    assert rows["future"]["span"] and rows["future"]["unfinished"] == 0
+    assert product.report(tmp_path)["trace"]["tags"] == {"a,b": "c=d", "n": "5"}
+    monkeypatch.setenv("PATH", str(product.BUILD))
+    assert list(ppamltracer.load(tmp_path, moments=True).name) == ["load", "=sent"]
+    assert ppamltracer.load(tmp_path).level.dtype == "int64"
+    for call, error in ((lambda: ppamltracer.add("x", -1), ValueError),
+                        (lambda: ppamltracer.mark(1), TypeError)):
+        with pytest.raises(error):
+            call()
+
+
+def test_blocks_nest_in_one_coroutine_and_end_when_it_is_cancelled(tmp_path):
+    async def waits():
+        with tracer.phase("a"), tracer.phase("a"):
+            await asyncio.sleep(60)
+
+    with Tracer(tmp_path) as tracer, pytest.raises(asyncio.TimeoutError):
+        asyncio.run(asyncio.wait_for(waits(), 0.01))
+    row = product.rows_by_phase(tmp_path)["a"]
+    assert (row["span"], row["calls"], row["unfinished"]) == (True, 2, 0)
+
+
+def test_a_generator_is_charged_only_while_it_runs_and_keeps_its_protocol(tmp_path):
+    with Tracer(tmp_path) as tracer:
+        @tracer.traced("g")
+        def generator():
+            try:
+                yield (yield 1)
+            except KeyError:
+                yield "caught"
+            finally:
+                with tracer.phase("closing"):
+                    pass
+
+        running = generator()
+        assert next(running) == 1
+        with tracer.phase("between"):
+            pass
+        assert (running.send(2), running.throw(KeyError())) == (2, "caught")
+        running.close()
+    assert outline.of(tmp_path) == "g()between()g()g()g(closing())"
+
+
+@pytest.mark.parametrize("case, phase, calls, least_ns, most_ns", [
+    ("tasks", "query", 40, 40 * 0.3e9, None), ("generator", "produce", 21, 20e6, 200e6),
+    ("notebook", "square", 1, 0, None), ("joblib", "square", 6, 0, None)])
+def test_cases_that_once_misled(tmp_path, case, phase, calls, least_ns, most_ns):
+    if case == "joblib":
+        pytest.importorskip("joblib", reason="needs joblib (Debian: python3-joblib)")
+    result = product.run(sys.executable, product.need_shared("cases/python_cases.py"), case,
+                         cwd=tmp_path, env=product.environment() | SITE)
+    assert result.stdout == ("[0, 1, 4, 9, 16, 25]\n" if case == "joblib" else "")
+    row = product.rows_by_phase(tmp_path / "t")[phase]
+    assert (row["calls"], row["unfinished"]) == (calls, 0)
+    assert least_ns <= row["inclusive_ns"] < (most_ns or float("inf"))

@@ -1,0 +1,10 @@
+# The default tracer, spans, and the program's own numbers.
+check_PROGRAMS += %D%/words %D%/queue
+%C%_words_LDADD = libppamltracer.la
+%C%_words_LDFLAGS = $(NO_WRAPPER)
+%C%_queue_LDADD = libppamltracer.la
+%C%_queue_LDFLAGS = $(NO_WRAPPER)
+
+NAMED_TESTS = %D%/test_default.py %D%/test_spans.py %D%/test_numbers.py
+TESTS += $(NAMED_TESTS)
+EXTRA_DIST += $(NAMED_TESTS) %D%/conftest.py %D%/speaking.py
