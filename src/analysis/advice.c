@@ -14,62 +14,87 @@ enum {
     SHORT_CALL_NS = 10000
 };
 
-/* The name as a pattern that matches only itself, to stand between a shell's single quotes. */
-static char *as_quoted_pattern(const char *name)
+/* Writes the name as a pattern that matches only itself, to stand between a shell's single quotes.
+ */
+static void write_quoted_pattern(FILE *out, const char *name, size_t length)
 {
-    char *pattern = malloc(4 * strlen(name) + 1), *out = pattern;
-    for (; pattern && *name; name++) {
-        if (strchr("*?[\\,", *name))
-            *out++ = '\\';
-        if (*name == '\'')
-            out = stpcpy(out, "'\\'");
+    for (size_t i = 0; i < length; i++) {
+        if (strchr("*?[\\,", name[i]))
+            putc('\\', out);
+        if (name[i] == '\'')
+            fputs("'\\'", out);
         /* A setting is one line, and loses the spaces at its ends. */
         bool unwritable =
-            (unsigned char)*name < ' ' || (*name == ' ' && (out == pattern || !name[1]));
-        *out++ = unwritable ? '?' : *name;
+            (unsigned char)name[i] < ' ' || (name[i] == ' ' && (i == 0 || i + 1 == length));
+        putc(unwritable ? '?' : name[i], out);
     }
-    if (pattern)
-        *out = '\0';
-    return pattern;
 }
 
-static void advise_on_phase(struct ppaml_notes *notes, const char *name,
-                            const struct ppaml_row *row, double share)
+/* The tracer's share of the row, or 0 unless that dominates and the phase's own calls make it:
+ * excluding their caller would not help. */
+static double dominant_share(const struct ppaml_trace *trace, const struct ppaml_row *row,
+                             double transition_ns, bool compensated)
 {
-    char *pattern = as_quoted_pattern(name);
-    if (!pattern)
-        notes->status = ppaml_fail_memory();
-    else if (row->recursive)
-        ppaml_notes_add(notes, PPAML_NOTE_WARNING,
-                        "An estimated %.0f%% of the time in '%s' is the tracer's. Record less of "
-                        "its recursion with PPAMLTRACER_MAX_DEPTH=%" PRIu32
-                        ", or none with PPAMLTRACER_EXCLUDE='%s'",
-                        100 * share, name, row->level, pattern);
+    double share = ppaml_row_overhead_share(row, compensated);
+    double own_ns = (double)ppaml_row_calls(row) *
+                    (2 * transition_ns + trace->phases.items[row->key.phase].binding_ns);
+    return share >= PPAML_DOMINANT_SHARE && own_ns >= row->overhead_ns / 4 ? share : 0;
+}
+
+/* The new setting replaces the run's own, so it goes on to name what that left out. */
+static void write_excluded(FILE *out, const struct ppaml_trace *trace)
+{
+    for (const char *name = trace->processes.count ? trace->processes.items[0].excluded : NULL;
+         name && strcmp(name, "...") != 0;) {
+        const char *end = strstr(name, ", ");
+        putc(',', out);
+        write_quoted_pattern(out, name, end ? (size_t)(end - name) : strlen(name));
+        name = end ? end + 2 : NULL;
+    }
+}
+
+static void write_overhead_advice(FILE *out, const struct ppaml_trace *trace,
+                                  struct ppaml_row *const *rows, size_t count, bool compensated)
+{
+    for (size_t i = 0; i < count; i++)
+        fprintf(out, i ? ", %.0f%% in '%s'" : "An estimated %.0f%% of the time in '%s'",
+                100 * ppaml_row_overhead_share(rows[i], compensated),
+                trace->phases.items[rows[i]->key.phase].name);
+    fputs(" is the tracer's. ", out);
+    if (count == 1 && rows[0]->recursive)
+        fprintf(out, "Record less of its recursion with PPAMLTRACER_MAX_DEPTH=%" PRIu32 ", or none",
+                rows[0]->level);
     else
-        ppaml_notes_add(notes, PPAML_NOTE_WARNING,
-                        "An estimated %.0f%% of the time in '%s' is the tracer's. Leave it out "
-                        "with PPAMLTRACER_EXCLUDE='%s'",
-                        100 * share, name, pattern);
-    free(pattern);
+        fprintf(out, "Leave %s out", count == 1 ? "it" : "them");
+    fputs(" with PPAMLTRACER_EXCLUDE='", out);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = trace->phases.items[rows[i]->key.phase].name;
+        fputs(i ? "," : "", out);
+        write_quoted_pattern(out, name, strlen(name));
+    }
+    write_excluded(out, trace);
+    putc('\'', out);
 }
 
 static void advise_on_overhead(struct ppaml_notes *notes, const struct ppaml_profile *profile,
                                bool compensated)
 {
-    const struct ppaml_trace *trace = profile->trace;
-    double transition_ns = ppaml_trace_transition_cost(trace, PPAML_TIME);
-    size_t advised = 0;
-    for (size_t i = 0; i < profile->rows.count && advised < MOST_ADVISED; i++) {
-        const struct ppaml_row *row = profile->rows.items[i];
-        double share = ppaml_row_overhead_share(row, compensated);
-        /* Only a phase whose own calls make the overhead: excluding their caller would not help. */
-        double own_ns = (double)ppaml_row_calls(row) *
-                        (2 * transition_ns + trace->phases.items[row->phase].binding_ns);
-        if (share >= PPAML_DOMINANT_SHARE && own_ns >= row->overhead_ns / 4) {
-            advise_on_phase(notes, trace->phases.items[row->phase].name, row, share);
-            advised++;
-        }
-    }
+    double transition_ns = ppaml_trace_transition_cost(profile->trace, PPAML_TIME);
+    struct ppaml_row **rows = calloc(profile->rows.count + 1, sizeof *rows);
+    char *text = NULL;
+    size_t size, count = 0;
+    FILE *out = rows ? open_memstream(&text, &size) : NULL;
+    for (size_t i = 0; out && i < profile->rows.count; i++)
+        if (dominant_share(profile->trace, profile->rows.items[i], transition_ns, compensated) > 0)
+            rows[count++] = profile->rows.items[i];
+    if (count)
+        write_overhead_advice(out, profile->trace, rows, count, compensated);
+    if (!out || fclose(out) != 0)
+        notes->status = ppaml_fail_memory();
+    else if (count)
+        ppaml_notes_add(notes, PPAML_NOTE_WARNING, "%s", text);
+    free(text);
+    free(rows);
 }
 
 static void advise_on_clock(struct ppaml_notes *notes, const struct ppaml_profile *profile)
@@ -81,7 +106,7 @@ static void advise_on_clock(struct ppaml_notes *notes, const struct ppaml_profil
         const struct ppaml_row *row = profile->rows.items[i];
         if (ppaml_row_percentile(row, 50) < SHORT_CALL_NS && count++ < MOST_ADVISED)
             fprintf(list, "%s'%s'", count > 1 ? ", " : "",
-                    profile->trace->phases.items[row->phase].name);
+                    profile->trace->phases.items[row->key.phase].name);
     }
     if (count > MOST_ADVISED)
         fprintf(list, " and %zu more", count - MOST_ADVISED);
@@ -125,7 +150,7 @@ static void advise_on_size(struct ppaml_notes *notes, const struct ppaml_profile
         double share = (double)ppaml_row_calls(rows[i]) / (double)trace->found.calls;
         if (i == 0 || share >= 0.01)
             used += (size_t)snprintf(shares + used, sizeof shares - used, "%s'%.100s' %.3g%%",
-                                     i ? ", " : "", trace->phases.items[rows[i]->phase].name,
+                                     i ? ", " : "", trace->phases.items[rows[i]->key.phase].name,
                                      100 * share);
     }
     double min_us = pow(10, fmax(floor(log10(fmax(ppaml_row_percentile(rows[0], 90), 1))) - 2, 0));
@@ -142,7 +167,7 @@ int ppaml_advise(struct ppaml_notes *notes, const struct ppaml_profile *profile,
     advise_on_overhead(notes, profile, compensated);
     if (ppaml_trace_has_fast_clock(profile->trace))
         advise_on_clock(notes, profile);
-    if (profile->trace->ours && !profile->trace->summary)
+    if (profile->trace->ours && !profile->trace->summary && !profile->trace->further_runs)
         advise_on_size(notes, profile);
     return notes->status;
 }

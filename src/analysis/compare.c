@@ -4,7 +4,6 @@
 #include "base/error.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 static const double family_risk = 0.05;
@@ -39,44 +38,81 @@ static double extra_ns_a_transition(const struct ppaml_row *row, double transiti
                             : 0;
 }
 
-/* To be freed. Spans go by their phase's name, unless that has calls too. */
-static char *name_of(const struct ppaml_profile *profile, uint32_t number, const bool *has_calls)
+enum ppaml_across_choice ppaml_across_choice_for(const struct ppaml_profile *profile,
+                                                 enum ppaml_across_choice choice)
 {
-    const struct ppaml_phase_info *phase = &profile->trace->phases.items[number];
-    char *name;
-    bool is_shared = phase->is_span && has_calls[number - profile->trace->span_offset];
-    return asprintf(&name, "%s%s", phase->name, is_shared ? " (spans)" : "") < 0 ? NULL : name;
+    bool are_ranks_times = profile->units.are_ranks && profile->across_metric == PPAML_TIME;
+    return choice != PPAML_ACROSS_USUAL ? choice
+           : are_ranks_times            ? PPAML_ACROSS_MAX
+                                        : PPAML_ACROSS_SUM;
+}
+
+static double figure_of(const struct ppaml_profile *profile, const struct ppaml_row *row,
+                        struct ppaml_measure measure)
+{
+    enum ppaml_across_choice choice = ppaml_across_choice_for(profile, measure.across);
+    if (measure.percentile)
+        return ppaml_row_percentile(row, measure.percentile);
+    if (!row->across || choice == PPAML_ACROSS_SUM)
+        return row->costs[profile->across_metric].inclusive;
+    return choice == PPAML_ACROSS_MAX ? row->across->max : row->across->mean;
+}
+
+static struct ppaml_observation observe(const struct ppaml_profile *profile,
+                                        const struct ppaml_row *row, struct ppaml_measure measure)
+{
+    const struct ppaml_trace *trace = profile->trace;
+    size_t metric = profile->across_metric;
+    double figure = figure_of(profile, row, measure), sum = row->costs[metric].inclusive;
+    return (struct ppaml_observation){
+        .total = figure,
+        .calls = (double)ppaml_row_calls(row),
+        .transitions = (double)row->transitions * (sum > 0 && figure < sum ? figure / sum : 1),
+        .partial = !trace->totals_complete,
+        .at_least = (metric == PPAML_TIME ? row->open_ended : row->uncounted) > 0 || row->unknown};
+}
+
+/* What a row is of all the exclusive time. Spans have none, and count with their duration. */
+static double weight_in_run(const struct ppaml_row *row)
+{
+    return isnan(row->costs[PPAML_TIME].exclusive) ? row->costs[PPAML_TIME].inclusive
+                                                   : row->costs[PPAML_TIME].exclusive;
 }
 
 int ppaml_comparison_add_run(struct ppaml_comparison *comparison, enum ppaml_side side,
-                             const struct ppaml_profile *profile, size_t metric)
+                             const struct ppaml_profile *profile, struct ppaml_measure measure)
 {
     const struct ppaml_trace *trace = profile->trace;
-    double transition_cost = ppaml_trace_transition_cost(trace, metric);
-    double transition_ns = ppaml_trace_transition_cost(trace, PPAML_TIME);
-    bool is_time = trace->metrics.items[metric].in_nanoseconds;
-    bool *has_calls = calloc(trace->phases.count + 1, sizeof *has_calls);
+    double transition_cost = ppaml_trace_transition_cost(trace, profile->across_metric);
+    double transition_ns = ppaml_trace_transition_cost(trace, PPAML_TIME), exclusive_ns = 0;
+    bool is_time = trace->metrics.items[profile->across_metric].in_nanoseconds;
+    bool *has_calls = ppaml_profile_list_phases(profile);
     int status = has_calls ? 0 : ppaml_fail_memory();
     for (size_t i = 0; i < profile->rows.count && status == 0; i++)
-        has_calls[profile->rows.items[i]->phase] = true;
+        exclusive_ns += fmax(profile->rows.items[i]->costs[PPAML_TIME].exclusive, 0);
     for (size_t i = 0; i < profile->rows.count && status == 0; i++) {
         const struct ppaml_row *row = profile->rows.items[i];
-        struct ppaml_observation observation = {
-            .total = row->costs[metric].inclusive,
-            .calls = (double)ppaml_row_calls(row),
-            .transitions = (double)row->transitions,
-            .transition_cost =
-                transition_cost + (is_time ? extra_ns_a_transition(row, transition_ns) : 0),
-            .partial = !trace->totals_complete,
-            .at_least =
-                (metric == PPAML_TIME ? row->open_ended : row->uncounted) > 0 || row->unknown};
-        char *name = name_of(profile, row->phase, has_calls);
+        if (measure.chosen_phases && !measure.chosen_phases[row->key.phase])
+            continue;
+        struct ppaml_observation observation = observe(profile, row, measure);
+        observation.transition_cost =
+            transition_cost + (is_time ? extra_ns_a_transition(row, transition_ns) : 0);
+        observation.exclusive_share = fmin(weight_in_run(row) / fmax(exclusive_ns, 1), 1);
+        char *name = ppaml_phase_name_among(trace, row->key.phase, has_calls);
         status =
             name ? ppaml_comparison_add(comparison, side, name, observation) : ppaml_fail_memory();
         free(name);
     }
     free(has_calls);
     return status;
+}
+
+bool ppaml_change_is_inconclusive(const struct ppaml_change *change)
+{
+    const double large_change = 10, wide_interval = 25;
+    return change->verdict == PPAML_SAME &&
+           (fabs(change->percent) > large_change || change->low_percent < -wide_interval ||
+            change->high_percent > wide_interval);
 }
 
 static struct ppaml_observation mean_of(const struct ppaml_observations *runs)
@@ -87,13 +123,18 @@ static struct ppaml_observation mean_of(const struct ppaml_observations *runs)
         sum.calls += runs->items[i].calls;
         sum.transitions += runs->items[i].transitions;
         sum.transition_cost += runs->items[i].transition_cost;
+        sum.exclusive_share += runs->items[i].exclusive_share;
         sum.partial |= runs->items[i].partial;
         sum.at_least |= runs->items[i].at_least;
     }
     double count = runs->count ? (double)runs->count : NAN;
-    return (struct ppaml_observation){
-        sum.total / count,           sum.calls / count, sum.transitions / count,
-        sum.transition_cost / count, sum.partial,       sum.at_least};
+    return (struct ppaml_observation){sum.total / count,
+                                      sum.calls / count,
+                                      sum.transitions / count,
+                                      sum.transition_cost / count,
+                                      sum.exclusive_share / count,
+                                      sum.partial,
+                                      sum.at_least};
 }
 
 /* Zero has no logarithm: where a total is zero, 1 is added to all. */

@@ -23,6 +23,7 @@ struct ppaml_observation {
     double total, calls;
     double transitions;     /* inside the total */
     double transition_cost; /* the tracer's cost in the total, divided by them; may be NaN */
+    double exclusive_share; /* of all the run's exclusive time */
     bool partial;           /* the run is incomplete */
     bool at_least;          /* an unfinished call makes the total a lower bound */
 };
@@ -41,22 +42,44 @@ struct ppaml_change {
     const char *reason; /* why it is unknown, or NULL */
 };
 
+enum ppaml_across_choice {
+    PPAML_ACROSS_MAX,
+    PPAML_ACROSS_MEAN,
+    PPAML_ACROSS_SUM,
+    PPAML_ACROSS_USUAL /* the maximum of ranks' times, and else the sum */
+};
+
+/* Which figure of a row is compared. */
+struct ppaml_measure {
+    enum ppaml_across_choice across;
+    size_t percentile;         /* of single calls' times, or 0 for the total */
+    const bool *chosen_phases; /* NULL: all */
+};
+
 /* Zero-initialise. */
 struct ppaml_comparison {
     struct ppaml_intern phases;
     PPAML_ARRAY(struct ppaml_change) changes;
 };
 
-/* These two give 0, or -ENOMEM with a message. The second takes a profile by phase. */
+/* What PPAML_ACROSS_USUAL comes to for the profile. */
+enum ppaml_across_choice ppaml_across_choice_for(const struct ppaml_profile *profile,
+                                                 enum ppaml_across_choice choice);
+
+/* These two give 0, or -ENOMEM with a message. The second takes a profile by phase that compares
+ * its units, in the metric wanted. */
 int ppaml_comparison_add(struct ppaml_comparison *comparison, enum ppaml_side side,
                          const char *phase, struct ppaml_observation observation);
 int ppaml_comparison_add_run(struct ppaml_comparison *comparison, enum ppaml_side side,
-                             const struct ppaml_profile *profile, size_t metric);
+                             const struct ppaml_profile *profile, struct ppaml_measure measure);
 
 /* Once all runs are added: gives each change its figures, and puts the costliest phase first. */
 void ppaml_comparison_judge(struct ppaml_comparison *comparison);
 
 void ppaml_comparison_free(struct ppaml_comparison *comparison);
+
+/* No change was detected, but the noise could hide a large one. */
+bool ppaml_change_is_inconclusive(const struct ppaml_change *change);
 
 static inline bool ppaml_change_is_paired(const struct ppaml_change *change)
 {

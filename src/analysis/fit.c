@@ -22,7 +22,9 @@ static const double narrowest_range = 4; /* largest size over smallest */
 static const double flat_growth = 1.25, telling_growth = 2;
 /* A jump at the last sizes, as when a cache runs out, fits any steep model. */
 static const double largest_jump = 20;
-static const double least_noise = 0.02, worst_error = 0.5, worst_flat_error = 0.15;
+static const double least_noise = 0.02, worst_error = 0.5, worst_flat_error = 0.15,
+                    clean_error = 0.1;
+static const double bend = 0.05;
 static const double outlier_errors = 5;
 static const double clear_lead = 3; /* how many times larger a rival's squared errors must be */
 static const double exponent_slack = 0.25;
@@ -50,16 +52,22 @@ struct candidate {
 
 const char *ppaml_model_name(enum ppaml_model model)
 {
-    static const char *const names[PPAML_MODELS] = {"1",   "log n", "n",  "n log n",
-                                                    "n^2", "n^3",   "2^n"};
+    static const char *const names[PPAML_MODELS] = {"1",   "log n", "n",   "n log n",
+                                                    "n^2", "n^3",   "2^n", "n^k"};
     return names[model];
 }
 
 static double log_shape(const struct ppaml_law *law, double size)
 {
     double log_size = log(fmax(size, 1)), log_log = log(log2(fmax(size, 2)));
-    const double shapes[PPAML_MODELS] = {
-        0, log_log, log_size, log_size + log_log, 2 * log_size, 3 * log_size, size * law->log_base};
+    const double shapes[PPAML_MODELS] = {0,
+                                         log_log,
+                                         log_size,
+                                         log_size + log_log,
+                                         2 * log_size,
+                                         3 * log_size,
+                                         size * law->log_base,
+                                         law->exponent * log_size};
     return shapes[law->model];
 }
 
@@ -247,7 +255,14 @@ static double fit_exponent(struct problem *problem, bool grows, struct ppaml_fit
     size_t parameters = problem->has_fixed_cost ? 3 : 2;
     fit->exponent = minimise(problem, try_exponent, least_exponent, most_exponent, 44, &squares);
     double t = ppaml_student_critical(0.05, (double)(problem->count - parameters));
-    double limit = squares + t * t * variance(problem, squares, parameters);
+    fit->power = (struct ppaml_law){PPAML_MODEL_POWER, 0, problem->law.log_factor,
+                                    problem->law.log_fixed, fit->exponent};
+    /* Caches bend a curve by a few percent, however little its points scatter, and more points do
+     * not average that out. */
+    double independent = fmin((double)problem->count, INDEPENDENT_POINTS);
+    double noise = fmax(variance(problem, squares, parameters), bend * bend) *
+                   (double)problem->count / independent;
+    double limit = squares + t * t * noise;
     fit->exponent_low = interval_end(problem, fit->exponent, least_exponent, limit);
     fit->exponent_high = interval_end(problem, fit->exponent, most_exponent, limit);
     return squares;
@@ -261,6 +276,21 @@ static bool follows_another_power(const struct problem *problem, const struct ca
     double slope = (log_shape(&best->law, last) - log_shape(&best->law, first)) / log(last / first);
     return clearly_worse(problem, best->squares, power_squares) &&
            (best->law.model == PPAML_MODEL_EXPONENTIAL || fabs(exponent - slope) > exponent_slack);
+}
+
+/* Whether the interval lies beside every slope that the model has among the sizes. */
+static bool excludes_model(const struct problem *problem, const struct ppaml_fit *fit)
+{
+    static const double exponents[PPAML_MODELS] = {[PPAML_MODEL_LINEAR] = 1,
+                                                   [PPAML_MODEL_N_LOG_N] = 1,
+                                                   [PPAML_MODEL_QUADRATIC] = 2,
+                                                   [PPAML_MODEL_CUBIC] = 3};
+    double least = exponents[fit->law.model], most = least;
+    if (fit->law.model == PPAML_MODEL_N_LOG_N) {
+        least += 1 / log(fmax(problem->samples[problem->count - 1].size, 2));
+        most += 1 / log(fmax(problem->samples[0].size, 2));
+    }
+    return least && (fit->exponent_high < least || fit->exponent_low > most);
 }
 
 static double growth_to(const struct problem *problem, const struct ppaml_law *law, size_t sample)
@@ -289,9 +319,13 @@ static void judge(struct problem *problem, struct ppaml_fit *fit)
     const size_t room = sizeof fit->doubt;
     if (problem->count < FEWEST_TO_JUDGE)
         return;
+    bool is_no_model =
+        !flat && (excludes_model(problem, fit) ||
+                  follows_another_power(problem, &best, fit->exponent, power_squares));
     if (last < narrowest_range * first && best.law.model != PPAML_MODEL_EXPONENTIAL)
         snprintf(fit->doubt, room, "the sizes are too close; span %.0fx or more", narrowest_range);
-    else if (fit->error > (flat ? worst_flat_error : worst_error))
+    else if (fit->error > (flat ? worst_flat_error : worst_error) &&
+             !(is_no_model && sqrt(variance(problem, power_squares, 3)) <= clean_error))
         snprintf(fit->doubt, room, "no model fits well");
     else if (flat)
         return;
@@ -300,16 +334,24 @@ static void judge(struct problem *problem, struct ppaml_fit *fit)
     else if (growth < largest_jump &&
              growth_to(problem, &best.law, problem->count - FEWEST_GROWN) < telling_growth)
         snprintf(fit->doubt, room, "only the last two sizes cost much more; add larger ones");
+    else if (is_no_model &&
+             (fit->is_power = sqrt(variance(problem, power_squares, 3)) <= clean_error))
+        snprintf(fit->doubt, room, "it is a clean power, n^%.2f, which is none of the models",
+                 fit->exponent);
+    else if (is_no_model)
+        snprintf(fit->doubt, room, "n^%.1f fits better than any of the models", fit->exponent);
     else if (!clearly_worse(problem, rival.squares, best.squares))
         snprintf(fit->doubt, room, "%s and %s fit alike; add sizes or calls",
                  ppaml_model_name(best.law.model), ppaml_model_name(rival.law.model));
-    else if (follows_another_power(problem, &best, fit->exponent, power_squares))
-        snprintf(fit->doubt, room, "n^%.1f fits better than any of the models", fit->exponent);
 }
 
 int ppaml_fit(struct ppaml_fit *fit, struct ppaml_point *points, size_t count)
 {
-    *fit = (struct ppaml_fit){{PPAML_MODEL_CONSTANT, 0, NAN, NAN}, "", NAN, NAN, NAN, NAN};
+    *fit = (struct ppaml_fit){.law = {PPAML_MODEL_CONSTANT, 0, NAN, NAN, 0},
+                              .exponent = NAN,
+                              .exponent_low = NAN,
+                              .exponent_high = NAN,
+                              .error = NAN};
     struct problem problem = {.samples = calloc(count + 1, sizeof *problem.samples)};
     if (!problem.samples)
         return ppaml_fail_memory();

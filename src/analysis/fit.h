@@ -14,11 +14,12 @@ enum ppaml_model {
     PPAML_MODEL_QUADRATIC,
     PPAML_MODEL_CUBIC,
     PPAML_MODEL_EXPONENTIAL,
+    PPAML_MODEL_POWER, /* any other; it is never the closest model */
     PPAML_MODELS
 };
 
 struct ppaml_point {
-    double size, cost; /* the median cost of the calls of about this size */
+    double size, cost; /* the median, mean or largest cost of the calls of about this size */
     uint64_t calls;
     bool left_out; /* of the fit: an outlier, or a cost of zero */
 };
@@ -28,12 +29,15 @@ struct ppaml_law {
     enum ppaml_model model;
     double log_base; /* of the exponential */
     double log_factor, log_fixed;
+    double exponent; /* of the power */
 };
 
 /* A figure that there were too few points for is NaN. */
 struct ppaml_fit {
-    struct ppaml_law law;                         /* the closest, even if there is doubt */
-    char doubt[96];                               /* why the model is unclear, or "" */
+    struct ppaml_law law; /* the closest, even if there is doubt */
+    struct ppaml_law power;
+    bool is_power;  /* that fits cleanly, and no model does; `doubt` says so */
+    char doubt[96]; /* why the model is unclear, or "" */
     double exponent, exponent_low, exponent_high; /* of the closest a + b * size^k; 95% */
     double error;                                 /* the points' typical distance, as a share */
 };
@@ -45,6 +49,11 @@ double ppaml_law_cost(const struct ppaml_law *law, double size);
 
 /* "1", "log n", "n", "n log n", "n^2", "n^3" or "2^n". */
 const char *ppaml_model_name(enum ppaml_model model);
+
+static inline const struct ppaml_law *ppaml_fit_best_law(const struct ppaml_fit *fit)
+{
+    return fit->is_power ? &fit->power : &fit->law;
+}
 
 static inline const char *ppaml_fit_verdict(const struct ppaml_fit *fit)
 {

@@ -1,5 +1,6 @@
 noinst_LTLIBRARIES += libanalysis.la
 libanalysis_la_SOURCES = \
+	%D%/across.c %D%/across.h \
 	%D%/advice.c %D%/advice.h \
 	%D%/clock_order.c %D%/clock_order.h \
 	%D%/compare.c %D%/compare.h \
@@ -17,10 +18,13 @@ libanalysis_la_SOURCES = \
 	%D%/rates.c %D%/rates.h \
 	%D%/row.c %D%/row.h \
 	%D%/row_order.c %D%/row_order.h \
+	%D%/rows.c %D%/rows.h \
 	%D%/scaling.c %D%/scaling.h \
+	%D%/speedup.c %D%/speedup.h \
 	%D%/stack.c %D%/stack.h \
 	%D%/student.c %D%/student.h \
 	%D%/tag_changes.c %D%/tag_changes.h \
+	%D%/tally.c %D%/tally.h \
 	%D%/totals.c %D%/totals.h \
 	%D%/trace.c %D%/trace.h \
 	%D%/unmatched.c %D%/unmatched.h \

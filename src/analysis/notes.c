@@ -281,11 +281,37 @@ static void note_skipped(struct ppaml_notes *notes, const struct ppaml_trace *tr
                         others > 1 ? names[1] : "", others > 2 ? ", ..." : "");
 }
 
+void ppaml_notes_on_untraced_threads(struct ppaml_notes *notes, const struct ppaml_trace *trace,
+                                     const char *opening)
+{
+    /* Less than this is what a thread takes to load the program and open the tracer. */
+    const uint64_t least_ns = 10000000;
+    double share = 0;
+    const char *name = NULL;
+    for (size_t i = 0; i < trace->processes.count; i++) {
+        const struct ppaml_process_info *process = &trace->processes.items[i];
+        if (process->untraced_cpu_ns >= least_ns &&
+            (double)process->untraced_cpu_ns > share * (double)process->cpu_ns) {
+            share = (double)process->untraced_cpu_ns /
+                    (double)MAX(process->cpu_ns, process->untraced_cpu_ns);
+            name = process->name;
+        }
+    }
+    if (share > 0.05)
+        ppaml_notes_add(
+            notes, PPAML_NOTE_WARNING,
+            "%sOther threads, which start no phase, used %.0f%% of the CPU time%s%s. Counters "
+            "cover only the threads that trace; mark a phase in the others too.",
+            opening, 100 * share, trace->processes.count > 1 ? " of " : "",
+            trace->processes.count > 1 ? name : "");
+}
+
 int ppaml_notes_on_trace(struct ppaml_notes *notes, const struct ppaml_trace *trace)
 {
     note_losses(notes, trace);
     note_mishaps(notes, trace);
     note_absent_counters(notes, trace);
+    ppaml_notes_on_untraced_threads(notes, trace, "");
     note_omissions(notes, trace);
     note_skipped(notes, trace);
     return notes->status;

@@ -29,6 +29,10 @@ void ppaml_notes_add(struct ppaml_notes *notes, enum ppaml_note_kind kind, const
  * notes->status. */
 int ppaml_notes_on_trace(struct ppaml_notes *notes, const struct ppaml_trace *trace);
 
+/* A part of that: whether threads that do not trace did much of the work. `opening` comes first. */
+void ppaml_notes_on_untraced_threads(struct ppaml_notes *notes, const struct ppaml_trace *trace,
+                                     const char *opening);
+
 void ppaml_notes_free(struct ppaml_notes *notes);
 
 /* The overhead share from which a row is flagged. */

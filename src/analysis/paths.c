@@ -1,17 +1,22 @@
 #include "analysis/paths.h"
 
+#include "base/compiler.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 uint32_t ppaml_paths_extend(struct ppaml_paths *paths, uint32_t parent, uint32_t phase)
 {
     uint32_t path = ppaml_keymap_find(&paths->index, phase, parent);
-    if (path != PPAML_NONE)
+    if (PPAML_LIKELY(path != PPAML_NONE) || !PPAML_RESERVE(&paths->is_on_any, phase + (size_t)1))
         return path;
-    for (path = parent; path != PPAML_NONE && paths->steps.items[path].phase != phase;)
-        path = paths->steps.items[path].parent;
-    if (path == PPAML_NONE &&
-        PPAML_APPEND(&paths->steps, ((struct ppaml_path_step){parent, phase})))
+    if (!paths->is_unfolded && paths->is_on_any.items[phase])
+        for (path = parent; path != PPAML_NONE && paths->steps.items[path].phase != phase;)
+            path = paths->steps.items[path].parent;
+    paths->is_on_any.items[phase] = true;
+    struct ppaml_path_step step = {
+        parent, phase, parent == PPAML_NONE ? 1 : paths->steps.items[parent].length + 1};
+    if (path == PPAML_NONE && PPAML_APPEND(&paths->steps, step))
         path = (uint32_t)paths->steps.count - 1;
     return path == PPAML_NONE || ppaml_keymap_set(&paths->index, phase, parent, path) ? PPAML_NONE
                                                                                       : path;
@@ -29,8 +34,8 @@ const char *ppaml_paths_text(struct ppaml_paths *paths, const struct ppaml_trace
     char *at = paths->text.items + bytes;
     for (char after = '\0'; path != PPAML_NONE; path = steps[path].parent, after = '/') {
         const char *name = trace->phases.items[steps[path].phase].name;
-        *--at = after;
-        at = memcpy(at - strlen(name), name, strlen(name));
+        at -= strlen(name) + 1;
+        *stpcpy(at, name) = after;
     }
     return at;
 }
@@ -39,5 +44,6 @@ void ppaml_paths_free(struct ppaml_paths *paths)
 {
     free(paths->steps.items);
     free(paths->index.slots);
+    free(paths->is_on_any.items);
     free(paths->text.items);
 }

@@ -1,5 +1,4 @@
-/* Numbers the paths of calls. Recursion is folded: a phase that is already on a path goes back to
- * that part of it. */
+/* Numbers the paths of calls, each after its parent. */
 #ifndef PPAML_ANALYSIS_PATHS_H
 #define PPAML_ANALYSIS_PATHS_H
 
@@ -7,12 +6,15 @@
 
 struct ppaml_path_step {
     uint32_t parent, phase; /* the top has PPAML_NONE for a parent */
+    uint32_t length;        /* from 1 */
 };
 
 /* Zero-initialise. */
 struct ppaml_paths {
+    bool is_unfolded; /* else a phase that is already on a path goes back to that part of it */
     PPAML_ARRAY(struct ppaml_path_step) steps; /* by path */
     struct ppaml_keymap index;
+    PPAML_ARRAY(bool) is_on_any; /* by phase, up to its capacity */
     PPAML_ARRAY(char) text;
 };
 

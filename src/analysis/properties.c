@@ -92,6 +92,8 @@ void ppaml_take_process_property(struct ppaml_trace *trace, struct ppaml_process
         {PPAML_PROCESS_MIN_DURATION, .number = &process->min_duration_ns},
         {PPAML_PROCESS_LEFT_OFF, .number = &process->left_off},
         {PPAML_PROCESS_REFUSED, .number = &process->refused},
+        {PPAML_PROCESS_CPU_NS, .number = &process->cpu_ns},
+        {PPAML_PROCESS_UNTRACED_CPU_NS, .number = &process->untraced_cpu_ns},
         {PPAML_PROCESS_PID, .number = &process->pid},
         {PPAML_PROCESS_RANK, .number = &process->rank},
         {PPAML_PROCESS_CLOCK_ERROR, .number = &process->clock_error_ns},

@@ -78,8 +78,14 @@ int ppaml_row_add_totals(struct ppaml_row *row, const struct ppaml_thread_totals
     return ppaml_totals_durations(totals, from, share_left, &row->durations);
 }
 
-int ppaml_row_merge(struct ppaml_row *into, const struct ppaml_row *from, size_t metric_count)
+int ppaml_row_merge(struct ppaml_row *into, const struct ppaml_row *from, size_t metric_count,
+                    const size_t *metrics)
 {
+    into->pooled |= from->pooled;
+    into->unknown |= from->unknown;
+    into->first_ns = MIN(into->first_ns, from->first_ns);
+    into->min_size = into->sized_calls ? MIN(into->min_size, from->min_size) : from->min_size;
+    into->max_size = MAX(into->max_size, from->max_size);
     into->recursive |= from->recursive;
     into->level = MAX(into->level, from->level);
     into->sized_calls += from->sized_calls;
@@ -92,8 +98,9 @@ int ppaml_row_merge(struct ppaml_row *into, const struct ppaml_row *from, size_t
     into->overhead_ns += from->overhead_ns;
     into->counted_ns += from->counted_ns;
     for (size_t i = 0; i < metric_count; i++) {
-        into->costs[i].inclusive += from->costs[i].inclusive;
-        into->costs[i].exclusive += from->costs[i].exclusive;
+        size_t theirs = metrics ? metrics[i] : i;
+        into->costs[i].inclusive += theirs == SIZE_MAX ? NAN : from->costs[theirs].inclusive;
+        into->costs[i].exclusive += theirs == SIZE_MAX ? NAN : from->costs[theirs].exclusive;
     }
     return ppaml_distribution_merge(&into->durations, &from->durations);
 }
@@ -111,6 +118,7 @@ void ppaml_row_free(struct ppaml_row *row)
     if (!row)
         return;
     ppaml_distribution_free(&row->durations);
+    ppaml_across_free(row->across);
     free(row->inner_sums.items);
     free(row);
 }
@@ -122,6 +130,13 @@ double ppaml_row_percentile(const struct ppaml_row *row, size_t percent)
     if (percent == 0 && row->durations.count)
         return row->durations.min;
     return ppaml_distribution_quantile(&row->durations, (double)percent / 100);
+}
+
+double ppaml_row_off_cpu_ns(const struct ppaml_row *row, const struct ppaml_trace *trace)
+{
+    size_t cpu =
+        ppaml_trace_counter(trace, "task-clock") ?: ppaml_trace_counter(trace, "cpu-clock");
+    return cpu ? fdim(row->counted_ns, row->costs[cpu].inclusive) : NAN;
 }
 
 double ppaml_row_overhead_share(const struct ppaml_row *row, bool compensated)

@@ -2,36 +2,52 @@
 #ifndef PPAML_ANALYSIS_ROW_H
 #define PPAML_ANALYSIS_ROW_H
 
+#include "analysis/across.h"
 #include "analysis/consumer.h"
 #include "analysis/distribution.h"
 
 #include <errno.h>
 #include <sys/param.h>
 
-/* A row is one phase, further divided by this. */
+/* A row is one phase, further divided by any of these. */
 enum ppaml_grouping {
-    PPAML_BY_PHASE,
-    PPAML_BY_PATH, /* recursion is folded: a phase already on the path goes back to its row */
-    PPAML_BY_DEPTH,
-    PPAML_BY_SIZE,
-    PPAML_BY_THREAD,
-    PPAML_BY_PROCESS
+    PPAML_BY_PHASE = 0,
+    PPAML_BY_PATH = 1 << 0,
+    PPAML_BY_DEPTH = 1 << 1,
+    PPAML_BY_SIZE = 1 << 2,
+    PPAML_BY_THREAD = 1 << 3,
+    PPAML_BY_PROCESS = 1 << 4,
+    PPAML_BY_RANK = 1 << 5,
+    PPAML_BY_HOST = 1 << 6,
+    PPAML_BY_VIEWS = PPAML_BY_PATH | PPAML_BY_DEPTH | PPAML_BY_SIZE,
+    PPAML_BY_PLACES = PPAML_BY_THREAD | PPAML_BY_PROCESS | PPAML_BY_RANK | PPAML_BY_HOST
+};
+
+/* What the grouping leaves out is 0. */
+struct ppaml_row_key {
+    uint32_t phase, path, depth;
+    uint32_t place; /* by thread, its index; else that of the first process of the place */
+    bool is_sized;
+    uint64_t size;
 };
 
 /* Inclusive figures sum the calls that have no ancestor in the same row. The counters leave out
  * uncounted calls, so theirs sum the counted calls that have no counted ancestor in the row. */
 struct ppaml_row {
-    uint32_t phase;
-    bool unsized; /* by size: the row of the calls that have none */
+    struct ppaml_row_key key;
     bool recursive;
-    bool unknown; /* some of its calls may have had stray stops, so its costs are NaN */
-    bool pooled;  /* by depth or size: all that a summary had no more rows for */
-    uint64_t key; /* the depth or size, the thread's or process's index, or the parent's address */
+    bool unknown;   /* some of its calls may have had stray stops, so its costs are NaN */
+    bool pooled;    /* all that a summary had no more rows for */
     uint32_t level; /* the deepest level on the stack at which an outermost call started */
-    union {
-        uint32_t open;        /* during the pass: calls not yet left */
-        uint32_t path_length; /* after it, by path: from 1 */
-    };
+    uint32_t number,
+        runs; /* its place among its profile's rows while they grow; the runs that have it */
+    int64_t first_ns;            /* the start of its first call, or something that sorts alike */
+    struct ppaml_across *across; /* or NULL */
+    /* During the pass: */
+    uint32_t open;            /* calls not yet left */
+    uint32_t thread;          /* the latest that has used it, plus 1 */
+    uint64_t outermost_calls; /* of that thread */
+
     uint64_t unfinished;
     uint64_t open_ended; /* unfinished calls whose end is not known: the times are lower bounds */
     uint64_t uncounted;  /* unfinished calls that have no counts */
@@ -47,11 +63,6 @@ struct ppaml_row {
     PPAML_ARRAY(double) inner_sums;
     struct ppaml_distribution durations; /* of the finished calls */
     struct ppaml_cost costs[];           /* by metric */
-};
-
-struct ppaml_rows {
-    struct ppaml_row **items;
-    size_t count, capacity;
 };
 
 /* Those that give an int give 0, or -ENOMEM with a message. */
@@ -91,7 +102,10 @@ struct ppaml_totals_row;
 int ppaml_row_add_totals(struct ppaml_row *row, const struct ppaml_thread_totals *totals,
                          const struct ppaml_totals_row *from, bool outermost);
 
-int ppaml_row_merge(struct ppaml_row *into, const struct ppaml_row *from, size_t metric_count);
+/* `metrics` gives the number in `from` of each metric, or SIZE_MAX; NULL if they are the same. It
+ * leaves `across` alone. */
+int ppaml_row_merge(struct ppaml_row *into, const struct ppaml_row *from, size_t metric_count,
+                    const size_t *metrics);
 
 void ppaml_row_forget_costs(struct ppaml_row *row, size_t metric_count);
 
@@ -107,11 +121,8 @@ static inline uint64_t ppaml_row_calls(const struct ppaml_row *row)
  * 0 is the minimum. The maximum, 100, may be an unfinished call's, which shows a hang. */
 double ppaml_row_percentile(const struct ppaml_row *row, size_t percent);
 
-/* By path only; NULL at the top. */
-static inline const struct ppaml_row *ppaml_row_parent(const struct ppaml_row *row)
-{
-    return (const struct ppaml_row *)(uintptr_t)row->key;
-}
+/* The inclusive time less the CPU time of the same calls; NaN if the trace has none. */
+double ppaml_row_off_cpu_ns(const struct ppaml_row *row, const struct ppaml_trace *trace);
 
 /* The tracer's estimated share, from 0 to 1, of the inclusive time as it was measured. */
 double ppaml_row_overhead_share(const struct ppaml_row *row, bool compensated);

@@ -5,108 +5,156 @@
 #include <math.h>
 #include <stdlib.h>
 
-struct ranking {
-    const struct ppaml_trace *trace;
-    enum ppaml_grouping by;
-    struct ppaml_order order;
-    double *phase_totals; /* NULL: each row is ranked by its own value */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* A row, or a path, with all that it is sorted by at hand. */
+struct entry {
+    double rank;
+    uint32_t group; /* the place of its path in the tree; for a path, its parent */
+    struct ppaml_row_key key;
+    struct ppaml_row *row;
 };
 
-/* What was not measured goes last. */
-static double value_of(const struct ppaml_row *row, struct ppaml_order order)
+static double figure_of(const struct ppaml_row *row, struct ppaml_order order)
 {
-    double value = 0;
+    static const size_t percents[] = {
+        [PPAML_SORT_MIN] = 0, [PPAML_SORT_P50] = 50, [PPAML_SORT_P99] = 99, [PPAML_SORT_MAX] = 100};
     switch (order.key) {
     case PPAML_SORT_INCLUSIVE:
-        value = row->costs[order.metric].inclusive;
-        break;
+        return row->costs[order.metric].inclusive;
     case PPAML_SORT_EXCLUSIVE:
-        value = row->costs[order.metric].exclusive;
-        break;
+        return row->costs[order.metric].exclusive;
     case PPAML_SORT_CALLS:
         return (double)ppaml_row_calls(row);
     case PPAML_SORT_OVERHEAD:
-        value = row->overhead_ns;
-        break;
-    case PPAML_SORT_MIN:
-        value = ppaml_row_percentile(row, 0);
-        break;
-    case PPAML_SORT_P50:
-        value = ppaml_row_percentile(row, 50);
-        break;
-    case PPAML_SORT_P99:
-        value = ppaml_row_percentile(row, 99);
-        break;
-    case PPAML_SORT_MAX:
-        value = ppaml_row_percentile(row, 100);
-        break;
+        return row->overhead_ns;
     case PPAML_SORT_NAME:
-        break;
+        return 0;
+    case PPAML_SORT_FIRST:
+        return -(double)row->first_ns;
+    case PPAML_SORT_IMBALANCE:
+        return row->across ? row->across->imbalance_percent : NAN;
+    default:
+        return ppaml_row_percentile(row, percents[order.key]);
     }
-    return isnan(value) ? -INFINITY : value;
 }
 
-static int compare_siblings(const struct ppaml_row *a, const struct ppaml_row *b,
-                            const struct ranking *ranking)
+double ppaml_row_rank(const struct ppaml_row *row, struct ppaml_order order)
 {
-    const double *totals = ranking->phase_totals;
-    double left = totals ? totals[a->phase] : value_of(a, ranking->order);
-    double right = totals ? totals[b->phase] : value_of(b, ranking->order);
-    if (left != right)
-        return left > right ? -1 : 1;
-    const struct ppaml_phase_info *phases = ranking->trace->phases.items;
-    if (a->phase != b->phase)
-        return strcmp(phases[a->phase].name, phases[b->phase].name)
-                   ?: phases[a->phase].is_span - phases[b->phase].is_span;
-    if (a->unsized != b->unsized)
-        return a->unsized ? 1 : -1;
-    return (a->key > b->key) - (a->key < b->key);
+    double figure = figure_of(row, order);
+    return isnan(figure) ? -INFINITY : figure;
 }
 
-/* Two paths compare as the first rows in which they differ do. */
-static int compare_paths(const struct ppaml_row *a, const struct ppaml_row *b,
-                         const struct ranking *ranking)
+static int compare(const void *left, const void *right, void *trace)
 {
-    int shorter_first = (a->path_length > b->path_length) - (a->path_length < b->path_length);
-    while (a->path_length > b->path_length)
-        a = ppaml_row_parent(a);
-    while (b->path_length > a->path_length)
-        b = ppaml_row_parent(b);
-    if (a == b)
-        return shorter_first;
-    while (ppaml_row_parent(a) != ppaml_row_parent(b)) {
-        a = ppaml_row_parent(a);
-        b = ppaml_row_parent(b);
+    const struct entry *a = left, *b = right;
+    const struct ppaml_phase_info *phases = ((const struct ppaml_trace *)trace)->phases.items,
+                                  *ours = &phases[a->key.phase], *theirs = &phases[b->key.phase];
+    return COMPARE(a->group, b->group) ?: COMPARE(b->rank, a->rank)
+           ?: (ours == theirs ? 0 : strcmp(ours->name, theirs->name) ?: COMPARE(ours->is_span, theirs->is_span))
+           ?: COMPARE(a->key.place, b->key.place) ?: COMPARE(a->key.depth, b->key.depth)
+           ?: COMPARE(b->key.is_sized, a->key.is_sized) ?: COMPARE(a->key.size, b->key.size);
+}
+
+/* The rank of each phase, or each path, from all its rows. To be freed; NULL without memory. */
+static double *rank_groups(const struct ppaml_rows *rows, size_t groups, struct ppaml_order order)
+{
+    bool adds_up = order.key <= PPAML_SORT_OVERHEAD, by_path = rows->by & PPAML_BY_PATH;
+    double *ranks = calloc(groups + 1, sizeof *ranks);
+    for (size_t i = 0; ranks && i < groups; i++)
+        ranks[i] = NAN;
+    for (size_t i = 0; ranks && i < rows->count; i++) {
+        const struct ppaml_row *row = rows->items[i];
+        double *sum = &ranks[by_path ? row->key.path : row->key.phase],
+               rank = ppaml_row_rank(row, order);
+        /* The first depth's inclusive cost already holds the deeper ones'. */
+        if (isnan(*sum) || by_path || row->key.depth <= 1)
+            *sum = adds_up && !isnan(*sum)          ? *sum + rank
+                   : !by_path && row->key.depth > 1 ? 0
+                                                    : fmax(*sum, rank);
     }
-    return compare_siblings(a, b, ranking);
+    return ranks;
 }
 
-static int compare(const void *a, const void *b, void *context)
+/* Each path's place in the tree, with parents first and siblings by rank. To be freed; NULL without
+ * memory. */
+static uint32_t *place_paths(const struct ppaml_paths *paths, const struct ppaml_trace *trace,
+                             const double *ranks)
 {
-    const struct ranking *ranking = context;
-    const struct ppaml_row *const *left = a, *const *right = b;
-    return ranking->by == PPAML_BY_PATH ? compare_paths(*left, *right, ranking)
-                                        : compare_siblings(*left, *right, ranking);
+    const struct ppaml_path_step *steps = paths->steps.items;
+    size_t count = paths->steps.count;
+    struct entry *sorted = calloc(count + 1, sizeof *sorted);
+    uint32_t *places = sorted ? calloc(2 * count + 1, sizeof *places) : NULL;
+    if (places) {
+        uint32_t *sizes = places + count;
+        for (uint32_t i = (uint32_t)count; i-- > 0;) {
+            sorted[i] = (struct entry){isnan(ranks[i]) ? -INFINITY : ranks[i],
+                                       steps[i].parent + 1,
+                                       {steps[i].phase, .path = i},
+                                       NULL};
+            if (++sizes[i] && steps[i].parent != PPAML_NONE)
+                sizes[steps[i].parent] += sizes[i];
+        }
+        /* A path's number is above its parent's, so the parent has its place by then. */
+        qsort_r(sorted, count, sizeof *sorted, compare, (void *)trace);
+        for (uint32_t i = 0, next = 0; i < count; next += sizes[sorted[i++].key.path]) {
+            if (sorted[i].group && (!i || sorted[i].group != sorted[i - 1].group))
+                next = places[sorted[i].group - 1] + 1;
+            places[sorted[i].key.path] = next;
+        }
+    }
+    free(sorted);
+    return places;
 }
 
 int ppaml_rows_sort(struct ppaml_rows *rows, const struct ppaml_trace *trace,
-                    enum ppaml_grouping by, struct ppaml_order order)
+                    struct ppaml_order order)
 {
-    struct ranking ranking = {trace, by, order, NULL};
-    if (rows->count == 0)
-        return 0;
-    if (!order.flat && by != PPAML_BY_PATH) {
-        ranking.phase_totals = calloc(trace->phases.count, sizeof(double));
-        if (!ranking.phase_totals)
-            return ppaml_fail_memory();
-        for (size_t i = 0; i < rows->count; i++) {
-            const struct ppaml_row *row = rows->items[i];
-            /* The first depth's inclusive cost already holds the deeper ones'. */
-            if (by != PPAML_BY_DEPTH || row->key == 1)
-                ranking.phase_totals[row->phase] += value_of(row, order);
-        }
+    bool by_path = rows->by & PPAML_BY_PATH;
+    double *ranks =
+        rank_groups(rows, by_path ? rows->paths.steps.count : trace->phases.count, order);
+    uint32_t *places = ranks ? place_paths(&rows->paths, trace, ranks) : NULL;
+    struct entry *entries = places ? calloc(rows->count + 1, sizeof *entries) : NULL;
+    for (size_t i = 0; entries && i < rows->count; i++) {
+        struct ppaml_row *row = rows->items[i];
+        entries[i] = (struct entry){order.flat ? ppaml_row_rank(row, order)
+                                    : by_path  ? 0
+                                               : ranks[row->key.phase],
+                                    by_path ? places[row->key.path] : 0, row->key, row};
     }
-    qsort_r(rows->items, rows->count, sizeof *rows->items, compare, &ranking);
-    free(ranking.phase_totals);
+    int status = entries ? 0 : ppaml_fail_memory();
+    if (entries)
+        qsort_r(entries, rows->count, sizeof *entries, compare, (void *)trace);
+    for (size_t i = 0; entries && i < rows->count; i++)
+        rows->items[i] = entries[i].row;
+    free(entries);
+    free(places);
+    free(ranks);
+    return status;
+}
+
+static int falling(const void *left, const void *right)
+{
+    return COMPARE(*(const double *)right, *(const double *)left);
+}
+
+int ppaml_rows_keep_top(struct ppaml_row **rows, size_t count, size_t top, struct ppaml_order order)
+{
+    double *ranks = calloc(count + 1, sizeof *ranks);
+    if (!ranks)
+        return ppaml_fail_memory();
+    for (size_t i = 0; i < count; i++)
+        ranks[i] = ppaml_row_rank(rows[i], order);
+    qsort(ranks, count, sizeof *ranks, falling);
+    double least = ranks[top - 1];
+    size_t ties = 0;
+    for (size_t i = 0; i < top; i++)
+        ties += ranks[i] == least;
+    for (size_t i = 0, kept = 0; i < count; i++) {
+        double rank = ppaml_row_rank(rows[i], order);
+        if (rank > least || (rank == least && ties && ties--))
+            rows[kept++] = rows[i];
+    }
+    free(ranks);
     return 0;
 }

@@ -20,7 +20,7 @@ static const double least_share_kept = 0.1;
 struct ppaml_pool {
     uint32_t phase;
     uint64_t key;
-    double size_sum, measured_sum, overhead_sum;
+    double size_sum, cost_sum, measured_sum, overhead_sum;
     struct ppaml_distribution costs;
 };
 
@@ -102,7 +102,15 @@ static int leave(void *state, const struct ppaml_call *call)
     pool->size_sum += (double)call->size;
     pool->measured_sum += measured;
     pool->overhead_sum += overhead;
-    return ppaml_distribution_add(&pool->costs, cost > least ? cost : least);
+    pool->cost_sum += MAX(cost, least);
+    return ppaml_distribution_add(&pool->costs, MAX(cost, least));
+}
+
+/* Calls inside others of their class are in no sum. This is at least how much more all the calls
+ * took. */
+static double nesting_of(const struct ppaml_totals_row *row, uint64_t calls)
+{
+    return fmax((double)row->min_ns * (double)calls / (double)row->inclusive[PPAML_NS], 1);
 }
 
 /* A summary has each call's time, but only the sum of a counter, and only the sum of the overhead.
@@ -129,6 +137,7 @@ static int take_class(struct collector *collector, const struct ppaml_thread_tot
     pool->size_sum += row->size_sum / (double)row->sized_calls * (double)calls;
     pool->measured_sum += measured;
     pool->overhead_sum += overhead;
+    pool->cost_sum += share_kept * measured * nesting_of(row, calls);
     if (metric == PPAML_TIME)
         return ppaml_totals_durations(totals, row, share_kept, &pool->costs);
     /* Calls inside others of the class are in no sum, so each call gets the class's rate. */
@@ -150,11 +159,12 @@ static int take_totals(void *state, const struct ppaml_thread_totals *totals)
     return status;
 }
 
-static int merge_pool(struct ppaml_pools *pools, const struct ppaml_pool *from)
+static int merge_pool(struct ppaml_pools *pools, const struct ppaml_pool *from, uint32_t phase)
 {
-    struct ppaml_pool *into = pool_for(pools, from->phase, from->key);
+    struct ppaml_pool *into = pool_for(pools, phase, from->key);
     if (!into)
         return ppaml_fail_memory();
+    into->cost_sum += from->cost_sum;
     into->size_sum += from->size_sum;
     into->measured_sum += from->measured_sum;
     into->overhead_sum += from->overhead_sum;
@@ -167,7 +177,8 @@ static int merge(void *context, void *state)
     struct collector *collector = state;
     int status = 0;
     for (size_t i = 0; i < collector->pools.all.count && status == 0; i++)
-        status = merge_pool(&scaling->pools, &collector->pools.all.items[i]);
+        status = merge_pool(&scaling->pools, &collector->pools.all.items[i],
+                            collector->pools.all.items[i].phase);
     free_pools(&collector->pools);
     free(collector);
     return status;
@@ -190,6 +201,38 @@ static void doubt_if_dominated(struct ppaml_fit *fit, const struct ppaml_pool *l
         snprintf(fit->doubt, sizeof fit->doubt, "tracing the calls inside costs more than they do");
 }
 
+static double cost_of(const struct ppaml_pool *pool, enum ppaml_statistic statistic)
+{
+    if (statistic == PPAML_MEDIAN)
+        return ppaml_distribution_quantile(&pool->costs, 0.5);
+    return statistic == PPAML_MEAN ? pool->cost_sum / (double)pool->costs.count : pool->costs.max;
+}
+
+static double skew_of(const struct ppaml_pool *pool)
+{
+    return cost_of(pool, PPAML_MEAN) / cost_of(pool, PPAML_MEDIAN);
+}
+
+/* A few slow calls do not move a median, and may be most of the cost. An interruption makes one
+ * size's mean large, so it takes the last two. */
+static int look_at_means(struct ppaml_curve *curve, const struct ppaml_pool *pools, size_t count)
+{
+    const double telling_skew = 2, telling_exponent = 0.25;
+    if (count < 3 || !(MIN(skew_of(&pools[count - 1]), skew_of(&pools[count - 2])) > telling_skew))
+        return 0;
+    struct ppaml_point *means = calloc(count, sizeof *means);
+    if (!means)
+        return ppaml_fail_memory();
+    for (size_t i = 0; i < count; i++)
+        means[i] = (struct ppaml_point){curve->points.items[i].size, cost_of(&pools[i], PPAML_MEAN),
+                                        pools[i].costs.count, false};
+    int status = ppaml_fit(&curve->fit_of_means, means, count);
+    curve->means_grow_faster =
+        curve->fit_of_means.exponent > curve->fit.exponent + telling_exponent;
+    free(means);
+    return status;
+}
+
 static int add_curve(struct ppaml_scaling *scaling, const struct ppaml_pool *pools, size_t count)
 {
     struct ppaml_curve *curve = PPAML_PUSH(&scaling->curves);
@@ -200,18 +243,30 @@ static int add_curve(struct ppaml_scaling *scaling, const struct ppaml_pool *poo
         curve->calls += pool->costs.count;
         curve->points.items[curve->points.count++] =
             (struct ppaml_point){.size = pool->size_sum / (double)pool->costs.count,
-                                 .cost = ppaml_distribution_quantile(&pool->costs, 0.5),
+                                 .cost = cost_of(pool, scaling->statistic),
                                  .calls = pool->costs.count};
     }
     int status = ppaml_fit(&curve->fit, curve->points.items, count);
     if (scaling->trace->metrics.items[scaling->metric].in_nanoseconds)
         doubt_if_dominated(&curve->fit, &pools[count - 1]);
+    return status ?: scaling->statistic == PPAML_MEDIAN ? look_at_means(curve, pools, count) : 0;
+}
+
+int ppaml_scaling_add_run(struct ppaml_scaling *scaling, const struct ppaml_scaling *run,
+                          const uint32_t *phases)
+{
+    if (!scaling->trace->summary != !run->trace->summary)
+        return ppaml_fail(EINVAL, "only one of %s and %s has exact sizes; name one run",
+                          scaling->trace->path, run->trace->path);
+    int status = 0;
+    for (size_t i = 0; i < run->pools.all.count && status == 0; i++)
+        status = merge_pool(&scaling->pools, &run->pools.all.items[i],
+                            phases[run->pools.all.items[i].phase]);
     return status;
 }
 
-static int finish(void *context)
+int ppaml_scaling_fit(struct ppaml_scaling *scaling)
 {
-    struct ppaml_scaling *scaling = context;
     struct ppaml_pool *pools = scaling->pools.all.items;
     size_t count = scaling->pools.all.count;
     if (count)
@@ -224,6 +279,12 @@ static int finish(void *context)
     }
     free_pools(&scaling->pools);
     return status;
+}
+
+static int finish(void *context)
+{
+    struct ppaml_scaling *scaling = context;
+    return scaling->has_further_runs ? 0 : ppaml_scaling_fit(scaling);
 }
 
 struct ppaml_consumer ppaml_scaling_consumer(struct ppaml_scaling *scaling)

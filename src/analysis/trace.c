@@ -65,6 +65,42 @@ int ppaml_trace_add_span_phases(struct ppaml_trace *trace)
     return trace->out_of_memory ? ppaml_fail_memory() : 0;
 }
 
+uint32_t *ppaml_trace_match_phases(struct ppaml_trace *trace, const struct ppaml_trace *other)
+{
+    struct ppaml_keymap known = {0};
+    uint32_t *matches = calloc(other->phases.count + 1, sizeof *matches);
+    bool matched = matches != NULL;
+    size_t own = trace->phases.count;
+    for (size_t i = 0; i < own + other->phases.count && matched; i++) {
+        struct ppaml_phase_info phase =
+            i < own ? trace->phases.items[i] : other->phases.items[i - own];
+        uint32_t name = ppaml_intern_add_text(&trace->further_names, phase.name);
+        uint32_t number = i < own ? (uint32_t)i : ppaml_keymap_find(&known, phase.is_span, name);
+        matched = name != PPAML_INTERN_NONE;
+        if (matched && number == PPAML_NONE) {
+            number = (uint32_t)trace->phases.count;
+            phase.name = trace->further_names.keys.items[name].bytes;
+            matched = PPAML_APPEND(&trace->phases, phase);
+        }
+        matched = matched && ppaml_keymap_set(&known, phase.is_span, name, number) == 0;
+        if (i >= own)
+            matches[i - own] = number;
+    }
+    free(known.slots);
+    if (!matched)
+        free(matches);
+    return matched ? matches : NULL;
+}
+
+char *ppaml_phase_name_among(const struct ppaml_trace *trace, uint32_t phase, const bool *has_calls)
+{
+    char *name;
+    bool is_shared = trace->phases.items[phase].is_span && has_calls[phase - trace->span_offset];
+    return asprintf(&name, "%s%s", trace->phases.items[phase].name, is_shared ? " (spans)" : "") < 0
+               ? NULL
+               : name;
+}
+
 const char *ppaml_trace_tag(const struct ppaml_trace *trace, const char *key)
 {
     for (size_t i = 0; i < trace->tags.count; i++)
@@ -92,6 +128,7 @@ void ppaml_trace_close(struct ppaml_trace *trace)
         free(trace->marks.items[i].text);
     for (size_t i = 0; i < trace->tags.count; i++)
         free(trace->tags.items[i].key);
+    ppaml_intern_free(&trace->further_names);
     free(trace->marks.items);
     free(trace->tags.items);
     free(trace->values.items);

@@ -6,7 +6,7 @@
 #define PPAML_ANALYSIS_TRACE_H
 
 #include "analysis/keymap.h"
-#include "base/array.h"
+#include "base/intern.h"
 
 #include <limits.h>
 #include <stdbool.h>
@@ -59,6 +59,7 @@ struct ppaml_process_info {
     const char *end, *drop_cause, *excluded, *unmatched_patterns;
     bool has_rank;
     uint64_t rank, pid, clock_error_ns;
+    uint64_t cpu_ns, untraced_cpu_ns;
     const char *keep;
     uint64_t min_duration_ns, left_off;
     uint64_t dropped, interrupting, paused_calls, max_depth, deep_calls, refused;
@@ -134,6 +135,8 @@ struct ppaml_trace {
     PPAML_ARRAY(const char *) values; /* their names */
     PPAML_ARRAY(struct ppaml_mark_info) marks;
     PPAML_ARRAY(struct ppaml_tag_info) tags;
+    size_t further_runs;                     /* whose figures have been averaged with its own */
+    struct ppaml_intern further_names;       /* of their phases */
     bool out_of_memory;                      /* while it was opened */
     PPAML_ARRAY(const char *) other_metrics; /* asynchronous, or not running totals */
     struct ppaml_census found;               /* by the pass */
@@ -155,6 +158,10 @@ int ppaml_trace_add_mark(struct ppaml_trace *trace, int64_t ns, uint32_t process
                          const char *bytes);
 /* After the phases and the threads: gives the spans phases of their own, if there are any. */
 int ppaml_trace_add_span_phases(struct ppaml_trace *trace);
+
+/* For each phase of `other`, the trace's own of that name, which is added if need be. To be freed;
+ * NULL without memory. */
+uint32_t *ppaml_trace_match_phases(struct ppaml_trace *trace, const struct ppaml_trace *other);
 
 /* After the counters. NULL without memory. */
 struct ppaml_process_info *ppaml_trace_add_process(struct ppaml_trace *trace);
@@ -187,6 +194,11 @@ static inline bool ppaml_has_unpaired_stops(const struct ppaml_phase_info *phase
 {
     return phase->mishaps.stray_stops != 0;
 }
+
+/* A name by which to match it between runs. Spans go by their phase's, unless that `has_calls` too.
+ * To be freed; NULL without memory. */
+char *ppaml_phase_name_among(const struct ppaml_trace *trace, uint32_t phase,
+                             const bool *has_calls);
 
 /* The tag's value, or NULL. */
 const char *ppaml_trace_tag(const struct ppaml_trace *trace, const char *key);

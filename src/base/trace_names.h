@@ -64,6 +64,8 @@
 #define PPAML_PROCESS_MIN_DURATION "ppaml::min_duration_ns"
 #define PPAML_PROCESS_EXCLUDED "ppaml::excluded"
 #define PPAML_PROCESS_UNMATCHED_PATTERNS "ppaml::unmatched_patterns"
+#define PPAML_PROCESS_CPU_NS "ppaml::cpu_ns"
+#define PPAML_PROCESS_UNTRACED_CPU_NS "ppaml::untraced_cpu_ns"
 #define PPAML_PROCESS_REFUSED "ppaml::refused"
 #define PPAML_PROCESS_TAG_PREFIX "ppaml::tag::"
 

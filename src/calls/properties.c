@@ -107,6 +107,10 @@ void ppaml_properties_of_process(const struct ppaml_description *description, si
     put_count(taker, PPAML_PROCESS_CLOCK_ERROR, layout->assignments[index].offset_error_ns);
     put_text(taker, PPAML_PROCESS_EVENTS, process->events);
     put_text(taker, PPAML_PROCESS_EVENTS_PROBLEM, process->events_problem);
+    put_count(taker, PPAML_PROCESS_CPU_NS, process->header.cpu_ns);
+    if (process->header.threads && process->header.cpu_ns > process->header.traced_cpu_ns)
+        put_count(taker, PPAML_PROCESS_UNTRACED_CPU_NS,
+                  process->header.cpu_ns - process->header.traced_cpu_ns);
     put_costs(taker, process);
     if (index == 0) {
         put_binding_costs(taker, layout);

@@ -26,8 +26,8 @@ int ppaml_analysis_open_output(struct ppaml_analysis *analysis, struct ppaml_out
 
 void ppaml_analysis_close(struct ppaml_analysis *analysis);
 
-/* For --phase: a flag for each phase, to be freed; NULL if the pattern is. Fails if none matches.
- */
+/* For --phase: a flag for each phase, to be freed; NULL if the pattern is. -ENOENT if none matches,
+ * and the flags are there all the same. */
 int ppaml_choose_phases(const struct ppaml_trace *trace, const char *pattern, bool **chosen);
 
 #endif

@@ -1,6 +1,6 @@
 #include "output/export.h"
-#include "cli/analyse.h"
 #include "cli/options.h"
+#include "cli/runs.h"
 #include "output/document.h"
 #include "output/file.h"
 
@@ -69,28 +69,28 @@ static int write_calls(struct ppaml_analysis *analysis, enum target target, FILE
         (struct ppaml_pass){.consumers = &consumer, .consumer_count = 1, .in_order = true});
 }
 
-static int write_stacks(struct ppaml_analysis *analysis, const char *metric_name, FILE *out)
+static int write_stacks(struct ppaml_runs *runs, struct ppaml_analysis *analysis,
+                        const char *metric_name, FILE *out)
 {
     struct ppaml_profile paths = {.trace = &analysis->trace, .by = PPAML_BY_PATH};
-    struct ppaml_consumer consumer = ppaml_profile_consumer(&paths);
     size_t metric = PPAML_TIME;
     int status = metric_name ? ppaml_trace_find_metric(&analysis->trace, metric_name, &metric) : 0;
     if (status == 0)
-        status = ppaml_analysis_run(
-            analysis, (struct ppaml_pass){.consumers = &consumer, .consumer_count = 1});
+        status = ppaml_runs_profile(runs, analysis, &paths, 1, false);
     if (status == 0)
         status = ppaml_export_folded(out, &paths, metric);
     ppaml_profile_free(&paths);
     return status;
 }
 
-static int write_file(const struct request *request, struct ppaml_analysis *analysis)
+static int write_file(const struct request *request, struct ppaml_runs *runs,
+                      struct ppaml_analysis *analysis)
 {
     struct ppaml_output_file file;
     int status = ppaml_analysis_open_output(analysis, &file, request->file);
     if (status)
         return status;
-    status = request->target == FOLDED ? write_stacks(analysis, request->metric, file.stream)
+    status = request->target == FOLDED ? write_stacks(runs, analysis, request->metric, file.stream)
                                        : write_calls(analysis, request->target, file.stream);
     return ppaml_output_file_close(&file, status);
 }
@@ -99,12 +99,15 @@ static int run(int argc, char **argv)
 {
     struct request request = read_request(argc, argv);
     struct ppaml_analysis analysis;
-    int status = ppaml_analysis_open(&analysis, request.trace);
+    struct ppaml_runs runs = {0};
+    int status = request.target == FOLDED ? ppaml_runs_open_first(&runs, &analysis, request.trace)
+                                          : ppaml_analysis_open(&analysis, request.trace);
     if (status == 0)
-        status = write_file(&request, &analysis);
+        status = write_file(&request, &runs, &analysis);
     struct ppaml_terminal terminal = ppaml_terminal_of(stderr);
     ppaml_notes_print(&terminal, &analysis.notes);
     status = ppaml_cli_status(status);
+    ppaml_runs_free(&runs);
     ppaml_analysis_close(&analysis);
     return status;
 }

@@ -42,7 +42,8 @@ struct view {
 /* It takes no lock and finishes nothing, so the run never waits for it. */
 static int look(struct view *view, struct watch *watch)
 {
-    *view = (struct view){.report.profile = &view->phases, .phases.trace = &view->analysis.trace};
+    *view = (struct view){.report.profile = &view->phases,
+                          .phases = {&view->analysis.trace, .compares_units = true}};
     const struct ppaml_consumer consumers[] = {ppaml_profile_consumer(&view->phases),
                                                ppaml_open_calls_consumer(&view->open)};
     return ppaml_trace_follow_spool(&view->analysis.trace, watch->folder, &watch->followers)

@@ -65,7 +65,7 @@ struct ppaml_probe {
 };
 
 /* The room that the caller provides for a probe of these events, aligned as malloc's. */
-size_t ppaml_probe_bytes(const struct ppaml_traced_events *events);
+size_t ppaml_probe_bytes(const struct ppaml_traced_events *traced);
 
 /* Makes it a probe that is not open, and so is always still. */
 void ppaml_probe_init(struct ppaml_probe *probe);
@@ -73,7 +73,7 @@ void ppaml_probe_init(struct ppaml_probe *probe);
 /* Opens and starts all the counters for the calling thread, or none, and gives 0 or a negative
  * errno: -EMFILE once the probes of this process hold their share of its descriptors. The probe
  * does not refer to `events` again. All its pages are touched. */
-int ppaml_probe_open(struct ppaml_probe *probe, const struct ppaml_traced_events *events);
+int ppaml_probe_open(struct ppaml_probe *probe, const struct ppaml_traced_events *traced);
 
 /* Updates the total of each counter in the mask that it gives. The first read updates all. Gives a
  * negative errno if a counter is lost; then close the probe. While nothing unusual happens, every

@@ -36,7 +36,7 @@ static int count_filters(void)
     if (fd < 0)
         return prctl(PR_GET_SECCOMP, 0, 0, 0, 0) != 0 && errno != EINVAL;
     /* The file is read in pieces, as a long list of groups may come first. */
-    char piece[512], line[24];
+    char piece[512], line[24] = "";
     size_t length = 0;
     int mode = 0, filters = 1;
     for (long got; (got = syscall(SYS_read, fd, piece, sizeof piece)) > 0;) {

@@ -68,7 +68,8 @@ static struct ppaml_cell remark_on(struct ppaml_diff_view *view, const struct pp
         snprintf(calls, sizeof calls, "; calls %s -> %s",
                  ppaml_readable_real(change->mean[PPAML_BEFORE].calls, PPAML_UNIT_EXACT).text,
                  ppaml_readable_real(change->mean[PPAML_AFTER].calls, PPAML_UNIT_EXACT).text);
-    snprintf(view->remark, sizeof view->remark, "%s%s%s%s", verdicts[change->verdict].name,
+    snprintf(view->remark, sizeof view->remark, "%s%s%s%s",
+             ppaml_change_is_inconclusive(change) ? "inconclusive" : verdicts[change->verdict].name,
              change->reason ? ": " : "", change->reason ? change->reason : "", calls);
     struct ppaml_cell cell = ppaml_cell_text(view->remark);
     cell.style = verdicts[change->verdict].style;

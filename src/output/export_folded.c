@@ -6,6 +6,7 @@
 #include "output/terminal.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,16 +46,17 @@ int ppaml_export_folded(FILE *out, const struct ppaml_profile *paths, size_t met
     int status = names ? 0 : ppaml_fail_memory();
     for (size_t i = 0; i < paths->rows.count && status == 0; i++) {
         const struct ppaml_row *row = paths->rows.items[i];
-        names[row->path_length - 1] = trace->phases.items[row->phase].name;
+        size_t length = ppaml_path_length(&paths->rows, row);
+        names[length - 1] = trace->phases.items[row->key.phase].name;
         /* A path whose calls are all uncounted has NaN for its counts, and gets no line. */
-        bool is_span = trace->phases.items[row->phase].is_span;
+        bool is_span = trace->phases.items[row->key.phase].is_span;
         double cost = is_span ? row->costs[metric].inclusive : row->costs[metric].exclusive;
         if (!(cost > 0))
             continue;
         fputs(is_span ? "(spans);" : "", out);
-        for (size_t step = 1; step <= row->path_length && status == 0; step++)
-            status = write_frame(out, names[step - 1], step < row->path_length ? ';' : ' ');
-        ppaml_write_real(out, cost);
+        for (size_t step = 1; step <= length && status == 0; step++)
+            status = write_frame(out, names[step - 1], step < length ? ';' : ' ');
+        ppaml_write_real(out, trace->further_runs ? rint(cost) : cost);
         putc('\n', out);
     }
     free(names);

@@ -9,9 +9,11 @@ liboutput_la_SOURCES = \
 	%D%/file.c %D%/file.h \
 	%D%/json.c %D%/json.h \
 	%D%/picture.c %D%/picture.h \
+	%D%/plot.c %D%/plot.h \
 	%D%/report.c %D%/report.h \
 	%D%/scaling.c %D%/scaling.h \
 	%D%/document.c %D%/document.h %D%/top.c %D%/top.h \
+	%D%/speedup.c %D%/speedup.h \
 	%D%/table.c %D%/table.h \
 	%D%/table_aligned.c \
 	%D%/terminal.c %D%/terminal.h \

@@ -47,7 +47,7 @@ static bool compare_with_memory(const struct ppaml_profile *phases, struct ppaml
 {
     for (size_t i = 0; i < phases->rows.count; i++) {
         const struct ppaml_row *row = phases->rows.items[i];
-        const char *name = phases->trace->phases.items[row->phase].name;
+        const char *name = phases->trace->phases.items[row->key.phase].name;
         uint32_t number = ppaml_intern_add_text(&memory->phases, name);
         if (number == PPAML_INTERN_NONE || !PPAML_RESERVE(&memory->sums, number + (size_t)1))
             return false;

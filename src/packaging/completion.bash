@@ -19,17 +19,26 @@ _ppaml_trace_events() {
 # The values of option $2, one a line. Fails if the option has no fixed ones.
 _ppaml_trace_values() {
     case $2 in
-    --by) printf '%s\n' phase path depth size thread process ;;
+    --by) printf '%s\n' phase path depth size thread process rank host ;;
+    --across) printf '%s\n' max mean sum ;;
+    --over) printf '%s\n' ranks threads ;;
+    --stat)
+        if [[ ${COMP_WORDS[1]} == scaling ]]; then
+            printf '%s\n' median mean max
+        else
+            printf '%s\n' total p50 p99
+        fi
+        ;;
     --keep) printf '%s\n' all summary ;;
     --format) printf '%s\n' table csv json ;;
     --to) printf '%s\n' csv perfetto folded ;;
     --sort)
-        printf '%s\n' inclusive exclusive calls overhead min p50 p99 max name
+        printf '%s\n' inclusive exclusive calls overhead min p50 p99 max name first imbalance
         _ppaml_trace_events "$1"
         ;;
     --metric) echo time && _ppaml_trace_events "$1" ;;
     -e | --events) printf '%s\n' auto none && _ppaml_trace_events "$1" ;;
-    --phase | --repeat | --tag | --fail-above) ;;
+    --phase | --repeat | --tag | --fail-above | --top | --slowest | --window) ;;
     *) return 1 ;;
     esac
 }

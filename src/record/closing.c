@@ -20,7 +20,9 @@ static int seal(struct ppaml_tracer *tracer)
     int restored = ppaml_tracer_restore_files(tracer);
     ppaml_process_unlock(&shield);
     ppaml_shield_raise(&shield, PPAML_SHIELD_ALL);
+    recording->file.header->cpu_ns = ppaml_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
     int status = -ppaml_threads_release(tracer, restored == 0);
+    recording->file.header->traced_cpu_ns = tracer->traced_cpu_ns;
     ppaml_shield_lower(&shield);
     ppaml_tracer_note_daemon(tracer);
     if (!status)

@@ -135,7 +135,7 @@ int ppaml_defaults_open(ppaml_tracer_t *handle, struct ppaml_open_request *reque
     int status = adopter ? 0 : ppaml_tracer_open(handle, request);
     if (adopter)
         __atomic_store_n(&handle->private_state, adopter, __ATOMIC_RELEASE);
-    if (!status && handle->private_state)
+    if (!status && handle && handle->private_state)
         add_candidate(handle->private_state);
     ppaml_defaults_choose();
     return status;

@@ -16,9 +16,10 @@ enum {
     TOO_MANY,
 };
 
-static const uint32_t most_names[] = {[PPAML_NAME_PHASE] = UINT32_MAX,
-                                      [PPAML_NAME_AMOUNT] = PPAML_AMOUNTS_MAX,
-                                      [PPAML_NAME_VALUE] = PPAML_VALUES_MAX};
+static const uint32_t most_names[EXCLUDED_BY_ADOPTER + 1] = {[PPAML_NAME_PHASE] = UINT32_MAX,
+                                                             [PPAML_NAME_AMOUNT] =
+                                                                 PPAML_AMOUNTS_MAX,
+                                                             [PPAML_NAME_VALUE] = PPAML_VALUES_MAX};
 
 /* Under the process lock. Phases lie side by side, so that a thousand fit the processor's cache. */
 static struct ppaml_phase *unused_phase, *unused_end;

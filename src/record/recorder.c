@@ -447,8 +447,20 @@ int ppaml_recorder_begin(struct ppaml_recorder *recorder, uint64_t ticks)
     return 0;
 }
 
+void ppaml_recorder_count_cpu(const struct ppaml_recorder *recorder)
+{
+    PPAML_KEEP_ERRNO();
+    /* As pthread_getcpuclockid makes it, but that is not safe for a thread that may have ended. */
+    clockid_t clock = (clockid_t)(~(uint32_t)recorder->tid << 3 | 6);
+    struct timespec used;
+    if (recorder->tid && clock_gettime(clock, &used) == 0)
+        recorder->tracer->traced_cpu_ns +=
+            (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
+}
+
 void ppaml_recorder_end(struct ppaml_recorder *recorder)
 {
+    ppaml_recorder_count_cpu(recorder);
     if (!recorder->dropping) {
         write_skipped(recorder);
         ppaml_recorder_commit(recorder, ppaml_recorder_stamp(recorder, PPAML_CODE_THREAD_END), 0);

@@ -42,7 +42,8 @@ struct ppaml_recorder {
     const struct ppaml_clock *clock;
     size_t counters;
     uint32_t drops_before_retry;
-    uint64_t index, tid;
+    uint64_t index;
+    _Atomic uint64_t tid;               /* the closer reads it */
     uint64_t read_at[PPAML_MAX_TRACED]; /* the ticks of each counter's latest reading */
     uint64_t next_restore_ns;
     uint64_t spans; /* begun */
@@ -66,6 +67,9 @@ void ppaml_recorder_stop_counting(struct ppaml_recorder *recorder, bool in_child
  * the cause of failure. */
 int ppaml_recorder_begin(struct ppaml_recorder *recorder, uint64_t ticks);
 void ppaml_recorder_end(struct ppaml_recorder *recorder);
+
+/* Adds the CPU time of the recorder's thread to the tracer's. Any thread may call it. */
+void ppaml_recorder_count_cpu(const struct ppaml_recorder *recorder);
 
 /* For the closer, once no thread owns the recorder. */
 void ppaml_recorder_retire(struct ppaml_recorder *recorder);

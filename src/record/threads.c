@@ -162,6 +162,8 @@ int ppaml_threads_release(struct ppaml_tracer *tracer, bool may_restore)
     for (; recorder; recorder = next) {
         next = recorder->next_of_tracer;
         failure = ppaml_lane_save_last(&recorder->lane, may_restore, for_other_hosts) ?: failure;
+        if (recorder->ownership == PPAML_OWNED)
+            ppaml_recorder_count_cpu(recorder);
         if (atomic_exchange(&recorder->ownership, PPAML_ORPHANED) == PPAML_VACANT)
             ppaml_recorder_retire(recorder);
     }

@@ -71,7 +71,7 @@ def test_verdicts(sides):
 def test_the_gate(sides):
     result = ppaml_trace("diff", *sides, "--fail-above", "10%", status=1)
     assert "'slower' is worse" in result.stderr
-    ppaml_trace("diff", *sides, "--fail-above", "40", status=0)
+    ppaml_trace("diff", *sides, "--fail-above", "40", "--phase", "!(old|new)", status=0)
 
 
 def test_one_run_a_side_cannot_be_judged(sides):
@@ -120,3 +120,37 @@ def test_only_current_traces_are_runs(sides, tmp_path):
     (tmp_path / "plots").mkdir()
     (tmp_path / "log.txt").touch()
     assert diff(sides[0], tmp_path)["steady"]["runs_after"] == 3
+
+
+def test_a_renamed_phase_cannot_pass(tmp_path):
+    steady = noisy(1e8)
+    before = write_runs(tmp_path / "before", {"main": steady, "old": noisy(1e7)})
+    after = write_runs(tmp_path / "after", {"main": steady, "new": noisy(9e7)})
+    assert "'new'" in ppaml_trace("diff", before, after, "--fail-above", 5, status=2).stderr
+    ppaml_trace("diff", before, after, "--fail-above", 5, "--phase", "main")
+    minor = write_runs(tmp_path / "minor", {"main": steady, "new": noisy(1e6)})
+    ppaml_trace("diff", write_runs(tmp_path / "bare", {"main": steady}), minor, "--fail-above", 5)
+    assert "did you mean" in ppaml_trace("diff", before, after, "--phase", "mian", status=2).stderr
+
+
+def test_proof_needs_an_interval_below_the_limit(tmp_path):
+    before = write_runs(tmp_path / "before", {"work": [10**6, 4 * 10**6, 2 * 10**6]})
+    after = write_runs(tmp_path / "after", {"work": [10**6, 10**6 // 2, 2 * 10**6]})
+    assert "inconclusive" in ppaml_trace("diff", before, after, "--fail-above", 5).stdout
+    assert diff(before, after)["work"]["verdict"] == "same"
+    ppaml_trace("diff", before, after, "--fail-above", 5, "--require-proof", status=2)
+    ppaml_trace("diff", before, after, "--fail-above", 500, "--require-proof")
+    ppaml_trace("diff", before, after, "--require-proof", status=2)
+
+
+def test_a_gate_on_the_tail(tmp_path):
+    for side, usual, slow in ("before", 10**6, 10**6), ("after", 9 * 10**5, 59 * 10**5):
+        for run in range(3):
+            with Archive(tmp_path / side / str(run)) as archive:
+                thread = archive.thread(process=archive.process(transition_ns=1.0))
+                for call in range(50):
+                    thread.call(call * 10**7, call * 10**7 + run + (usual if call else slow), "a")
+    sides = tmp_path / "before", tmp_path / "after"
+    for figure, percent, status in ("total", 0, 0), ("p50", -10, 0), ("p99", 490, 1):
+        assert diff(*sides, "--stat", figure, "--fail-above", 5, status=status)["a"][
+            "change_percent"] == pytest.approx(percent, abs=0.01)

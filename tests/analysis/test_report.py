@@ -215,7 +215,7 @@ def test_overhead_is_flagged_with_its_cure_and_can_be_subtracted(trace):
             for phase, row in rows_by_phase(trace).items()} == {
         "main": (820, True), "it's a*": (200, True), "recurse": (380, True), "slow": (20, False)}
     advice = notes(trace, "--by", "path")
-    assert r"PPAMLTRACER_EXCLUDE='it'\''s a\*'" in advice and "PPAMLTRACER_MAX_DEPTH=2" in advice
+    assert r"PPAMLTRACER_EXCLUDE='recurse,it'\''s a\*'" in advice
     assert "'main'" not in advice and "'slow'" not in advice
     main = rows_by_phase(trace, "--compensate")["main"]
     assert (main["inclusive_ns"], main["exclusive_ns"], main["max_ns"]) == (205, 60, 205)
@@ -338,7 +338,7 @@ def test_a_name_that_the_trace_lacks(recursive, arguments, words):
 
 
 def test_a_folder_of_traces_suggests_one(recursive):
-    assert f"such as {recursive}\n" in ppaml_trace("report", recursive.parent, status=2).stderr
+    assert f"such as {recursive}\n" in ppaml_trace("check", recursive.parent, status=2).stderr
 
 
 def test_help_and_version():

@@ -57,9 +57,9 @@ def test_a_few_sizes_far_apart_are_enough(tmp_path):
     ([16, 256, 4096, 65536], lambda n: n, "too few sizes"),
     (range(1000, 2000, 100), lambda n: n * n, "too close"),
     ([2**i for i in range(20, 25)], lambda n: n, "fit alike"),
-    (POWERS, lambda n: 10 * n**1.5, "no model fits"),
-    (POWERS[4:10], lambda n: 10 * n**2.5, "fit"),
-    (range(10, 26), lambda n: n**8, "fit"),
+    (POWERS, lambda n: 10 * n**1.5, "n^1.50"),
+    (POWERS[4:10], lambda n: 10 * n**2.5, "n^2.49"),
+    (range(10, 26), lambda n: n**8, "n^8.0"),
     (POWERS, lambda n: 10**8 / n, "no model fits"),
     (POWERS, lambda n: 10**5 + n, "grows too little"),
     (POWERS, lambda n: {16384: 900, 32768: 1800, 65536: 5000}.get(n, 620), "last two sizes")])

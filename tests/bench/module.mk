@@ -7,11 +7,12 @@ include %D%/bounded/module.mk
 include %D%/growth/module.mk
 include %D%/counters/module.mk
 include %D%/analysis/module.mk
+include %D%/gate/module.mk
 include %D%/page/module.mk
 include %D%/bindings/module.mk
 include %D%/mpi/module.mk
 
-EXTRA_DIST += %D%/run.py %D%/harness.py
+EXTRA_DIST += %D%/run.py %D%/harness.py %D%/ranks/section.py
 CLEANFILES += $(EXTRA_PROGRAMS)
 
 .PHONY: bench

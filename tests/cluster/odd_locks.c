@@ -34,18 +34,20 @@ static const off_t first_host_byte = 1 << 30;
 
 EXPORTED int flock(int fd, int operation)
 {
-    if (getenv("FLOCK_ERRNO"))
-        return refuse(getenv("FLOCK_ERRNO"));
-    if (!getenv("HOST"))
+    const char *refusal = getenv("FLOCK_ERRNO"), *host = getenv("HOST");
+    if (refusal)
+        return refuse(refusal);
+    if (!host)
         return (int)syscall(SYS_flock, fd, operation);
     struct flock byte = {.l_type = operation & LOCK_UN   ? F_UNLCK
                                    : operation & LOCK_EX ? F_WRLCK
                                                          : F_RDLCK,
-                         .l_start = first_host_byte + strtol(getenv("HOST"), NULL, 10),
+                         .l_start = first_host_byte + strtol(host, NULL, 10),
                          .l_len = 1};
     return (int)syscall(SYS_fcntl, fd, operation & LOCK_NB ? F_OFD_SETLK : F_OFD_SETLKW, &byte);
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved */
 EXPORTED int fcntl(int fd, int command, ...)
 {
     va_list arguments;
@@ -54,8 +56,9 @@ EXPORTED int fcntl(int fd, int command, ...)
     va_end(arguments);
     if (command != F_SETLK && command != F_SETLKW)
         return (int)syscall(SYS_fcntl, fd, command, argument);
-    if (getenv("FCNTL_ERRNO"))
-        return refuse(getenv("FCNTL_ERRNO"));
+    const char *refusal = getenv("FCNTL_ERRNO");
+    if (refusal)
+        return refuse(refusal);
     struct flock range = *(struct flock *)argument;
     range.l_len = range.l_len ?: first_host_byte;
     return (int)syscall(SYS_fcntl, fd, command, &range);

@@ -100,7 +100,7 @@ static void *process_header;
 
 static void exit_from_handler(int number)
 {
-    mprotect(process_header, 1, PROT_READ | PROT_WRITE);
+    mprotect(process_header, 1, PROT_READ | PROT_WRITE); /* NOLINT(bugprone-signal-handler) */
     exit(number == SIGSEGV ? 0 : 1); /* NOLINT(bugprone-signal-handler): as real programs do */
 }
 

@@ -18,6 +18,12 @@ def need(path, what):
     return path
 
 
+def linking(mpi):
+    need(mpi.library, "the MPI library as a shared library")
+    return [INCLUDE, mpi.library, f"-L{LIBRARIES}", "-lppamltracer",
+            f"-Wl,--disable-new-dtags,-rpath,{LIBRARIES}:{mpi.library.parent}"]
+
+
 def test_fortran(mpi, tmp_path):
     need(LIBRARIES / "libppamltracer-fortran.so", "the Fortran binding as a shared library")
     product.run(mpi.compiler("mpifort"), product.SOURCE / "tests/mpi/ranks.f90", "-o", "ranks",
@@ -54,3 +60,26 @@ def test_no_name_is_also_the_cores():
     modules = [LIBRARIES / f"lib{name}.a"
                for name in ("base", "counters", "stats", "spool", "archive", "record")]
     assert "ppaml_tracer_init_mpi" in ours and ours & names(modules) == set()
+
+
+def test_the_cxx_constructor(mpi, tmp_path):
+    (tmp_path / "ranks.cpp").write_text("""
+        #include <ppaml/mpi.h>
+        #include <ppaml/tracer.hpp>
+        int main() {
+            MPI_Init(nullptr, nullptr);
+            { ppaml::tracer tracer("t", MPI_COMM_WORLD); PPAML_REGION("work"); }
+            return MPI_Finalize();
+        }""")
+    product.run(mpi.compiler("mpicxx"), "-std=c++11", "ranks.cpp", *linking(mpi), cwd=tmp_path)
+    jobs.run(tmp_path, *mpi.launch(2), "./a.out")
+    assert calls_by_process(tmp_path / "t") == of_ranks({0: {"work": 1}, 1: {"work": 1}})
+
+
+@pytest.mark.parametrize("keep", ["all", "summary"])
+def test_a_phase_of_one_rank_is_unbalanced(mpi, tmp_path, keep):
+    product.run(mpi.compiler("mpicc"), product.need_shared("cases/ranks.c"), *linking(mpi),
+                cwd=tmp_path)
+    jobs.run(tmp_path, *mpi.launch(4), "./a.out", "alone", keep=keep)
+    across = product.rows_by_phase(tmp_path / "t")["work"]["across"]
+    assert (across["ran"], across["imbalance_percent"]) == (1, pytest.approx(300))

@@ -8,8 +8,9 @@ import product
 import pytest
 from speaking import KILLED, exported, notes, say
 
-WORK = """add=bytes=1000 begin=a add=bytes=5 begin=b add=bytes=7 add=flops=2 value=r=0.5 sleep=2 end=b
-          mark=halfway value=r=-3e300 end=a thread{ begin=c end=c } span=s span_end=0 tag=n=1 tag=n=2"""
+WORK = """add=bytes=1000 begin=a add=bytes=5 begin=b add=bytes=7 add=flops=2 value=r=0.5
+          sleep=2 end=b mark=halfway value=r=-3e300 end=a thread{ begin=c end=c }
+          span=s span_end=0 tag=n=1 tag=n=2"""
 HOSTILE = '<b>"\x1b[31m,;\n'
 
 
@@ -46,9 +47,11 @@ def test_moments_are_in_their_place_in_every_export():
     rows = {(row["kind"], row["phase"], row["value"]): row for row in exported()}
     inner = rows["call", "b", ""]
     moments = [int(rows[key]["start_ns"]) for key in [
-        ("call", "b", ""), ("value", "r", "0.5"), ("mark", "halfway", ""), ("value", "r", "-3e+300")]]
+        ("call", "b", ""), ("value", "r", "0.5"), ("mark", "halfway", ""),
+        ("value", "r", "-3e+300")]]
     assert moments == sorted(moments) and moments[2] >= moments[0] + int(inner["duration_ns"])
-    events = json.loads(product.ppaml_trace("export", "trace", "--to", "perfetto", "-o", "-").stdout)
+    events = json.loads(
+        product.ppaml_trace("export", "trace", "--to", "perfetto", "-o", "-").stdout)
     assert [(event["ph"], round(event["ts"] * 1000)) for event in events["traceEvents"]
             if event["name"] in ("r", "halfway")] == list(zip("CCi", [*moments[1::2], moments[2]]))
 
@@ -115,7 +118,8 @@ def test_tags_come_from_the_setting_and_from_record_and_diff_shows_those_that_di
         product.ppaml_trace("record", "-o", side, "--tag", f"size={size}", "--tag", "same = yes",
                             "--", product.BUILD / "tests/named/words", "begin=a", "end=a",
                             env=product.environment(tags=" size=1, host = a\\,b ,"))
-    assert product.report("after")["trace"]["tags"] == {"size": "20,30", "host": "a,b", "same": "yes"}
+    assert product.report("after")["trace"]["tags"] == {
+        "size": "20,30", "host": "a,b", "same": "yes"}
     assert "size=20,30" in product.ppaml_trace("report", "after").stdout.split("\n\n")[0]
     shown = product.ppaml_trace("diff", "before", "after").stdout
     assert "size: 10 -> 20,30" in shown and "host" not in shown

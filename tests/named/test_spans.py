@@ -95,8 +95,10 @@ def test_spans_and_calls_of_one_phase_have_a_row_each():
     say("span=a=0 begin=a sleep=2 end=a thread{ span_end=0 }")
     rows = {row["span"]: row for row in product.report("trace")["rows"]}
     assert rows[True]["inclusive_ns"] > rows[False]["exclusive_ns"] >= 2e6
-    assert "(spans);a " in product.ppaml_trace("export", "trace", "--to", "folded", "-o", "-").stdout
-    events = json.loads(product.ppaml_trace("export", "trace", "--to", "perfetto", "-o", "-").stdout)
+    folded = product.ppaml_trace("export", "trace", "--to", "folded", "-o", "-").stdout
+    assert "(spans);a " in folded
+    events = json.loads(
+        product.ppaml_trace("export", "trace", "--to", "perfetto", "-o", "-").stdout)
     assert [event["ph"] for event in events["traceEvents"] if event["name"] == "a"] == list("Xbe")
     with otf2.reader.open("trace/traces.otf2") as trace:
         assert [location.name for location, _ in trace.events].count("Spans") == 2

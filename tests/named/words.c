@@ -78,7 +78,7 @@ static int say(const char *verb, const char *first, const char *second)
     VERB("span", ppaml_span_begin(&spans[number], ppaml_phase_named(first)));
     VERB("span_end", ppaml_span_end(&spans[*first - '0']));
     VERB("add", ppaml_add(first, (uint64_t)number));
-    VERB("value", ppaml_value(first, strtod(second, NULL)));
+    VERB("value", ppaml_value(first, strtod(second ?: "", NULL)));
     VERB("mark", ppaml_mark(first));
     VERB("tag", ppaml_tag(first, second));
     VERB("many", use_many(first, (int)number));

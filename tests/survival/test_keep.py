@@ -76,7 +76,8 @@ def test_lost_ledgers_are_damage():
 def test_totals_equal_the_timeline_where_that_is_whole():
     """With real counters: one that follows the clock, and one that does not."""
     drive("""init=trace +main repeat=30 +work sleep=1 touch=3 repeat=500 +a +a -a -a end -work end
-             +overlaps -main touch=2 -overlaps done""", keep="100M", events="task-clock,page-faults")
+             +overlaps -main touch=2 -overlaps done""",
+          keep="100M", events="task-clock,page-faults")
     report = product.report("trace")
     assert report["timeline_complete"] and not any("timeline" in note["text"]
                                                    for note in report["notes"])

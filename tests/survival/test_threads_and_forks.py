@@ -17,7 +17,8 @@ def test_many_short_threads():
     locations = calls_by_thread()  # past 1,000, threads share them
     assert min(count, 1000) <= len(locations) <= min(count, 1004)
     assert [sum(each) for each in zip(*locations)] == [count, count]
-    assert [row["calls"] for row in product.report("trace", "--by", "thread")["rows"]] == [1] * count
+    rows = product.report("trace", "--by", "thread")["rows"]
+    assert [row["calls"] for row in rows] == [1] * count
 
 
 def test_500_live_threads_leave_the_program_its_descriptors():

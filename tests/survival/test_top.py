@@ -56,7 +56,8 @@ def test_a_program_that_records_flat_out_is_read_whole_at_each_look():
     with running("init=trace +main +a -a say=ready repeat +a +b -b -a end", keep="summary"):
         seen = 0
         for _ in range(10):
-            top = json.loads(product.ppaml_trace("top", "trace", "--once", "--format", "json").stdout)
+            top = json.loads(
+                product.ppaml_trace("top", "trace", "--once", "--format", "json").stdout)
             calls = {row["phase"]: row["calls"] for row in top["rows"]}
             assert calls["a"] - calls.get("b", 0) in (1, 2) and calls["a"] >= seen
             assert top["threads"][0]["open"][0]["phase"] == "main"

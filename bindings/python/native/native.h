@@ -82,7 +82,7 @@ bool ppaml_py_scope_define(PyObject *self, ppaml_tracer_t *tracer, PyObject *nam
 /* A Span of the scope's phase, which has begun. */
 PyObject *ppaml_py_scope_span(PyObject *self);
 PyObject *ppaml_py_span_begin(ppaml_phase_t *phase);
-void ppaml_py_span_end(PyObject *span);
+void ppaml_py_span_end(PyObject *self);
 
 /* Whether the running frame is a coroutine's, remembered for the latest code. Zero-initialise. */
 struct ppaml_py_frame_memo {

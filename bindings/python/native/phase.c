@@ -55,9 +55,9 @@ bool ppaml_py_scope_define(PyObject *self, ppaml_tracer_t *tracer, PyObject *nam
 static inline ppaml_phase_t *phase_of(scope *self)
 {
     ppaml_phase_t *found = atomic_load_explicit(&self->phase, memory_order_acquire);
-    return __builtin_expect(!!found, 1)
-               ? found
-               : (self->phase = ppaml_phase_named(PyBytes_AsString(self->name)));
+    if (__builtin_expect(!found, 0))
+        self->phase = found = ppaml_phase_named(PyBytes_AsString(self->name));
+    return found;
 }
 
 PyObject *ppaml_py_scope_span(PyObject *self)

@@ -36,7 +36,9 @@ def decorator(name: str | Callable[..., Any] | None, size: SizeFunction | None,
         return wrap(function, make_phase(name if isinstance(name, str) else name_of(function)),
                     size)
 
-    return decorate if name is None or isinstance(name, str) else decorate(name)
+    if name is None or isinstance(name, str):
+        return decorate
+    return decorate(name)
 
 
 def wrap(function: Function, phase: _native.Phase, size: SizeFunction | None) -> Function:

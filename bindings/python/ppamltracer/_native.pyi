@@ -1,3 +1,5 @@
+from __future__ import annotations
+
 from typing import NoReturn, SupportsFloat, SupportsIndex, final
 
 BINDIR: str

@@ -55,7 +55,7 @@ enum {
 
 static uint64_t key_of(unsigned kind, uint64_t high, uint32_t low)
 {
-    return (uint64_t)kind << 60 | high << 32 | low;
+    return (uint64_t)kind << 60 | high * ((uint64_t)1 << 32) | low;
 }
 
 static struct ppaml_totals_slot *slot_of(const struct ppaml_totals *totals, uint64_t key)

@@ -23,9 +23,9 @@ static int list_phases(struct ppaml_page *page)
         page->phases[phase].listed_as = PPAML_PAGE_UNLISTED;
     page->listed_count = MIN(page->by_phase.rows.count, MOST_PHASES);
     for (size_t i = 0; i < page->listed_count; i++)
-        page->phases[page->by_phase.rows.items[i]->phase].listed_as = (int)i;
+        page->phases[page->by_phase.rows.items[i]->key.phase].listed_as = (int)i;
     for (size_t i = page->by_depth.rows.count; i-- > 0;)
-        page->phases[page->by_depth.rows.items[i]->phase].depths_at = i;
+        page->phases[page->by_depth.rows.items[i]->key.phase].depths_at = i;
     for (size_t i = 0; i < page->scaling.curves.count; i++)
         page->phases[page->scaling.curves.items[i].phase].curve = &page->scaling.curves.items[i];
     return 0;

@@ -30,9 +30,10 @@ static void measure_widths(struct flame *flame)
     size_t ancestors[LONGEST_PATH + 1] = {flame->rows->count};
     for (size_t i = 0; i < flame->rows->count; i++) {
         const struct ppaml_row *row = flame->rows->items[i];
-        if (row->path_length <= LONGEST_PATH)
-            ancestors[row->path_length] = i;
-        for (size_t step = 0; step <= row->path_length && step <= LONGEST_PATH; step++) {
+        size_t length = ppaml_path_length(flame->rows, row);
+        if (length <= LONGEST_PATH)
+            ancestors[length] = i;
+        for (size_t step = 0; step <= length && step <= LONGEST_PATH; step++) {
             for (size_t m = 0; m < flame->metric_count; m++)
                 widths_of(flame, ancestors[step])[m] += fmax(row->costs[m].exclusive, 0);
         }
@@ -72,7 +73,7 @@ static void write_path(const struct ppaml_page *page, struct ppaml_json *json,
     const struct ppaml_row *row = flame->rows->items[index];
     ppaml_json_open_array(json, NULL);
     ppaml_json_real(json, NULL, parent);
-    ppaml_json_real(json, NULL, page->phases[row->phase].listed_as);
+    ppaml_json_real(json, NULL, page->phases[row->key.phase].listed_as);
     ppaml_json_integer(json, NULL, ppaml_row_calls(row));
     ppaml_json_integer(json, NULL, row->open_ended);
     ppaml_page_write_costs(page, json, row, NULL, NULL);
@@ -88,7 +89,7 @@ static void write_flame(const struct ppaml_page *page, struct ppaml_json *json, 
     int written = 0, written_at[LONGEST_PATH + 1] = {-1};
     ppaml_json_open_array(json, "paths");
     for (size_t i = 0; i < flame->rows->count; i++) {
-        size_t length = flame->rows->items[i]->path_length;
+        size_t length = ppaml_path_length(flame->rows, flame->rows->items[i]);
         if (length > LONGEST_PATH || flame->scores[i] < least)
             continue;
         if (flame->scores[i] == least && ties == 0)

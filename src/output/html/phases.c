@@ -33,14 +33,14 @@ static void write_depths(const struct ppaml_page *page, struct ppaml_json *json,
 {
     const struct ppaml_rows *rows = &page->by_depth.rows;
     struct ppaml_row **row = rows->items + page->phases[phase].depths_at, **end = row;
-    while (end < rows->items + rows->count && (*end)->phase == phase)
+    while (end < rows->items + rows->count && (*end)->key.phase == phase)
         end++;
-    uint64_t deepest = end[-1]->key, levels = (deepest + columns - 1) / columns;
+    uint64_t deepest = end[-1]->key.depth, levels = (deepest + columns - 1) / columns;
 
     ppaml_json_open_array(json, "depths");
     for (uint64_t first = 1; first <= deepest; first += levels) {
         double calls = 0, exclusive_ns = 0;
-        for (; row < end && (*row)->key < first + levels; row++) {
+        for (; row < end && (*row)->key.depth < first + levels; row++) {
             calls += (double)ppaml_row_calls(*row);
             exclusive_ns += (*row)->costs[PPAML_TIME].exclusive;
         }
@@ -58,7 +58,7 @@ static void write_law(struct ppaml_json *json, const struct ppaml_curve *curve, 
     ppaml_json_open_array(json, "curve");
     for (size_t i = 0; i <= steps && !isnan(curve->fit.error); i++) {
         double size = rint(least * pow(greatest / least, (double)i / (double)steps));
-        double ns = rint(ppaml_law_cost(&curve->fit.law, size));
+        double ns = rint(ppaml_law_cost(ppaml_fit_best_law(&curve->fit), size));
         if (isfinite(ns))
             ppaml_page_write_reals(json, NULL, (double[]){size, ns}, 2);
     }
@@ -126,14 +126,14 @@ void ppaml_page_write_phases(const struct ppaml_page *page, struct ppaml_json *j
         size_t columns = MAX(MIN(ALL_COLUMNS / count, MOST_COLUMNS), FEWEST_COLUMNS);
         ppaml_json_break_line(json);
         ppaml_json_open_object(json, NULL);
-        ppaml_page_write_text(json, "name", page->trace->phases.items[row->phase].name,
+        ppaml_page_write_text(json, "name", page->trace->phases.items[row->key.phase].name,
                               MIN(ALL_NAME_BYTES / count, PPAML_PAGE_TEXT_BYTES));
         write_figures(page, json, row);
         write_ratios(page, json, row);
         write_histogram(json, row, columns);
-        write_depths(page, json, row->phase, columns);
-        if (page->phases[row->phase].curve)
-            write_scaling(json, page->phases[row->phase].curve, columns);
+        write_depths(page, json, row->key.phase, columns);
+        if (page->phases[row->key.phase].curve)
+            write_scaling(json, page->phases[row->key.phase].curve, columns);
         ppaml_json_close_object(json);
     }
     ppaml_json_close_array(json);

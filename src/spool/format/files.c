@@ -2,7 +2,7 @@
 
 #include <zlib.h>
 
-_Static_assert(sizeof(struct ppaml_process_header) == 104 &&
+_Static_assert(sizeof(struct ppaml_process_header) == 120 &&
                    sizeof(struct ppaml_process_facts) == 56 &&
                    sizeof(struct ppaml_buffer_header) == 96 &&
                    sizeof(struct ppaml_block_header) == 40,

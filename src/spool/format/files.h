@@ -72,7 +72,10 @@ struct ppaml_process_header {
     _Atomic int32_t drop_cause;
     _Atomic uint32_t sealed;
     struct ppaml_clock_reading sealed_at; /* with no seal: when `record` saw the process die */
-    _Atomic uint64_t refused;             /* names, marks and tags; not in version 1 */
+    /* Not in version 1: */
+    _Atomic uint64_t refused; /* names, marks and tags */
+    uint64_t cpu_ns,
+        traced_cpu_ns; /* at the seal: of the process, and of its threads that traced */
 };
 
 #define PPAML_PROCESS_HEADER_BYTES_MIN offsetof(struct ppaml_process_header, refused)

@@ -288,7 +288,7 @@ static int read_header(struct ppaml_lane_reader *reader, struct ppaml_block_head
 
 static int read_block(struct ppaml_lane_reader *reader, uint32_t number)
 {
-    struct ppaml_block_header block;
+    struct ppaml_block_header block = {0};
     int status;
     while ((status = read_header(reader, &block)) > 0 && block.number < number &&
            !reader->records_were_given)

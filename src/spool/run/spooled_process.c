@@ -204,8 +204,9 @@ static int read_file(struct intake *intake)
     memcpy(&process->header, intake->file, MIN(intake->size, sizeof process->header));
     process->damage = ppaml_stamp_problem(&process->header.stamp, intake->size, PPAML_PROCESS_MAGIC,
                                           PPAML_PROCESS_HEADER_BYTES_MIN);
-    if (process->header.stamp.header_bytes < sizeof process->header)
-        process->header.refused = 0;
+    size_t stored = process->header.stamp.header_bytes;
+    if (!process->damage && stored < sizeof process->header)
+        memset((char *)&process->header + stored, 0, sizeof process->header - stored);
     return 0;
 }
 

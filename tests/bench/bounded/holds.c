@@ -44,7 +44,7 @@ int main(int argc, char **argv)
         before = now;
     }
     qsort(holds, held, sizeof *holds, rising);
-    printf("median_us=%f longest_us=%f\n", (double)holds[held / 2] / 1e3,
+    printf("median_us=%f longest_us=%f\n", (double)holds[held >> 1] / 1e3,
            (double)holds[held ? held - 1 : 0] / 1e3);
     return ppaml_tracer_done(&tracer);
 }

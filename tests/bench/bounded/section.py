@@ -65,7 +65,8 @@ def run_long():
         text = product.ppaml_trace("export", folder / "t", "--to", "csv", "-o", "-").stdout
         slow = [call["phase"] for call in csv.DictReader(io.StringIO(text))
                 if call["phase"] in ("stall", "nap") and int(call["duration_ns"]) >= 1e7]
-    harness.targets(f"A billion transitions under keep = 64M, in {running.result()['seconds']:.0f} s", [
+    seconds = running.result()["seconds"]
+    harness.targets(f"A billion transitions under keep = 64M, in {seconds:.0f} s", [
         harness.at_least("The early call of 50 ms, and its five children, on the timeline",
                          len(slow), 6, ""),
         harness.at_most("Peak disk use, the finish included", peak / 2**20, 64, " MiB"),

@@ -17,6 +17,7 @@ modules="virtio_ring virtio virtio_pci_legacy_dev virtio_pci_modern_dev virtio_p
 nfsv3 nfsv4"
 
 # Unpacks the servers, and those of their dependencies that this machine lacks.
+# shellcheck disable=SC2317 # use_cache calls it
 unpack_servers() {
     local folder package program
     fetch_kernel amd64 linux-image-amd64 "$modules"

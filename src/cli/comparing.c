@@ -1,0 +1,237 @@
+#include "cli/comparing.h"
+
+#include "base/error.h"
+#include "cli/options.h"
+#include "cli/runs.h"
+#include "output/diff.h"
+#include "output/document.h"
+
+#include <stdlib.h>
+
+struct ppaml_comparing ppaml_comparing_new(void)
+{
+    return (struct ppaml_comparing){.metric = "time",
+                                    .measure.across = PPAML_ACROSS_USUAL,
+                                    .limit_percent = NAN,
+                                    .across = PPAML_ACROSS_SUM};
+}
+
+static double read_percent(const char *value)
+{
+    char *end = NULL;
+    double percent = strtod(value, &end);
+    if (end == value || end[strspn(end, "% \t\r\n")] || !isfinite(percent) || percent < 0)
+        ppaml_usage_error("--fail-above takes a percentage such as 5 or 2.5, not '%s'", value);
+    return percent;
+}
+
+void ppaml_comparing_take_option(struct ppaml_comparing *comparing, int letter, const char *value)
+{
+    static const char *const choices[] = {
+        [PPAML_ACROSS_MAX] = "max", [PPAML_ACROSS_MEAN] = "mean", [PPAML_ACROSS_SUM] = "sum", NULL};
+    static const char *const figures[] = {"total", "p50", "p99", NULL};
+    static const size_t percentiles[] = {0, 50, 99};
+    if (letter == 'm')
+        comparing->metric = value;
+    else if (letter == 'p')
+        comparing->pattern = ppaml_option_phase(comparing->pattern, value);
+    else if (letter == 'x')
+        comparing->measure.across =
+            (enum ppaml_across_choice)ppaml_option_choice("--across", value, choices);
+    else if (letter == 's')
+        comparing->measure.percentile = percentiles[ppaml_option_choice("--stat", value, figures)];
+    else if (letter == 'a')
+        comparing->limit_percent = read_percent(value);
+    else
+        comparing->format = ppaml_option_format(value);
+    if (comparing->measure.percentile && comparing->measure.across != PPAML_ACROSS_USUAL)
+        ppaml_usage_error("a percentile is of all ranks' calls together; leave out --across");
+    if (comparing->measure.percentile && strcasecmp(comparing->metric, "time") != 0)
+        ppaml_usage_error("percentiles are of times; leave out --metric or --stat");
+}
+
+/* ---- Runs ---- */
+
+static void take_facts(struct ppaml_comparing *comparing, enum ppaml_side side,
+                       const struct ppaml_profile *profile)
+{
+    const struct ppaml_trace *trace = profile->trace;
+    const struct ppaml_metric *metric = &trace->metrics.items[profile->across_metric];
+    snprintf(comparing->metric_name, sizeof comparing->metric_name, "%s", metric->name);
+    comparing->unit = ppaml_unit_of(metric);
+    comparing->has_ranks |= profile->units.are_ranks;
+    if (profile->units.count > 1 && comparing->across == PPAML_ACROSS_SUM)
+        comparing->across = ppaml_across_choice_for(profile, comparing->measure.across);
+
+    struct ppaml_side_facts *facts = &comparing->sides[side];
+    size_t notes = comparing->notes.count;
+    if (!facts->has_untraced_threads)
+        ppaml_notes_on_untraced_threads(&comparing->notes, trace,
+                                        side == PPAML_BEFORE ? "Before: " : "After: ");
+    *facts = (struct ppaml_side_facts){
+        facts->runs + 1, profile->units.are_ranks ? profile->units.count : 1,
+        trace->threads.count - trace->tracks,
+        facts->has_untraced_threads || comparing->notes.count > notes};
+}
+
+/* A phase need not be in every run. */
+static int choose_phases(struct ppaml_comparing *comparing, const struct ppaml_trace *trace,
+                         bool **chosen)
+{
+    int status = ppaml_choose_phases(trace, comparing->pattern, chosen);
+    if (status == -ENOENT && !comparing->pattern_refusal)
+        comparing->pattern_refusal = strdup(ppaml_last_error());
+    return status == -ENOENT ? 0 : status;
+}
+
+int ppaml_comparing_add_run(struct ppaml_comparing *comparing, enum ppaml_side side,
+                            struct ppaml_analysis *run, const char *name)
+{
+    struct ppaml_profile profile = {.trace = &run->trace, .compares_units = true};
+    struct ppaml_consumer consumer = ppaml_profile_consumer(&profile);
+    struct ppaml_measure measure = comparing->measure;
+    bool *chosen = NULL;
+    int status = ppaml_trace_find_metric(&run->trace, comparing->metric, &profile.across_metric);
+    status = status ?: choose_phases(comparing, &run->trace, &chosen);
+    status = status
+                 ?: ppaml_analysis_run(
+                        run, (struct ppaml_pass){.consumers = &consumer, .consumer_count = 1});
+    if (status == 0) {
+        measure.chosen_phases = chosen;
+        ppaml_run_pass_on_fault(run, name, &comparing->notes);
+        take_facts(comparing, side, &profile);
+        status = ppaml_comparison_add_run(&comparing->comparison, side, &profile, measure)
+                     ?: ppaml_tag_changes_add_run(&comparing->tags, side, &run->trace);
+    }
+    free(chosen);
+    ppaml_profile_free(&profile);
+    return status;
+}
+
+/* ---- The table ---- */
+
+/* One note, for the costliest phase. */
+static void explain_noise(struct ppaml_comparing *comparing)
+{
+    for (size_t i = 0; i < comparing->comparison.changes.count; i++) {
+        const struct ppaml_change *change = &comparing->comparison.changes.items[i];
+        if (ppaml_change_is_inconclusive(change)) {
+            ppaml_notes_add(&comparing->notes, PPAML_NOTE_REMARK,
+                            "'%s' is inconclusive: its %+.0f%% cannot be told from the noise "
+                            "between runs. Take more runs, or a quieter machine.",
+                            change->phase, change->percent);
+            return;
+        }
+    }
+}
+
+static void explain_figures(struct ppaml_comparing *comparing)
+{
+    const struct ppaml_side_facts *before = &comparing->sides[PPAML_BEFORE],
+                                  *after = &comparing->sides[PPAML_AFTER];
+    const char *unit = comparing->has_ranks ? "rank" : "thread";
+    if (before->ranks != after->ranks)
+        ppaml_notes_add(&comparing->notes, PPAML_NOTE_WARNING,
+                        "The sides differ in ranks: %zu before and %zu after.", before->ranks,
+                        after->ranks);
+    else if (before->threads != after->threads)
+        ppaml_notes_add(&comparing->notes, PPAML_NOTE_WARNING,
+                        "The sides differ in threads: %zu before and %zu after.%s", before->threads,
+                        after->threads,
+                        comparing->across == PPAML_ACROSS_SUM && !comparing->measure.percentile
+                            ? " Their figures are summed; --across max compares the slowest."
+                            : "");
+    char figure[sizeof comparing->metric_name + 64];
+    if (comparing->measure.percentile)
+        sprintf(figure, "The p%zu of a call's time", comparing->measure.percentile);
+    else if (comparing->across == PPAML_ACROSS_SUM)
+        sprintf(figure, "Inclusive %s a run", comparing->metric_name);
+    else
+        sprintf(figure, "Inclusive %s of the %s %s", comparing->metric_name,
+                comparing->across == PPAML_ACROSS_MAX ? "slowest" : "mean", unit);
+    ppaml_notes_add(&comparing->notes, PPAML_NOTE_REMARK,
+                    "%s, over %zu run%s before and %zu after.", figure, before->runs,
+                    ppaml_plural(before->runs), after->runs);
+}
+
+static int show(struct ppaml_comparing *comparing)
+{
+    if (comparing->sides[PPAML_BEFORE].runs < 2 || comparing->sides[PPAML_AFTER].runs < 2)
+        ppaml_notes_add(&comparing->notes, PPAML_NOTE_WARNING,
+                        "One run says nothing of the noise. Use `ppaml-trace compare`, or record "
+                        "each side several times, with `ppaml-trace record --repeat 10`.");
+    explain_noise(comparing);
+    ppaml_tag_changes_note(&comparing->tags, &comparing->notes);
+    explain_figures(comparing);
+    struct ppaml_diff_view view = {.comparison = &comparing->comparison,
+                                   .metric = comparing->metric_name,
+                                   .unit = comparing->unit};
+    struct ppaml_table table = ppaml_diff_table(&view);
+    struct ppaml_document document = {.notes = &comparing->notes, .table = &table};
+    return comparing->notes.status
+               ?: ppaml_document_write(&document, comparing->format, stdout, stderr);
+}
+
+/* ---- The gate ---- */
+
+/* Gives 0, or -EDOM with a message if the phase keeps the gate from passing. */
+static int find_doubt(const struct ppaml_comparing *comparing, const struct ppaml_change *change)
+{
+    const double notable_share = 0.05, limit = comparing->limit_percent;
+    if (!ppaml_change_is_paired(change)) {
+        double share = change->mean[change->runs[PPAML_BEFORE].count ? PPAML_BEFORE : PPAML_AFTER]
+                           .exclusive_share;
+        return share >= notable_share
+                   ? ppaml_fail(
+                         EDOM,
+                         "cannot judge '%s': it is %s, with %.0f%% of the exclusive time; give it "
+                         "one name on both sides, or choose other phases with --phase",
+                         change->phase, change->reason, 100 * share)
+                   : 0;
+    }
+    if (isnan(change->low_percent) || (change->verdict == PPAML_UNKNOWN && change->percent > limit))
+        return ppaml_fail(EDOM, "cannot judge '%s': %s", change->phase, change->reason);
+    if (comparing->requires_proof && change->high_percent > limit)
+        return ppaml_fail(EDOM,
+                          "cannot judge '%s': it may be worse by up to %.1f%%, and the limit is "
+                          "%g%%; take more runs, or choose other phases with --phase",
+                          change->phase, change->high_percent, limit);
+    return 0;
+}
+
+static int gate(const struct ppaml_comparing *comparing)
+{
+    int doubt = 0;
+    bool failed = false, compared = false;
+    fflush(stdout);
+    for (size_t i = 0; i < comparing->comparison.changes.count; i++) {
+        const struct ppaml_change *change = &comparing->comparison.changes.items[i];
+        compared |= ppaml_change_is_paired(change);
+        doubt = doubt ?: find_doubt(comparing, change);
+        if (change->low_percent > comparing->limit_percent) {
+            ppaml_cli_say("'%s' is worse by at least %.1f%%; the limit is %g%%", change->phase,
+                          change->low_percent, comparing->limit_percent);
+            failed = true;
+        }
+    }
+    return failed     ? PPAML_EXIT_NO
+           : compared ? doubt
+                      : ppaml_fail(EDOM, "cannot judge: no phase is on both sides");
+}
+
+int ppaml_comparing_end(struct ppaml_comparing *comparing, int status)
+{
+    if (status == 0 && comparing->pattern_refusal && !comparing->comparison.changes.count)
+        status = ppaml_fail(ENOENT, "%s", comparing->pattern_refusal);
+    if (status == 0) {
+        ppaml_comparison_judge(&comparing->comparison);
+        status = show(comparing);
+    }
+    if (status == 0 && !isnan(comparing->limit_percent))
+        status = gate(comparing);
+    ppaml_comparison_free(&comparing->comparison);
+    ppaml_tag_changes_free(&comparing->tags);
+    ppaml_notes_free(&comparing->notes);
+    free(comparing->pattern_refusal);
+    return ppaml_cli_status(status);
+}
