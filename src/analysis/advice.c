@@ -167,7 +167,8 @@ int ppaml_advise(struct ppaml_notes *notes, const struct ppaml_profile *profile,
     advise_on_overhead(notes, profile, compensated);
     if (ppaml_trace_has_fast_clock(profile->trace))
         advise_on_clock(notes, profile);
-    if (profile->trace->ours && !profile->trace->summary && !profile->trace->further_runs)
+    if (profile->trace->ours && !profile->trace->summary && !profile->trace->further_runs &&
+        !profile->trace->window.is_set)
         advise_on_size(notes, profile);
     return notes->status;
 }

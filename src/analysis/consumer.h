@@ -5,19 +5,22 @@
 #include "analysis/trace.h"
 
 enum {
-    PPAML_MAX_CONSUMERS = 6
+    PPAML_MAX_CONSUMERS = 12
 };
 
 enum ppaml_call_flag {
     PPAML_CALL_SIZED = 1,
     PPAML_CALL_UNFINISHED = 2, /* never stopped, and closed at the last moment known */
     PPAML_CALL_OVERLAPS = 4,   /* it outlived a call around it */
-    /* These two come only with PPAML_CALL_UNFINISHED. */
-    PPAML_CALL_END_KNOWN = 8,  /* its process died at that moment, or is running now */
+    PPAML_CALL_END_KNOWN = 8,  /* unfinished, and its process died then, or is running now */
     PPAML_CALL_UNCOUNTED = 16, /* the counters were not read at its end, so its counts are NaN */
     PPAML_CALL_SPAN = 32,      /* all its costs are NaN, but for the inclusive time */
     PPAML_CALL_UNKNOWN =
         64 /* unfinished, and a stray stop may have been its own: its times are NaN */
+        ,
+    PPAML_CALL_CLIPPED = 128,  /* only its part inside the window is given; it is uncounted too */
+    PPAML_CALL_NO_INDEX = 256, /* it is known only from totals */
+    PPAML_CALL_PARTIAL = PPAML_CALL_UNFINISHED | PPAML_CALL_CLIPPED
 };
 
 /* Exclusive is what was spent while the call was the innermost. Neither holds the time that the
@@ -44,15 +47,16 @@ struct ppaml_call {
  * call with a final reading was ended by its own thread, as when the call around it was stopped. */
 static inline bool ppaml_call_is_open_ended(const struct ppaml_call *call)
 {
-    return (call->flags & (PPAML_CALL_UNCOUNTED | PPAML_CALL_END_KNOWN | PPAML_CALL_UNKNOWN)) ==
-           PPAML_CALL_UNCOUNTED;
+    return (call->flags & (PPAML_CALL_UNFINISHED | PPAML_CALL_UNCOUNTED | PPAML_CALL_END_KNOWN |
+                           PPAML_CALL_UNKNOWN)) == (PPAML_CALL_UNFINISHED | PPAML_CALL_UNCOUNTED);
 }
 
 /* A span has no thread, and a bounded timeline lacks some of the earlier calls. */
 static inline bool ppaml_call_has_index(const struct ppaml_call *call,
                                         const struct ppaml_process_info *process)
 {
-    return !(call->flags & PPAML_CALL_SPAN) && !process->keep && !process->min_duration_ns;
+    return !(call->flags & (PPAML_CALL_SPAN | PPAML_CALL_NO_INDEX)) && !process->keep &&
+           !process->min_duration_ns;
 }
 
 /* The thread that a worker is reading. */
@@ -79,6 +83,8 @@ struct ppaml_consumer {
      * they began. */
     int (*leave)(void *state, const struct ppaml_call *call);
     int (*value)(void *state, uint32_t number, int64_t ns, double value);
+    /* A pause, or a gap in a bounded timeline, begins or ends. */
+    int (*pause)(void *state, bool begins, int64_t ns);
     int (*end_thread)(void *state);
     /* If the trace has a summary, one that has this gets each thread's totals, and no calls. */
     int (*take_totals)(void *state, const struct ppaml_thread_totals *totals);

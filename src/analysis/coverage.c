@@ -17,7 +17,7 @@ static uint64_t shown_calls(const struct ppaml_trace *trace)
 
 bool ppaml_timeline_is_complete(const struct ppaml_trace *trace)
 {
-    return !trace->summary || shown_calls(trace) >= trace->found.calls;
+    return trace->summary ? shown_calls(trace) >= trace->found.calls : !trace->lacks_calls;
 }
 
 uint64_t ppaml_trace_threads(const struct ppaml_trace *trace)
@@ -64,7 +64,7 @@ static void note_timeline(struct ppaml_notes *notes, const struct ppaml_trace *t
 
 int ppaml_notes_on_coverage(struct ppaml_notes *notes, const struct ppaml_trace *trace)
 {
-    if (!ppaml_timeline_is_complete(trace) && !trace->only_totals)
+    if (trace->summary && !ppaml_timeline_is_complete(trace) && !trace->only_totals)
         note_timeline(notes, trace);
     if (trace->found.pooled_views & 1U << PPAML_VIEW_PATH)
         ppaml_notes_add(notes, PPAML_NOTE_REMARK,

@@ -55,6 +55,11 @@ static inline const struct ppaml_law *ppaml_fit_best_law(const struct ppaml_fit 
     return fit->is_power ? &fit->power : &fit->law;
 }
 
+static inline bool ppaml_fit_is_clear(const struct ppaml_fit *fit)
+{
+    return !*fit->doubt || fit->is_power;
+}
+
 static inline const char *ppaml_fit_verdict(const struct ppaml_fit *fit)
 {
     return *fit->doubt ? "unclear" : ppaml_model_name(fit->law.model);

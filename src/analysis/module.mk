@@ -2,6 +2,7 @@ noinst_LTLIBRARIES += libanalysis.la
 libanalysis_la_SOURCES = \
 	%D%/across.c %D%/across.h \
 	%D%/advice.c %D%/advice.h \
+	%D%/call_list.c %D%/call_list.h \
 	%D%/clock_order.c %D%/clock_order.h \
 	%D%/compare.c %D%/compare.h \
 	%D%/consumer.h \
@@ -21,13 +22,14 @@ libanalysis_la_SOURCES = \
 	%D%/rows.c %D%/rows.h \
 	%D%/scaling.c %D%/scaling.h \
 	%D%/speedup.c %D%/speedup.h \
-	%D%/stack.c %D%/stack.h \
+	%D%/stack.c %D%/stack.h %D%/stack_window.c \
 	%D%/student.c %D%/student.h \
 	%D%/tag_changes.c %D%/tag_changes.h \
 	%D%/tally.c %D%/tally.h \
 	%D%/totals.c %D%/totals.h \
 	%D%/trace.c %D%/trace.h \
 	%D%/unmatched.c %D%/unmatched.h \
+	%D%/window.c %D%/window.h \
 	%D%/otf2/anchor.c %D%/otf2/anchor.h \
 	%D%/otf2/definitions.c %D%/otf2/definitions.h \
 	%D%/otf2/event_file.c %D%/otf2/event_file.h \

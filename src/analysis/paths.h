@@ -2,7 +2,8 @@
 #ifndef PPAML_ANALYSIS_PATHS_H
 #define PPAML_ANALYSIS_PATHS_H
 
-#include "analysis/trace.h"
+#include "analysis/consumer.h"
+#include "base/error.h"
 
 struct ppaml_path_step {
     uint32_t parent, phase; /* the top has PPAML_NONE for a parent */
@@ -20,6 +21,21 @@ struct ppaml_paths {
 
 /* PPAML_NONE without memory. */
 uint32_t ppaml_paths_extend(struct ppaml_paths *paths, uint32_t parent, uint32_t phase);
+
+static inline uint32_t ppaml_path_of(const struct ppaml_call *call, size_t slot)
+{
+    return (uint32_t)(uintptr_t)call->tags[slot];
+}
+
+/* For a consumer's `enter`. Gives 0, or -ENOMEM with a message. */
+static inline int ppaml_paths_tag(struct ppaml_paths *paths, struct ppaml_call *call,
+                                  const struct ppaml_call *parent, size_t slot)
+{
+    uint32_t path = ppaml_paths_extend(
+        paths, parent->level ? ppaml_path_of(parent, slot) : PPAML_NONE, call->phase);
+    call->tags[slot] = (void *)(uintptr_t)path;
+    return path == PPAML_NONE ? ppaml_fail_memory() : 0;
+}
 
 /* Such as "main/solve". It lasts until the next call, and is NULL without memory. */
 const char *ppaml_paths_text(struct ppaml_paths *paths, const struct ppaml_trace *trace,

@@ -34,12 +34,11 @@ int ppaml_row_add_counts(struct ppaml_row *row, const struct ppaml_call *call, s
     return 0;
 }
 
-void ppaml_row_add_unfinished(struct ppaml_row *row, const struct ppaml_call *call)
+void ppaml_row_add_partial(struct ppaml_row *row, const struct ppaml_call *call)
 {
-    row->unfinished++;
+    ++*(call->flags & PPAML_CALL_UNFINISHED ? &row->unfinished : &row->clipped);
     row->open_ended += ppaml_call_is_open_ended(call);
-    row->longest_unfinished_ns =
-        fmax(row->longest_unfinished_ns, call->costs[PPAML_TIME].inclusive);
+    row->longest_partial_ns = fmax(row->longest_partial_ns, call->costs[PPAML_TIME].inclusive);
 }
 
 static double cost_in_totals(const struct ppaml_thread_totals *totals,
@@ -69,8 +68,8 @@ int ppaml_row_add_totals(struct ppaml_row *row, const struct ppaml_thread_totals
     row->unfinished += from->unfinished;
     row->open_ended += from->open_ended;
     row->uncounted += totals->trace->metrics.count > PPAML_FIRST_COUNTER ? from->uncounted : 0;
-    row->longest_unfinished_ns =
-        fmax(row->longest_unfinished_ns, share_left * (double)from->longest_unfinished_ns);
+    row->longest_partial_ns =
+        fmax(row->longest_partial_ns, share_left * (double)from->longest_unfinished_ns);
     row->min_size = row->sized_calls ? MIN(row->min_size, from->min_size) : from->min_size;
     row->max_size = MAX(row->max_size, from->max_size);
     row->sized_calls += from->sized_calls;
@@ -91,9 +90,10 @@ int ppaml_row_merge(struct ppaml_row *into, const struct ppaml_row *from, size_t
     into->sized_calls += from->sized_calls;
     into->size_total += from->size_total;
     into->unfinished += from->unfinished;
+    into->clipped += from->clipped;
     into->open_ended += from->open_ended;
     into->uncounted += from->uncounted;
-    into->longest_unfinished_ns = fmax(into->longest_unfinished_ns, from->longest_unfinished_ns);
+    into->longest_partial_ns = fmax(into->longest_partial_ns, from->longest_partial_ns);
     into->transitions += from->transitions;
     into->overhead_ns += from->overhead_ns;
     into->counted_ns += from->counted_ns;
@@ -126,7 +126,7 @@ void ppaml_row_free(struct ppaml_row *row)
 double ppaml_row_percentile(const struct ppaml_row *row, size_t percent)
 {
     if (percent == 100)
-        return row->unknown ? NAN : fmax(row->durations.max, row->longest_unfinished_ns);
+        return row->unknown ? NAN : fmax(row->durations.max, row->longest_partial_ns);
     if (percent == 0 && row->durations.count)
         return row->durations.min;
     return ppaml_distribution_quantile(&row->durations, (double)percent / 100);

@@ -49,9 +49,10 @@ struct ppaml_row {
     uint64_t outermost_calls; /* of that thread */
 
     uint64_t unfinished;
+    uint64_t clipped;    /* by the window, and not unfinished */
     uint64_t open_ended; /* unfinished calls whose end is not known: the times are lower bounds */
-    uint64_t uncounted;  /* unfinished calls that have no counts */
-    double longest_unfinished_ns;
+    uint64_t uncounted;  /* unfinished or clipped calls that have no counts */
+    double longest_partial_ns;
     uint64_t sized_calls;
     double size_total;
     uint64_t min_size, max_size; /* only from a summary */
@@ -70,7 +71,7 @@ struct ppaml_row {
 /* The two rarer parts of ppaml_row_add_call. */
 int ppaml_row_add_counts(struct ppaml_row *row, const struct ppaml_call *call, size_t depth,
                          size_t metric_count);
-void ppaml_row_add_unfinished(struct ppaml_row *row, const struct ppaml_call *call);
+void ppaml_row_add_partial(struct ppaml_row *row, const struct ppaml_call *call);
 
 /* `depth` is the call's place among the row's open calls on its thread, from 1. */
 PPAML_INLINE int ppaml_row_add_call(struct ppaml_row *row, const struct ppaml_call *call,
@@ -91,9 +92,9 @@ PPAML_INLINE int ppaml_row_add_call(struct ppaml_row *row, const struct ppaml_ca
     }
     if (metric_count > PPAML_FIRST_COUNTER && ppaml_row_add_counts(row, call, depth, metric_count))
         return -ENOMEM;
-    if (PPAML_LIKELY(!(call->flags & PPAML_CALL_UNFINISHED)))
+    if (PPAML_LIKELY(!(call->flags & PPAML_CALL_PARTIAL)))
         return ppaml_distribution_add(&row->durations, call->costs[PPAML_TIME].inclusive);
-    ppaml_row_add_unfinished(row, call);
+    ppaml_row_add_partial(row, call);
     return 0;
 }
 
@@ -114,7 +115,7 @@ void ppaml_row_free(struct ppaml_row *row);
 
 static inline uint64_t ppaml_row_calls(const struct ppaml_row *row)
 {
-    return row->durations.count + row->unfinished;
+    return row->durations.count + row->unfinished + row->clipped;
 }
 
 /* The time of one call. Percentiles below 100 are of the finished calls, and NaN if there are none;

@@ -86,7 +86,7 @@ static double inner_overhead(const struct collector *collector, const struct ppa
 
 static int leave(void *state, const struct ppaml_call *call)
 {
-    if ((call->flags & (PPAML_CALL_SIZED | PPAML_CALL_UNFINISHED)) != PPAML_CALL_SIZED)
+    if ((call->flags & (PPAML_CALL_SIZED | PPAML_CALL_PARTIAL)) != PPAML_CALL_SIZED)
         return 0;
     struct collector *collector = state;
     const struct ppaml_scaling *scaling = collector->scaling;

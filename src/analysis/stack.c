@@ -75,6 +75,7 @@ int ppaml_stack_merge(struct ppaml_stack *stack, struct ppaml_trace *trace)
     for (size_t i = 0; stack->calls_without && i < trace->metrics.count; i++)
         trace->metrics.items[i].calls_without += stack->calls_without[i];
     trace->found.calls += stack->found.calls;
+    trace->found.clipped_calls += stack->found.clipped_calls;
     trace->found.pauses += stack->found.pauses;
     trace->found.steps_back_in_time += stack->found.steps_back_in_time;
     for (size_t kind = 0; kind < PPAML_SKIPPED_KINDS; kind++)
@@ -100,6 +101,10 @@ int ppaml_stack_begin_thread(struct ppaml_stack *stack, uint32_t thread)
     stack->current.overhead_ns = stack->extra_ns = 0;
     stack->now_ns = stack->own_ns = 0;
     stack->transitions = 0;
+    const struct ppaml_window *window = &stack->trace->window;
+    stack->place = window->is_set ? PPAML_BEFORE_WINDOW : PPAML_INSIDE_WINDOW;
+    stack->next_edge_ns = window->is_set ? window->from_ns : INT64_MAX;
+    stack->listeners = window->is_set ? 0 : stack->consumer_count;
     bool is_track = stack->trace->threads.items[thread].track;
     stack->is_blind = is_track || stack->process->min_duration_ns != 0;
     stack->phase_offset = is_track ? stack->trace->span_offset : 0;
@@ -123,13 +128,19 @@ void ppaml_stack_forget_exclusive(struct ppaml_stack *stack)
         stack->top->costs[i].exclusive = NAN;
 }
 
-void ppaml_stack_switch(struct ppaml_stack *stack, bool off)
+int ppaml_stack_switch(struct ppaml_stack *stack, bool off)
 {
+    int status = MIN(ppaml_stack_cross_edges(stack, !off), 0);
     stack->found.pauses += off;
-    if (!stack->process->keep)
-        return;
-    ppaml_stack_forget_exclusive(stack);
-    stack->is_blind = off || stack->process->min_duration_ns;
+    if (stack->process->keep) {
+        ppaml_stack_forget_exclusive(stack);
+        stack->is_blind = off || stack->process->min_duration_ns;
+    }
+    for (size_t i = 0; i < stack->consumer_count && status == 0; i++) {
+        if (stack->consumers[i].pause)
+            status = stack->consumers[i].pause(stack->states[i], off, stack->now_ns);
+    }
+    return status;
 }
 
 int ppaml_stack_grow(struct ppaml_stack *stack)
@@ -150,7 +161,7 @@ int ppaml_stack_set_size(struct ppaml_stack *stack, uint64_t size)
     stack->top->flags |= PPAML_CALL_SIZED;
     stack->extra_ns += stack->process->size_ns;
     int status = 0;
-    for (size_t i = 0; i < stack->consumer_count && status == 0; i++) {
+    for (size_t i = 0; i < stack->listeners && status == 0; i++) {
         if (stack->consumers[i].sized)
             status = stack->consumers[i].sized(stack->states[i], stack->top);
     }
@@ -160,7 +171,9 @@ int ppaml_stack_set_size(struct ppaml_stack *stack, uint64_t size)
 int ppaml_stack_value(struct ppaml_stack *stack, uint32_t number, double value)
 {
     int status = 0;
-    for (size_t i = 0; i < stack->consumer_count && status == 0; i++) {
+    for (size_t i = 0; i < stack->consumer_count &&
+                       ppaml_window_holds(&stack->trace->window, stack->now_ns) && status == 0;
+         i++) {
         if (stack->consumers[i].value)
             status = stack->consumers[i].value(stack->states[i], number, stack->now_ns, value);
     }
@@ -170,9 +183,19 @@ int ppaml_stack_value(struct ppaml_stack *stack, uint32_t number, double value)
 int ppaml_stack_lone_span(struct ppaml_stack *stack, uint32_t phase, int64_t end_ns,
                           unsigned traits)
 {
+    const struct ppaml_window *window = &stack->trace->window;
     int64_t start_ns = stack->now_ns;
+    if (window->is_set &&
+        (start_ns >= window->to_ns || (start_ns < window->from_ns && end_ns <= window->from_ns)))
+        return 0;
+    /* Time goes back and forth on this track, so each span is clipped by itself. */
+    stack->now_ns = window->is_set ? MAX(start_ns, window->from_ns) : start_ns;
     int status = ppaml_stack_transition(stack, true, phase, 0, stack->metric_count);
-    stack->now_ns = end_ns;
+    if (!status && window->is_set && (start_ns < window->from_ns || end_ns > window->to_ns)) {
+        ppaml_stack_clip(stack, stack->top);
+        traits = end_ns > window->to_ns ? 0 : traits;
+    }
+    stack->now_ns = window->is_set ? MIN(end_ns, window->to_ns) : end_ns;
     status = status ?: ppaml_stack_transition(stack, false, phase, traits, stack->metric_count);
     stack->now_ns = start_ns;
     return status;
@@ -181,7 +204,7 @@ int ppaml_stack_lone_span(struct ppaml_stack *stack, uint32_t phase, int64_t end
 /* Closes the innermost call as one that was never stopped, with these further flags. */
 static int abandon(struct ppaml_stack *stack, bool mismatch, unsigned flags)
 {
-    struct ppaml_mishaps *mishaps = &stack->mishaps[stack->top->phase];
+    struct ppaml_mishaps *mishaps = ppaml_stack_mishaps(stack, stack->top->phase);
     mishaps->unfinished++;
     /* A skipped stop looks like overlap until the thread ends. */
     mishaps->mismatches += mismatch || (stack->top->flags & PPAML_CALL_OVERLAPS);
@@ -239,7 +262,7 @@ static bool is_within_reach(const struct ppaml_stack *stack, uint32_t phase)
 static int leave_beneath(struct ppaml_stack *stack, uint32_t phase)
 {
     if (!stack->open[phase]) {
-        stack->mishaps[phase].stray_stops++;
+        ppaml_stack_mishaps(stack, phase)->stray_stops++;
         return 0;
     }
     /* The nesting's own rule, applied to other writers' traces. */
@@ -289,7 +312,7 @@ int ppaml_stack_unusual_transition(struct ppaml_stack *stack, bool entering, uin
 
 int ppaml_stack_end_thread(struct ppaml_stack *stack)
 {
-    int status = 0;
+    int status = MIN(ppaml_stack_cross_edges(stack, true), 0);
     /* Time goes on to the thread's last event; the counters stay as they were last read. */
     ppaml_stack_advance(stack, PPAML_TIME + 1);
     while (status == 0 && (stack->height > 0 || resume(stack)))

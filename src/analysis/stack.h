@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <sys/param.h>
 
 struct ppaml_stack {
     /* In an open call, `inclusive`, `transitions` and `overhead_ns` hold the totals at its start.
@@ -24,6 +25,12 @@ struct ppaml_stack {
     uint32_t phase_offset, first_flags; /* not 0 on a track of spans */
 
     int64_t now_ns;
+    int64_t next_edge_ns; /* of the window: from then on, each event asks where it lies */
+    enum {
+        PPAML_INSIDE_WINDOW,
+        PPAML_BEFORE_WINDOW,
+        PPAML_PAST_WINDOW
+    } place;
     int64_t own_ns; /* the tracer's own time so far, which no call is charged */
     uint64_t transitions;
     double extra_ns; /* overhead beyond the bare transitions: sizes, bindings and calls left out */
@@ -34,7 +41,7 @@ struct ppaml_stack {
     bool compensate;
     bool is_blind; /* the timeline leaves calls out here, so exclusive costs are not known */
 
-    size_t consumer_count;
+    size_t consumer_count, listeners; /* the second is 0 outside the window */
     bool wants_enter;
     struct ppaml_consumer consumers[PPAML_MAX_CONSUMERS];
     void *states[PPAML_MAX_CONSUMERS];
@@ -45,6 +52,7 @@ struct ppaml_stack {
     struct ppaml_census found;
     uint64_t *calls_without;       /* by metric */
     struct ppaml_mishaps *mishaps; /* by phase */
+    struct ppaml_mishaps unheard;  /* of the calls that end before the window */
 };
 
 /* Also starts the consumers' states. Whatever it gives, end with ppaml_stack_merge. */
@@ -59,7 +67,7 @@ int ppaml_stack_begin_thread(struct ppaml_stack *stack, uint32_t thread);
 int ppaml_stack_end_thread(struct ppaml_stack *stack);
 
 /* The measurement is turned off or on. */
-void ppaml_stack_switch(struct ppaml_stack *stack, bool off);
+int ppaml_stack_switch(struct ppaml_stack *stack, bool off);
 void ppaml_stack_forget_exclusive(struct ppaml_stack *stack);
 
 int ppaml_stack_grow(struct ppaml_stack *stack);
@@ -69,6 +77,17 @@ int ppaml_stack_set_size(struct ppaml_stack *stack, uint64_t size);
 int ppaml_stack_value(struct ppaml_stack *stack, uint32_t number, double value);
 int ppaml_stack_lone_span(struct ppaml_stack *stack, uint32_t phase, int64_t end_ns,
                           unsigned traits);
+
+/* For an event at `now_ns`. A call that ends at an edge lies before it. Gives 1 if the event is
+ * past the window. */
+int ppaml_stack_cross_edges(struct ppaml_stack *stack, bool is_an_end);
+
+void ppaml_stack_clip(struct ppaml_stack *stack, struct ppaml_call *call);
+
+static inline struct ppaml_mishaps *ppaml_stack_mishaps(struct ppaml_stack *stack, uint32_t phase)
+{
+    return stack->place == PPAML_INSIDE_WINDOW ? &stack->mishaps[phase] : &stack->unheard;
+}
 
 /* One that has traits, or fits no open call. */
 int ppaml_stack_unusual_transition(struct ppaml_stack *stack, bool entering, uint32_t phase,
@@ -127,7 +146,7 @@ PPAML_INLINE int ppaml_stack_enter(struct ppaml_stack *stack, uint32_t phase, si
         call->costs[i] = (struct ppaml_cost){stack->totals[i], 0};
 
     int status = 0;
-    for (size_t i = 0; stack->wants_enter && i < stack->consumer_count && status == 0; i++) {
+    for (size_t i = 0; stack->wants_enter && i < stack->listeners && status == 0; i++) {
         if (stack->consumers[i].enter)
             status = stack->consumers[i].enter(stack->states[i], call, parent);
     }
@@ -140,7 +159,7 @@ PPAML_INLINE int ppaml_stack_leave(struct ppaml_stack *stack, size_t metric_coun
     stack->top = ppaml_stack_frame(stack, -1);
     stack->height--;
     stack->open[call->phase]--;
-    stack->found.calls++;
+    stack->found.calls += stack->place == PPAML_INSIDE_WINDOW;
     call->end_ns = stack->now_ns;
     call->transitions = stack->transitions - call->transitions;
     call->overhead_ns = stack->current.overhead_ns - call->overhead_ns;
@@ -148,13 +167,13 @@ PPAML_INLINE int ppaml_stack_leave(struct ppaml_stack *stack, size_t metric_coun
         call->costs[i].inclusive = stack->totals[i] - call->costs[i].inclusive;
         if (i != PPAML_TIME && PPAML_UNLIKELY(isnan(call->costs[i].exclusive)) &&
             !(call->flags & (PPAML_CALL_UNCOUNTED | PPAML_CALL_SPAN | PPAML_CALL_UNKNOWN)))
-            stack->calls_without[i]++;
+            stack->calls_without[i] += stack->place == PPAML_INSIDE_WINDOW;
     }
     if (PPAML_UNLIKELY(call->flags & PPAML_CALL_OVERLAPS) && !(call->flags & PPAML_CALL_UNFINISHED))
-        stack->mishaps[call->phase].overlaps++;
+        ppaml_stack_mishaps(stack, call->phase)->overlaps++;
 
     int status = 0;
-    for (size_t i = 0; i < stack->consumer_count && status == 0; i++)
+    for (size_t i = 0; i < stack->listeners && status == 0; i++)
         status = stack->consumers[i].leave(stack->states[i], call);
     return status;
 }
@@ -169,6 +188,10 @@ PPAML_INLINE void ppaml_stack_skip(struct ppaml_stack *stack, uint64_t transitio
 PPAML_INLINE int ppaml_stack_transition(struct ppaml_stack *stack, bool entering, uint32_t phase,
                                         unsigned traits, size_t metric_count)
 {
+    int status;
+    if (PPAML_UNLIKELY(stack->now_ns >= stack->next_edge_ns) &&
+        (status = ppaml_stack_cross_edges(stack, !entering)))
+        return MIN(status, 0);
     phase += stack->phase_offset;
     if (PPAML_UNLIKELY(traits || (!entering && phase != stack->top->phase)))
         return ppaml_stack_unusual_transition(stack, entering, phase, traits);

@@ -90,12 +90,18 @@ enum ppaml_skipped {
 };
 
 struct ppaml_census {
-    uint64_t calls, pauses, steps_back_in_time;
+    uint64_t calls, clipped_calls, pauses, steps_back_in_time;
     uint64_t skipped[PPAML_SKIPPED_KINDS];
     /* Only from a summary: */
     uint64_t summed_threads, pooled_threads;
     double thread_ns;      /* from each thread's first record to its last */
     unsigned pooled_views; /* a mask */
+};
+
+/* The stretch of time that a pass is to take: from the first moment up to the second. */
+struct ppaml_window {
+    bool is_set;
+    int64_t from_ns, to_ns;
 };
 
 struct ppaml_stack;
@@ -123,9 +129,12 @@ struct ppaml_trace {
     /* The bytes of its totals, or NULL. With them, its last phase is the root of pooled paths. */
     char *summary;
     size_t summary_size, regions;
-    bool only_totals;   /* its timeline was not looked at */
-    uint64_t date_ns;   /* Unix time at the start, or 0 */
-    uint64_t length_ns; /* as the writer declared it */
+    bool lacks_calls; /* its timeline is read without the totals that complete it */
+    bool only_totals; /* its timeline was not looked at */
+    struct ppaml_window window;
+    uint64_t date_ns;      /* Unix time at the start, or 0 */
+    uint64_t first_moment; /* the timestamp of the start, for the moments of its summary */
+    uint64_t length_ns;    /* as the writer declared it */
     PPAML_ARRAY(struct ppaml_metric) metrics;
     PPAML_ARRAY(struct ppaml_phase_info) phases; /* one for each distinct name */
     PPAML_ARRAY(struct ppaml_process_info) processes;
@@ -202,6 +211,11 @@ char *ppaml_phase_name_among(const struct ppaml_trace *trace, uint32_t phase,
 
 /* The tag's value, or NULL. */
 const char *ppaml_trace_tag(const struct ppaml_trace *trace, const char *key);
+
+static inline bool ppaml_window_holds(const struct ppaml_window *window, int64_t ns)
+{
+    return !window->is_set || (window->from_ns <= ns && ns < window->to_ns);
+}
 
 static inline size_t ppaml_first_amount(const struct ppaml_trace *trace)
 {

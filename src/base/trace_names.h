@@ -16,7 +16,8 @@
 #define PPAML_CSV_FIRST_COLUMNS                                                                    \
     "process", "thread", "thread_id", "phase", "level", "depth", "size", "unfinished", "start_ns", \
         "duration_ns", "exclusive_ns"
-#define PPAML_CSV_LAST_COLUMNS "at_least", "rank", "host", "path", "index", "kind", "value"
+#define PPAML_CSV_LAST_COLUMNS \
+    "at_least", "rank", "host", "path", "index", "kind", "value", "clipped"
 
 /* Properties of the anchor file */
 #define PPAML_ANCHOR_FORMAT "PPAML::FORMAT"

@@ -2,6 +2,7 @@
 
 #include "analysis/coverage.h"
 #include "analysis/unmatched.h"
+#include "analysis/window.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/progress.h"
@@ -16,6 +17,11 @@ int ppaml_analysis_open(struct ppaml_analysis *analysis, const char *argument)
     return ppaml_trace_input_open(&analysis->trace, argument);
 }
 
+int ppaml_analysis_narrow(struct ppaml_analysis *analysis, struct ppaml_window window)
+{
+    return ppaml_trace_narrow(&analysis->trace, analysis->window = window, &analysis->notes);
+}
+
 int ppaml_analysis_run(struct ppaml_analysis *analysis, struct ppaml_pass pass)
 {
     struct ppaml_progress progress;
@@ -26,7 +32,7 @@ int ppaml_analysis_run(struct ppaml_analysis *analysis, struct ppaml_pass pass)
     ppaml_progress_end(&progress);
     if (status)
         return status;
-    return ppaml_notes_on_trace(&analysis->notes, &analysis->trace) ?: ppaml_notes_on_coverage(&analysis->notes, &analysis->trace) ?: ppaml_notes_on_unmatched(&analysis->notes, &analysis->trace);
+    return ppaml_notes_on_trace(&analysis->notes, &analysis->trace) ?: ppaml_notes_on_window(&analysis->notes, &analysis->trace) ?: ppaml_notes_on_coverage(&analysis->notes, &analysis->trace) ?: ppaml_notes_on_unmatched(&analysis->notes, &analysis->trace);
 }
 
 int ppaml_analysis_open_output(struct ppaml_analysis *analysis, struct ppaml_output_file *file,

@@ -11,11 +11,15 @@
 struct ppaml_analysis {
     struct ppaml_sweeper draft_sweeper;
     struct ppaml_trace trace;
-    struct ppaml_notes notes; /* after the pass */
+    struct ppaml_window window; /* as it was asked for */
+    struct ppaml_notes notes;   /* after the pass */
 };
 
 /* Close it whatever this gives. */
 int ppaml_analysis_open(struct ppaml_analysis *analysis, const char *argument);
+
+/* For --window, before the pass. */
+int ppaml_analysis_narrow(struct ppaml_analysis *analysis, struct ppaml_window window);
 
 /* Runs the pass with a progress line, and takes the notes on the trace. */
 int ppaml_analysis_run(struct ppaml_analysis *analysis, struct ppaml_pass pass);

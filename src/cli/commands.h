@@ -19,8 +19,9 @@ struct ppaml_command {
     int (*run)(int argc, char **argv); /* argv[0] is the name; gives the exit status */
 };
 
-extern const struct ppaml_command ppaml_command_check, ppaml_command_compare, ppaml_command_diff,
-    ppaml_command_events, ppaml_command_export, ppaml_command_html, ppaml_command_record,
-    ppaml_command_recover, ppaml_command_report, ppaml_command_scaling, ppaml_command_top;
+extern const struct ppaml_command ppaml_command_calls, ppaml_command_check, ppaml_command_compare,
+    ppaml_command_diff, ppaml_command_events, ppaml_command_export, ppaml_command_html,
+    ppaml_command_record, ppaml_command_recover, ppaml_command_report, ppaml_command_scaling,
+    ppaml_command_top;
 
 #endif

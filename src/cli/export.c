@@ -14,6 +14,7 @@ static const char help[] =
     "                     with counter tracks; folded: stacks for a flame graph\n"
     "  -o, --output FILE  Where to write: gzip if it ends in .gz, stdout for -\n"
     "  --metric NAME      What folded stacks weigh: time (default), or a counter\n"
+    "  --window FROM:TO   Only this stretch of time, such as 1.5s:2s\n"
     "  -h, --help         Show this\n";
 
 enum target {
@@ -25,6 +26,7 @@ enum target {
 struct request {
     const char *trace, *file, *metric;
     enum target target;
+    struct ppaml_window window;
 };
 
 static struct request read_request(int argc, char **argv)
@@ -33,6 +35,7 @@ static struct request read_request(int argc, char **argv)
         [CSV] = "csv", [PERFETTO] = "perfetto", [FOLDED] = "folded", NULL};
     static const struct option options[] = {{"to", required_argument, NULL, 't'},
                                             {"output", required_argument, NULL, 'o'},
+                                            {"window", required_argument, NULL, 'w'},
                                             {"metric", required_argument, NULL, 'm'},
                                             {0}};
     struct request request = {0};
@@ -40,6 +43,8 @@ static struct request read_request(int argc, char **argv)
     for (int option; (option = ppaml_option_next(argc, argv, "o:", options)) != -1;) {
         if (option == 't')
             target = optarg;
+        else if (option == 'w')
+            request.window = ppaml_option_window(optarg);
         else if (option == 'o')
             request.file = optarg;
         else
@@ -103,7 +108,8 @@ static int run(int argc, char **argv)
     int status = request.target == FOLDED ? ppaml_runs_open_first(&runs, &analysis, request.trace)
                                           : ppaml_analysis_open(&analysis, request.trace);
     if (status == 0)
-        status = write_file(&request, &runs, &analysis);
+        status = ppaml_analysis_narrow(&analysis, request.window)
+                     ?: write_file(&request, &runs, &analysis);
     struct ppaml_terminal terminal = ppaml_terminal_of(stderr);
     ppaml_notes_print(&terminal, &analysis.notes);
     status = ppaml_cli_status(status);

@@ -4,12 +4,13 @@
 #include "output/html/page.h"
 
 static const char help[] =
-    "Usage: ppaml-trace html TRACE -o FILE\n\n"
+    "Usage: ppaml-trace html TRACE -o FILE [OPTIONS]\n\n"
     "Write one page that opens in a browser with no server and no network: a table of\n"
     "the phases with their charts, a flame graph and a timeline. Of a large trace the\n"
-    "page shows a few megabytes' worth, and says what it merged or left out.\n\n"
+    "page shows up to 10 MB's worth, and says what it merged or left out.\n\n"
     "Options:\n"
     "  -o, --output FILE  Where to write the page; - is stdout\n"
+    "  --window FROM:TO   Only this stretch of time, such as 1.5s:2s\n"
     "  -h, --help         Show this\n";
 
 static int write_page(struct ppaml_analysis *analysis, const char *name, FILE *out)
@@ -27,17 +28,23 @@ static int write_page(struct ppaml_analysis *analysis, const char *name, FILE *o
 
 static int run(int argc, char **argv)
 {
-    static const struct option options[] = {{"output", required_argument, NULL, 'o'}, {0}};
+    static const struct option options[] = {
+        {"output", required_argument, NULL, 'o'}, {"window", required_argument, NULL, 'w'}, {0}};
     const char *output = NULL;
-    while (ppaml_option_next(argc, argv, "o:", options) != -1)
-        output = optarg;
+    struct ppaml_window window = {0};
+    for (int option; (option = ppaml_option_next(argc, argv, "o:", options)) != -1;) {
+        if (option == 'o')
+            output = optarg;
+        else
+            window = ppaml_option_window(optarg);
+    }
     if (!output || !*output)
         ppaml_usage_error("say where to write the page with -o FILE");
     const char *trace = *ppaml_option_arguments(argc, argv, 1, "TRACE");
 
     struct ppaml_analysis analysis;
     struct ppaml_output_file file;
-    int status = ppaml_analysis_open(&analysis, trace);
+    int status = ppaml_analysis_open(&analysis, trace) ?: ppaml_analysis_narrow(&analysis, window);
     if (status == 0)
         status = ppaml_analysis_open_output(&analysis, &file, output);
     if (status == 0)

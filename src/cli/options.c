@@ -144,6 +144,30 @@ enum ppaml_format ppaml_option_format(const char *value)
     return (enum ppaml_format)ppaml_option_choice("--format", value, names);
 }
 
+/* Leaves `ns` alone if there is no text. */
+static bool read_moment(char *text, int64_t *ns)
+{
+    const char *word = ppaml_text_trim(text);
+    uint64_t length;
+    if (!*word || !ppaml_text_read_duration(word + (*word == '-'), &length))
+        return !*word;
+    *ns = *word != '-' ? (int64_t)length : length ? -(int64_t)length : INT64_MAX;
+    return true;
+}
+
+struct ppaml_window ppaml_option_window(const char *value)
+{
+    struct ppaml_window window = {true, 0, INT64_MAX};
+    char copy[128], *to = copy;
+    snprintf(copy, sizeof copy, "%s", value);
+    char *from = strsep(&to, ":");
+    if (!to || !read_moment(from, &window.from_ns) || !read_moment(to, &window.to_ns))
+        ppaml_usage_error("--window takes FROM:TO in ns, us, ms, s, min or h, such as 1.5s:2s, "
+                          ":10ms, or -1min: for the last minute; not '%s'",
+                          value);
+    return window;
+}
+
 const char *ppaml_option_phase(const char *earlier, const char *value)
 {
     if (earlier)

@@ -3,6 +3,7 @@
 #ifndef PPAML_CLI_OPTIONS_H
 #define PPAML_CLI_OPTIONS_H
 
+#include "analysis/trace.h"
 #include "cli/commands.h"
 #include "output/table.h"
 
@@ -16,6 +17,8 @@ int ppaml_option_next(int argc, char **argv, const char *letters, const struct o
  * in the message, as in "--by". */
 size_t ppaml_option_choice(const char *what, const char *value, const char *const *choices);
 enum ppaml_format ppaml_option_format(const char *value);
+
+struct ppaml_window ppaml_option_window(const char *value);
 
 /* Refuses a second --phase, which would silently replace the `earlier` one. */
 const char *ppaml_option_phase(const char *earlier, const char *value);

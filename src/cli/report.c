@@ -22,6 +22,7 @@ static const char help[] =
     "                   p99, max, name, first (order of appearance), imbalance, or a\n"
     "                   counter's NAME or NAME.exclusive\n"
     "  --top N          Only the N first rows by that key\n"
+    "  --window FROM:TO Only this stretch of time, such as 1.5s:2s, or -10s: for the end\n"
     "  --histogram      Also show how the durations of each row's calls are spread\n"
     "  --compensate     Subtract the tracer's estimated cost from times and counts\n"
     "  --format FORMAT  table (default), csv or json\n"
@@ -47,25 +48,25 @@ struct request {
     const char *trace, *pattern, *sort;
     unsigned by;
     size_t top;
+    struct ppaml_window window;
     enum ppaml_format format;
     bool histogram, compensate, is_unfolded;
 };
 
 static struct request read_request(int argc, char **argv)
 {
-    static const struct option options[] = {{"by", required_argument, NULL, 'b'},
-                                            {"phase", required_argument, NULL, 'p'},
-                                            {"sort", required_argument, NULL, 's'},
-                                            {"no-fold", no_argument, NULL, 'n'},
-                                            {"top", required_argument, NULL, 't'},
-                                            {"histogram", no_argument, NULL, 'H'},
-                                            {"compensate", no_argument, NULL, 'c'},
-                                            {"format", required_argument, NULL, 'f'},
-                                            {0}};
+    static const struct option options[] = {
+        {"by", required_argument, NULL, 'b'},     {"phase", required_argument, NULL, 'p'},
+        {"sort", required_argument, NULL, 's'},   {"no-fold", no_argument, NULL, 'n'},
+        {"top", required_argument, NULL, 't'},    {"window", required_argument, NULL, 'w'},
+        {"histogram", no_argument, NULL, 'H'},    {"compensate", no_argument, NULL, 'c'},
+        {"format", required_argument, NULL, 'f'}, {0}};
     struct request request = {0};
     for (int option; (option = ppaml_option_next(argc, argv, "", options)) != -1;) {
         if (option == 'b')
             request.by |= read_groupings(optarg);
+        else if (option == 'w')
+            request.window = ppaml_option_window(optarg);
         else if (option == 't')
             request.top = ppaml_option_integer("--top", optarg, 1, UINT32_MAX);
         else if (option == 'p')
@@ -231,7 +232,7 @@ static int run(int argc, char **argv)
     struct request request = read_request(argc, argv);
     struct ppaml_analysis analysis;
     struct ppaml_runs runs;
-    int status = ppaml_cli_status(ppaml_runs_open_first(&runs, &analysis, request.trace)
+    int status = ppaml_cli_status(ppaml_runs_open_first(&runs, &analysis, request.trace) ?: ppaml_analysis_narrow(&analysis, request.window)
                                       ?: report(&request, &runs, &analysis));
     ppaml_runs_free(&runs);
     ppaml_analysis_close(&analysis);

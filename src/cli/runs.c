@@ -57,8 +57,12 @@ void ppaml_runs_free(struct ppaml_runs *runs)
 void ppaml_run_pass_on_fault(const struct ppaml_analysis *run, const char *name,
                              struct ppaml_notes *notes)
 {
-    if (run->notes.count && run->notes.items[0].kind == PPAML_NOTE_FAULT)
-        ppaml_notes_add(notes, PPAML_NOTE_FAULT, "%s: %s", name, run->notes.items[0].text);
+    for (size_t i = 0; i < run->notes.count; i++) {
+        if (run->notes.items[i].kind == PPAML_NOTE_FAULT) {
+            ppaml_notes_add(notes, PPAML_NOTE_FAULT, "%s: %s", name, run->notes.items[i].text);
+            return;
+        }
+    }
 }
 
 /* ---- Their mean ---- */
@@ -100,7 +104,8 @@ int ppaml_runs_add_further(struct ppaml_runs *runs, struct ppaml_analysis *first
     struct ppaml_analysis run;
     int status = 0;
     while (!status && (status = ppaml_runs_open_next(runs, &run)) > 0) {
-        status = add_further(&first->trace, &run, add, context);
+        status = ppaml_analysis_narrow(&run, first->window)
+                     ?: add_further(&first->trace, &run, add, context);
         ppaml_run_pass_on_fault(&run, runs->path, &first->notes);
         ppaml_analysis_close(&run);
     }

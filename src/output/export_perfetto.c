@@ -115,6 +115,8 @@ static void write_arguments(struct writer *writer, const struct ppaml_call *call
         ppaml_json_integer(json, "size", call->size);
     if (call->flags & PPAML_CALL_UNFINISHED)
         ppaml_json_flag(json, "unfinished", true);
+    if (call->flags & PPAML_CALL_CLIPPED)
+        ppaml_json_flag(json, "clipped", true);
     if (ppaml_call_is_open_ended(call))
         ppaml_json_flag(json, "at_least", true);
     if (call->flags & PPAML_CALL_UNKNOWN)

@@ -1,5 +1,6 @@
 noinst_LTLIBRARIES += liboutput.la
 liboutput_la_SOURCES = \
+	%D%/call_table.c %D%/call_table.h \
 	%D%/csv.c %D%/csv.h \
 	%D%/diff.c %D%/diff.h \
 	%D%/export.h \

@@ -33,6 +33,7 @@ enum content {
     CALLS,
     UNFINISHED,
     UNCOUNTED,
+    CLIPPED,
     AT_LEAST,
     POOLED,
     SPAN,
@@ -224,7 +225,8 @@ static struct ppaml_cell cell_of(struct ppaml_report *report, const struct ppaml
         return row->sized_calls ? ppaml_cell_real(row->size_total / runs_of(report)) : absent;
     case SIZE_RATE:
         /* Nested calls' sizes would count the same work again. */
-        return row->sized_calls == ppaml_row_calls(row) && !row->recursive && !row->unfinished
+        return row->sized_calls == ppaml_row_calls(row) && !row->recursive && !row->unfinished &&
+                       !row->clipped
                    ? ppaml_cell_real(1e9 * row->size_total / runs_of(report) /
                                      row->costs[PPAML_TIME].inclusive)
                    : absent;
@@ -245,6 +247,8 @@ static struct ppaml_cell cell_of(struct ppaml_report *report, const struct ppaml
         return count_cell(report, row->unfinished);
     case UNCOUNTED:
         return count_cell(report, row->uncounted);
+    case CLIPPED:
+        return count_cell(report, row->clipped);
     case AT_LEAST:
         return ppaml_cell_flag(open_ended);
     case INCLUSIVE:
@@ -478,6 +482,8 @@ static void add_caveats(struct ppaml_report *report)
               DETAILS);
     add_plain(report, SPAN, 0, "span", report->profile->trace->tracks ? "span" : NULL,
               PPAML_UNIT_TEXT, PERCENTILES);
+    if (report->profile->trace->window.is_set)
+        add_plain(report, CLIPPED, 0, "clipped_calls", "clipped", PPAML_UNIT_EXACT, PERCENTILES);
     if (pooled)
         add_plain(report, POOLED, 0, "pooled",
                   report->profile->by & PPAML_BY_PATH ? NULL : "pooled", PPAML_UNIT_TEXT, KEPT);

@@ -72,7 +72,7 @@ static void fill(void *context, size_t row, struct ppaml_cell *cells)
     cells[PHASE] = ppaml_cell_text(trace->phases.items[curve->phase].name);
     cells[METRIC] = ppaml_cell_text(trace->metrics.items[view->scaling->metric].name);
     cells[MODEL] = ppaml_cell_text(ppaml_fit_verdict(fit));
-    bool is_clear = !*fit->doubt || fit->is_power;
+    bool is_clear = ppaml_fit_is_clear(fit);
     /* The exponent of a power says nothing of an exponential. */
     bool has_exponent = is_fitted(curve) &&
                         !(is_clear && ppaml_fit_best_law(fit)->model == PPAML_MODEL_EXPONENTIAL);
@@ -124,7 +124,7 @@ static void describe(const struct ppaml_terminal *terminal, const struct ppaml_s
         [PPAML_MEDIAN] = "Median", [PPAML_MEAN] = "Mean", [PPAML_MAXIMUM] = "Largest"};
     const struct ppaml_fit *fit = &curve->fit;
     char line[512];
-    if (*fit->doubt && !fit->is_power) {
+    if (!ppaml_fit_is_clear(fit)) {
         snprintf(line, sizeof line, "Unclear: %s.", fit->doubt);
         ppaml_terminal_paragraph(terminal, line, 0);
     }

@@ -41,9 +41,8 @@ static int write_csv_field(FILE *out, bool is_terminal, const char *const *parts
     return status;
 }
 
-/* With no cells, the line of field names. */
-static int write_csv_line(const struct ppaml_table *table, const struct ppaml_cell *cells,
-                          FILE *out, bool is_terminal)
+int ppaml_table_write_csv_line(const struct ppaml_table *table, const struct ppaml_cell *cells,
+                               FILE *out, bool is_terminal)
 {
     int status = 0;
     const char *separator = "";
@@ -51,7 +50,7 @@ static int write_csv_line(const struct ppaml_table *table, const struct ppaml_ce
         const struct ppaml_column *column = &table->columns[i];
         if (!column->field[0])
             continue;
-        fputs(separator, out);
+        fputs_unlocked(separator, out);
         separator = ",";
         if (!cells)
             status = write_csv_field(out, is_terminal, column->field, field_depth(column));
@@ -74,10 +73,10 @@ int ppaml_table_write_csv(const struct ppaml_table *table, FILE *out)
     if (!cells)
         return ppaml_fail_memory();
     bool is_terminal = isatty(fileno(out));
-    int status = write_csv_line(table, NULL, out, is_terminal);
+    int status = ppaml_table_write_csv_line(table, NULL, out, is_terminal);
     for (size_t row = 0; row < table->row_count && status == 0; row++) {
         ppaml_table_fill(table, PPAML_FORMAT_CSV, row, cells);
-        status = write_csv_line(table, cells, out, is_terminal);
+        status = ppaml_table_write_csv_line(table, cells, out, is_terminal);
     }
     free(cells);
     return status;

@@ -63,6 +63,10 @@ struct ppaml_table {
 
 int ppaml_table_write_csv(const struct ppaml_table *table, FILE *out);
 
+/* With no cells, the line of field names. */
+int ppaml_table_write_csv_line(const struct ppaml_table *table, const struct ppaml_cell *cells,
+                               FILE *out, bool is_terminal);
+
 /* The array of rows alone, inside a document of the caller's. */
 int ppaml_table_write_json(const struct ppaml_table *table, struct ppaml_json *json,
                            const char *key);

@@ -191,3 +191,17 @@ struct ppaml_readable ppaml_readable_real(double value, enum ppaml_unit unit)
         return scaled(value, amounts, PPAML_LENGTH(amounts));
     return readable;
 }
+
+void ppaml_write_shell_word(FILE *out, const char *path)
+{
+    bool is_plain =
+        !path[strspn(path, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./")];
+    fputs(*path == '-' ? "./" : "", out);
+    fputs(is_plain ? "" : "'", out);
+    for (; *path; path++) {
+        if (*path == '\'')
+            fputs("'\\'", out);
+        putc(*path, out);
+    }
+    fputs(is_plain ? "" : "'", out);
+}

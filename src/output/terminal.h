@@ -55,4 +55,7 @@ void ppaml_terminal_paragraph(const struct ppaml_terminal *terminal, const char 
 struct ppaml_readable ppaml_readable_real(double value, enum ppaml_unit unit);
 struct ppaml_readable ppaml_readable_integer(uint64_t value);
 
+/* Quotes a file name, if need be, so that a shell takes it as it is and a command as no option. */
+void ppaml_write_shell_word(FILE *out, const char *path);
+
 #endif

@@ -46,10 +46,26 @@ class Browser:
         self.driver.get_log("performance")
         self.url = path.as_uri()
         self.driver.get(self.url)
+        return self.wait_for_page()
+
+    def wait_for_page(self):
         self.settle()
+        product.wait_until(lambda: self.script("return performance.getEntriesByName('unpacked')")
+                           or self.fail_on_problems(), "the page to unpack its calls")
         marks = self.script("return performance.getEntriesByName('drawn').map(m => m.startTime)")
         assert marks, self.problems()
         return marks[0] / 1000
+
+    def fail_on_problems(self):
+        assert self.problems() == []
+
+    def tap(self, selector, x, y):
+        box = self.box(selector)
+        point = {"x": box["left"] + x, "y": box["top"] + y}
+        for kind, points in ("touchStart", [point]), ("touchEnd", []):
+            self.driver.execute_cdp_cmd("Input.dispatchTouchEvent",
+                                        {"type": kind, "touchPoints": points})
+        self.settle()
 
     def resize(self, width, height):
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {

@@ -11,5 +11,7 @@ check_PROGRAMS += %D%/workload
 TESTS += %D%/test_command.py
 if SLOW_TESTS
 TESTS += %D%/test_page.py
+FULL_TESTS += %D%/test_zoom.py %D%/test_firefox.py
 endif
-EXTRA_DIST += %D%/browser.py %D%/test_command.py %D%/test_page.py
+EXTRA_DIST += %D%/browser.py %D%/conftest.py %D%/looking.py %D%/test_command.py \
+	%D%/test_page.py %D%/test_zoom.py %D%/test_firefox.py

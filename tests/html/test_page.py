@@ -9,36 +9,14 @@ import otf2
 import pytest
 
 import product
-from browser import Browser, Keys
+from browser import Keys
+from looking import calls_in_view, choose, frames, nanoseconds, table, tooltips, whole, window
 
 sys.path.append(str(product.SOURCE / "tests/analysis"))
 from synthetic import Archive  # noqa: E402
 
 WORKLOAD = product.BUILD / "tests/html/workload"
 HOSTILE = "</script><img src=x onerror=alert(1)>"
-NS = {"ns": 1, "µs": 1e3, "ms": 1e6, "s": 1e9}
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    with Browser() as running:
-        yield running
-
-
-@pytest.fixture
-def page(chromium):
-    yield chromium
-    assert chromium.problems() == []
-
-
-@pytest.fixture
-def show(page, tmp_path):
-    def write_and_open(trace, **window):
-        product.ppaml_trace("html", trace, "-o", tmp_path / "run.html")
-        assert (tmp_path / "run.html").stat().st_size <= 5e6
-        assert page.open(tmp_path / "run.html", **window)
-        return trace
-    return write_and_open
 
 
 @pytest.fixture
@@ -83,27 +61,6 @@ def job(tmp_path_factory):
     return folder
 
 
-def whole(text):
-    return None if text == "not measured" else int(re.sub(r"\D", "", text))
-
-
-def nanoseconds(text):
-    if text == "–":
-        return None
-    value, unit = text.removeprefix("at least ").split()
-    return float(value.replace(",", "")) * NS[unit]
-
-
-def table(page):
-    """For each phase in order, {(group, column): (text, exact value)}."""
-    columns, rows = page.script("""
-        const [groups, headings, ...rows] = document.querySelectorAll("#table tr");
-        const titles = [...groups.cells].flatMap(c => Array(c.colSpan).fill(c.textContent));
-        return [[...headings.cells].map((c, i) => [titles[i], c.textContent]),
-                rows.map(row => [...row.cells].map(c => [c.textContent, c.title]))];""")
-    return {row[0][0]: dict(zip(map(tuple, columns), row)) for row in rows}
-
-
 def assert_agrees_with_report(page, trace):
     report, shown = product.report(trace), table(page)
     assert list(shown) == [row["phase"] for row in report["rows"]] != []
@@ -122,43 +79,12 @@ def assert_agrees_with_report(page, trace):
         for counter, costs in row["counters"].items():
             assert whole(cells[counter, "Inclusive"][1]) == costs["inclusive"]
             assert whole(cells[counter, "Exclusive"][1]) == costs["exclusive"]
-    assert page.texts(".warnings li") == [
+    assert page.texts("#warnings li, #remarks li") == [
         note["text"] for remarks in (False, True) for note in report["notes"]
         if (note["kind"] == "remark") == remarks]
     calls = sum(row["calls"] for row in report["rows"])
     assert whole(page.texts("#figures strong")[1]) == calls
     assert sum(calls_in_view(page)) == calls
-
-
-def calls_in_view(page):
-    """Those drawn singly, and those merged."""
-    found = re.search(r"([\d,]+) single calls?, (?:and ([\d,]+)|none) merged",
-                      page.text("#timeline-note"))
-    return whole(found[1]), whole(found[2] or "0")
-
-
-def window(page):
-    """The timeline's first and last moment."""
-    return [nanoseconds(moment) for moment in page.text("#window").split(" (")[0].split(" to ")]
-
-
-def frames(page):
-    """Each frame's share of the flame graph's width."""
-    return dict(page.script("""return [...document.querySelectorAll("#frames button")].map(
-        b => [b.ariaLabel.split(" · ")[0], parseFloat(b.style.width) / 100])"""))
-
-
-def choose(page, phase):
-    page.click(f"#table tbody button[title={json.dumps(phase)}]")
-    assert page.text("#chosen") == phase
-
-
-def tooltips(page, selector):
-    """The title and facts of each mark in a chart."""
-    return page.script("""return [...document.querySelectorAll(arguments[0])].map(mark => {
-        mark.dispatchEvent(new PointerEvent("pointermove"));
-        return [...document.querySelectorAll("#tooltip :is(strong, dd)")].map(e => e.textContent);
-    })""", selector)
 
 
 def test_merge_sort_has_its_figures_and_three_charts(page, show, sorting):
@@ -176,9 +102,10 @@ def test_merge_sort_has_its_figures_and_three_charts(page, show, sorting):
     fits = json.loads(product.ppaml_trace("scaling", sorting, "--format", "json").stdout)["rows"]
     fit, = [row for row in fits if row["phase"] == "merge_sort"]
     assert f"Exponent {fit['exponent']:.2f}" in page.text("#scaling figcaption")
-    assert ("No clear model" in page.text("#scaling figcaption")) == (fit["model"] == "unclear")
+    unclear = fit["model"] == "unclear" and "clean power" not in fit["reason"]
+    assert ("No clear model" in page.text("#scaling figcaption")) == unclear
     assert len(tooltips(page, "#scaling circle")) >= 5
-    assert len(page.find("#scaling .curve").get_attribute("points").split()) >= 5
+    assert len(page.texts("#scaling .curve")) == (not unclear)
 
 
 def test_a_threaded_run_is_sorted_searched_and_zoomed(page, show, record):
@@ -240,7 +167,7 @@ def test_an_unfinished_call_is_not_the_fastest(page, show, tmp_path, marks, word
     assert table(page)["step"]["", "Uncounted"][0] == "1"
     assert f"step · {words}703 ns" in page.texts("#frames button")
     choose(page, "hang")
-    assert page.text("#histogram div") == f"Its only call is unfinished, and ran for {words}2 ns."
+    assert page.text("#histogram div") == f"Its only call never ended. It ran for {words}2 ns."
     page.type("#band-scroller", Keys.DOWN, Keys.RIGHT)
     facts = page.facts("#tooltip")
     assert (facts["Duration"], facts["flops"]) == (f"{words}3 ns", "–")
@@ -294,7 +221,7 @@ def test_a_counter_that_was_never_read_is_no_zero_in_the_flame_graph(page, show,
 
 def test_names_stay_text(page, show, record, tmp_path):
     show(record("names").rename(tmp_path / "<img src=y>"))
-    assert set(table(page)) == {HOSTILE, "<!--<script>", "größe λ \u2028 \\xff", "w" * 1000 + "…",
+    assert set(table(page)) == {HOSTILE, "<!--<script>", "größe λ \u2028 \\xff", "w" * 4000,
                                 "\"quoted\" & 'single' \\ ${name}\nsecond line"}
     choose(page, HOSTILE)
     assert HOSTILE in [title for title, *_ in tooltips(page, "#frames button:not(.root)")]
@@ -312,8 +239,8 @@ def test_every_thread_of_sixteen_ranks_is_in_sight(page, show, job):
                                      bands["height"] * (band + 0.3) / 32))
         rank, thread = divmod(band, 2)
         assert page.facts("#tooltip") == {
-            "Thread": f"MPI Rank {rank} · Thread {thread}", "Start": "9.00 ms",
-            "Duration": "1.00 ms", "flops": f"{400 + 80 * rank} k" if rank < 15 else "1.60 M"}
+            "Thread": f"MPI Rank {rank} · Thread {thread}", "Start": "9.000000 ms",
+            "Duration": "1.00 ms (1,000,000 ns)", "flops": f"{400 + 80 * rank:,},000"}
 
 
 def test_the_timeline_follows_the_mouse(page, show, job):
@@ -358,7 +285,7 @@ def test_the_keyboard_alone_will_do_in_a_narrow_dark_window(page, show, job):
     page.tab_to("#band-scroller")
     page.press(Keys.DOWN, Keys.RIGHT, Keys.RIGHT, Keys.DOWN)
     assert page.text("#tooltip strong") == "compute"
-    assert page.facts("#tooltip")["Start"] == "2.000 ms"
+    assert page.facts("#tooltip")["Start"] == "2.000000 ms"
     page.press(Keys.ENTER)
     assert window(page) == pytest.approx([1.99e6, 2.21e6])
     page.press(Keys.ESCAPE)

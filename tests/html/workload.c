@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
 
 static ppaml_tracer_t tracer;
 
@@ -160,6 +161,26 @@ static void tree(long calls)
     divide(&phase, calls);
 }
 
+/* The request at two thirds has a slow query. */
+static void service(long requests)
+{
+    const char *const steps[] = {"parse", "query", "reply"};
+    ppaml_phase_t request, phases[3];
+    init_phase(&request, "request");
+    for (size_t step = 0; step < 3; step++)
+        init_phase(&phases[step], steps[step]);
+    for (long i = 0; i < requests; i++) {
+        ppaml_phase_start(&request);
+        for (size_t step = 0; step < 3; step++) {
+            ppaml_phase_start(&phases[step]);
+            if (step == 1 && i == requests * 2 / 3)
+                usleep(150000);
+            ppaml_phase_stop(&phases[step]);
+        }
+        ppaml_phase_stop(&request);
+    }
+}
+
 static void outlast(long calls)
 {
     ppaml_phase_t first, second;
@@ -183,6 +204,7 @@ int main(int argc, char **argv)
         {"names", names},
         {"deep", deep},
         {"tree", tree},
+        {"service", service},
         {"outlast", outlast},
         {"many-threads", many_threads},
         {"many-phases", many_phases},

@@ -5,6 +5,7 @@ check_PROGRAMS += %D%/words %D%/queue
 %C%_queue_LDADD = libppamltracer.la
 %C%_queue_LDFLAGS = $(NO_WRAPPER)
 
-NAMED_TESTS = %D%/test_default.py %D%/test_spans.py %D%/test_compare.py %D%/test_numbers.py
+NAMED_TESTS = %D%/test_default.py %D%/test_spans.py %D%/test_compare.py \
+	%D%/test_calls.py %D%/test_numbers.py
 TESTS += $(NAMED_TESTS)
 EXTRA_DIST += $(NAMED_TESTS) %D%/conftest.py %D%/speaking.py

@@ -42,6 +42,7 @@ static OTF2_CallbackCode on_clock(void *data, uint64_t ticks_per_second, uint64_
     trace->definitions->ticks_per_second = ticks_per_second;
     trace->definitions->first_tick = first_tick;
     trace->date_ns = date == OTF2_UNDEFINED_TIMESTAMP ? 0 : date;
+    trace->first_moment = trace->definitions->first_tick;
     trace->length_ns = (uint64_t)fmin((double)length * (1e9 / (double)ticks_per_second), 0x1p63);
     return OTF2_CALLBACK_SUCCESS;
 }

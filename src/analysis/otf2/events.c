@@ -206,7 +206,8 @@ static OTF2_CallbackCode on_unsigned(EVENT_HEAD, OTF2_ParameterRef parameter, ui
     uint32_t meaning = ppaml_definitions_find(events->definitions, PPAML_REF_PARAMETER, parameter);
     if (meaning == PPAML_PARAMETER_SPAN)
         return take_lone_span(events, tick, attributes, value);
-    if (meaning == PPAML_NONE || events->stack->height == 0)
+    if (meaning == PPAML_NONE ||
+        (events->stack->height == 0 && events->stack->place != PPAML_PAST_WINDOW))
         return skip(events, tick, PPAML_SKIPPED_PARAMETERS);
     events->understood++;
     return outcome(events, ppaml_stack_set_size(events->stack, value));
@@ -234,7 +235,9 @@ static OTF2_CallbackCode on_switch(EVENT_HEAD, OTF2_MeasurementMode mode)
 {
     struct ppaml_events *events = data;
     move_clock(events, tick);
-    ppaml_stack_switch(events->stack, mode == OTF2_MEASUREMENT_OFF);
+    int status = ppaml_stack_switch(events->stack, mode == OTF2_MEASUREMENT_OFF);
+    if (status)
+        return outcome(events, status);
     events->understood++;
     return OTF2_CALLBACK_SUCCESS;
 }
@@ -323,7 +326,8 @@ int ppaml_events_begin_thread(struct ppaml_events *events, uint32_t thread,
 
 int ppaml_events_end_thread(struct ppaml_events *events, uint64_t events_read)
 {
-    events->stack->found.skipped[PPAML_SKIPPED_OTHERS] +=
-        events_read - events->understood - events->stack->transitions;
+    if (!events->stack->trace->window.is_set)
+        events->stack->found.skipped[PPAML_SKIPPED_OTHERS] +=
+            events_read - events->understood - events->stack->transitions;
     return ppaml_stack_end_thread(events->stack);
 }

@@ -140,7 +140,9 @@ static void take_own_time(struct ppaml_sink *sink, uint64_t began)
 
 static void take_pause(struct ppaml_sink *sink, bool paused)
 {
-    ppaml_stack_switch(ours(sink)->stack, paused);
+    struct ppaml_stack_sink *self = ours(sink);
+    self->stack->now_ns = since_start(self, sink->now);
+    self->status = self->status ?: ppaml_stack_switch(self->stack, paused);
 }
 
 static void skip(struct ppaml_sink *sink, uint64_t transitions)

@@ -217,6 +217,7 @@ static int fill_in_trace(struct spool_source *spool)
     trace->missing_ranks = copy_unless_empty(spool, description->outcome.missing_ranks);
     trace->damage = copy_unless_empty(spool, description->outcome.damage);
     trace->date_ns = spool->layout.origin_ns + description->first_ns;
+    trace->first_moment = description->first_ns;
     trace->length_ns = description->last_ns - description->first_ns;
     bool filled = add_phases_and_counters(spool) && add_names_and_marks(spool) &&
                   add_processes(spool) && add_threads(spool);

@@ -64,6 +64,36 @@ static void write_row(const struct ppaml_page *page, struct ppaml_json *json, co
     ppaml_json_close_array(json);
 }
 
+static void write_unfinished(const struct ppaml_page *page, struct ppaml_json *json,
+                             const struct ppaml_page_timeline_band *band)
+{
+    size_t metrics = page->trace->metrics.count;
+    ppaml_json_open_array(json, "unfinished");
+    for (size_t i = 0; i < band->unfinished.count; i++) {
+        const struct ppaml_slice *slice = &band->unfinished.items[i].slice;
+        ppaml_json_open_array(json, NULL);
+        ppaml_json_integer(json, NULL, band->unfinished.items[i].row);
+        ppaml_json_real(json, NULL, (double)slice->start);
+        ppaml_json_real(json, NULL, (double)(slice->end - slice->start));
+        ppaml_page_write_reals(json, NULL, band->unfinished_values.items + i * metrics, metrics);
+        write_single(page, json, slice);
+        ppaml_json_close_array(json);
+    }
+    ppaml_json_close_array(json);
+}
+
+static void write_pauses(struct ppaml_json *json, const struct ppaml_track *pauses)
+{
+    ppaml_json_open_array(json, "pauses");
+    for (size_t i = 0; i < pauses->slice_count; i++) {
+        const struct ppaml_slice *pause = &pauses->rows.items->slices.items[i];
+        ppaml_page_write_reals(
+            json, NULL,
+            (double[]){(double)pause->start, (double)pause->end, (double)pause->busy_ns}, 3);
+    }
+    ppaml_json_close_array(json);
+}
+
 static void write_band(const struct ppaml_page *page, struct ppaml_json *json, size_t thread)
 {
     const struct ppaml_page_timeline_band *band = &page->timeline.bands[thread];
@@ -74,6 +104,13 @@ static void write_band(const struct ppaml_page *page, struct ppaml_json *json, s
     ppaml_page_write_text(json, "thread", page->trace->threads.items[thread].name,
                           PPAML_PAGE_NAME_BYTES);
     ppaml_json_integer(json, "threadId", ppaml_thread_id(page->trace, thread));
+    const struct ppaml_process_info *process = ppaml_process_of(page->trace, thread);
+    ppaml_json_integer(json, "number", thread);
+    ppaml_json_flag(json, "isSpans", page->trace->threads.items[thread].track);
+    ppaml_json_flag(json, "isBounded", process->keep);
+    ppaml_json_text(json, "end", process->end);
+    write_unfinished(page, json, band);
+    write_pauses(json, &band->pauses);
     ppaml_json_integer(json, "grain", band->calls.grain);
     ppaml_json_integer(json, "deepCalls", band->deep_calls);
     ppaml_json_open_array(json, "rows");
@@ -88,10 +125,16 @@ void ppaml_page_write_bands(const struct ppaml_page *page, struct ppaml_json *js
 {
     ppaml_json_open_array(json, "bands");
     for (size_t thread = 0; thread < page->trace->threads.count; thread++) {
-        if (page->timeline.bands[thread].calls.slice_count)
+        if (page->timeline.bands[thread].calls.slice_count ||
+            page->timeline.bands[thread].unfinished.count)
             write_band(page, json, thread);
     }
     ppaml_json_close_array(json);
     ppaml_json_flag(json, "threadNamesRepeat", ppaml_thread_names_repeat(page->trace));
+    size_t among_others = 0;
+    for (size_t i = 0; i < PPAML_LENGTH(page->timeline.unfinished); i++)
+        among_others += MAX(page->timeline.unfinished[i], PPAML_PAGE_UNFINISHED_MAX) -
+                        PPAML_PAGE_UNFINISHED_MAX;
+    ppaml_json_integer(json, "unfinishedAmongOthers", among_others);
     ppaml_json_integer(json, "bandsLeftOut", page->timeline.bands_left_out);
 }

@@ -1,16 +1,25 @@
 /* What the parts have in common. */
 #include "output/html/parts.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
+static bool is_inside_character(const char *at)
+{
+    return (*at & 0xc0) == 0x80;
+}
+
 void ppaml_page_write_text(struct ppaml_json *json, const char *key, const char *text, size_t most)
 {
-    char cut[PPAML_PAGE_TEXT_BYTES + sizeof "…"];
-    if (text && strnlen(text, most + 1) > most) {
-        while (most > 0 && (text[most] & 0xc0) == 0x80) /* inside a character */
-            most--;
-        snprintf(cut, sizeof cut, "%.*s…", (int)most, text);
+    char cut[PPAML_PAGE_LONGEST_TEXT + sizeof "…"];
+    if (text && strlen(text) > most) {
+        const char *head_end = text + most / 2, *tail = text + strlen(text) - most / 2;
+        while (head_end > text && is_inside_character(head_end))
+            head_end--;
+        while (is_inside_character(tail))
+            tail++;
+        snprintf(cut, sizeof cut, "%.*s…%s", (int)(head_end - text), text, tail);
         text = cut;
     }
     ppaml_json_text(json, key, text);
@@ -36,5 +45,30 @@ void ppaml_page_write_costs(const struct ppaml_page *page, struct ppaml_json *js
     ppaml_json_open_array(json, exclusive_key);
     for (size_t i = 0; i < page->trace->metrics.count; i++)
         ppaml_json_real(json, NULL, row->costs[i].exclusive);
+    ppaml_json_close_array(json);
+}
+
+void ppaml_page_write_across(const struct ppaml_page *page, struct ppaml_json *json,
+                             const char *key, const struct ppaml_row *row)
+{
+    const struct ppaml_across *across = row->across;
+    bool are_ranks = page->by_phase.units.are_ranks;
+    if (!across || (!are_ranks && across->ran < 2)) {
+        ppaml_json_null(json, key);
+        return;
+    }
+    const double figures[] = {rint(across->min), rint(across->mean), rint(across->max),
+                              rint(10 * across->imbalance_percent) / 1000,
+                              rint(10 * across->call_imbalance_percent) / 1000};
+    char rank[16];
+    sprintf(rank, "%u", across->slowest);
+    ppaml_json_open_array(json, key);
+    for (size_t i = 0; i < PPAML_LENGTH(figures); i++)
+        ppaml_json_real(json, NULL, figures[i]);
+    ppaml_page_write_text(json, NULL,
+                          isnan(across->max) ? NULL
+                          : are_ranks        ? rank
+                                             : page->trace->threads.items[across->slowest].name,
+                          40);
     ppaml_json_close_array(json);
 }

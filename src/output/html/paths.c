@@ -78,6 +78,8 @@ static void write_path(const struct ppaml_page *page, struct ppaml_json *json,
     ppaml_json_integer(json, NULL, row->open_ended);
     ppaml_page_write_costs(page, json, row, NULL, NULL);
     ppaml_page_write_reals(json, NULL, widths_of(flame, index), flame->metric_count);
+    if (row->across)
+        ppaml_page_write_across(page, json, NULL, row);
     ppaml_json_close_array(json);
 }
 

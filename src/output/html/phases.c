@@ -1,6 +1,7 @@
 /* The phase table's rows, and the charts behind each. */
 #include "analysis/rates.h"
 #include "output/html/parts.h"
+#include "output/scaling.h"
 
 #include <math.h>
 #include <sys/param.h>
@@ -10,7 +11,7 @@ enum {
     ALL_COLUMNS = 16000,
     MOST_COLUMNS = 64,
     FEWEST_COLUMNS = 8,
-    ALL_NAME_BYTES = 240000
+    ALL_NAME_BYTES = 1200000
 };
 
 static void write_histogram(struct ppaml_json *json, const struct ppaml_row *row, size_t columns)
@@ -56,7 +57,7 @@ static void write_law(struct ppaml_json *json, const struct ppaml_curve *curve, 
     const struct ppaml_point *points = curve->points.items;
     double least = fmax(points[0].size, 1), greatest = points[curve->points.count - 1].size;
     ppaml_json_open_array(json, "curve");
-    for (size_t i = 0; i <= steps && !isnan(curve->fit.error); i++) {
+    for (size_t i = 0; i <= steps && ppaml_fit_is_clear(&curve->fit); i++) {
         double size = rint(least * pow(greatest / least, (double)i / (double)steps));
         double ns = rint(ppaml_law_cost(ppaml_fit_best_law(&curve->fit), size));
         if (isfinite(ns))
@@ -65,17 +66,18 @@ static void write_law(struct ppaml_json *json, const struct ppaml_curve *curve, 
     ppaml_json_close_array(json);
 }
 
-static void write_scaling(struct ppaml_json *json, const struct ppaml_curve *curve, size_t columns)
+static void write_scaling(struct ppaml_json *json, const struct ppaml_curve *curve, size_t metric,
+                          size_t columns)
 {
     const struct ppaml_fit *fit = &curve->fit;
     size_t count = curve->points.count, shown = MIN(count, columns);
-    ppaml_json_open_object(json, "scaling");
-    ppaml_json_text(json, "model", ppaml_fit_verdict(fit));
+    ppaml_json_open_object(json, NULL);
+    ppaml_json_integer(json, "metric", metric);
+    ppaml_json_text(json, "law",
+                    ppaml_fit_is_clear(fit) ? ppaml_law_name(ppaml_fit_best_law(fit)).text : NULL);
     ppaml_json_text(json, "reason", fit->doubt);
     ppaml_page_write_reals(json, "exponent",
                            (double[]){fit->exponent, fit->exponent_low, fit->exponent_high}, 3);
-    ppaml_json_real(json, "base",
-                    fit->law.model == PPAML_MODEL_EXPONENTIAL ? exp(fit->law.log_base) : NAN);
     ppaml_json_integer(json, "sizes", count);
     ppaml_json_open_array(json, "points");
     for (size_t i = 0; i < shown; i++) {
@@ -94,6 +96,8 @@ static void write_figures(const struct ppaml_page *page, struct ppaml_json *json
     ppaml_json_integer(json, "calls", ppaml_row_calls(row));
     ppaml_json_integer(json, "unfinished", row->unfinished);
     ppaml_json_integer(json, "uncounted", row->uncounted);
+    ppaml_json_flag(json, "isSpan", page->trace->phases.items[row->key.phase].is_span);
+    ppaml_page_write_across(page, json, "across", row);
     ppaml_json_flag(json, "atLeast", row->open_ended > 0);
     ppaml_page_write_costs(page, json, row, "inclusive", "exclusive");
     ppaml_json_real(json, "overhead", row->overhead_ns);
@@ -117,9 +121,37 @@ static void write_ratios(const struct ppaml_page *page, struct ppaml_json *json,
     ppaml_json_close_object(json);
 }
 
+static void write_slowest(const struct ppaml_page *page, struct ppaml_json *json, uint32_t phase)
+{
+    const struct ppaml_listed_call *calls = page->slowest.calls.items;
+    ppaml_json_open_array(json, "slowest");
+    for (size_t i = page->phases[phase].slowest_at;
+         i < page->slowest.calls.count && calls[i].call->phase == phase; i++) {
+        const struct ppaml_call *call = calls[i].call;
+        const double figures[] = {call->costs[PPAML_TIME].inclusive, (double)call->start_ns,
+                                  (double)(call->end_ns - call->start_ns),
+                                  calls[i].only_in_totals ? -1.0 : calls[i].thread, call->flags};
+        ppaml_page_write_reals(json, NULL, figures, PPAML_LENGTH(figures));
+    }
+    ppaml_json_close_array(json);
+}
+
+/* Names are whole as long as they fit together. */
+static size_t longest_name(const struct ppaml_page *page)
+{
+    for (size_t most = PPAML_PAGE_LONGEST_TEXT;; most = most * 7 / 8) {
+        size_t bytes = 0;
+        for (size_t i = 0; i < page->listed_count; i++)
+            bytes += strnlen(
+                page->trace->phases.items[page->by_phase.rows.items[i]->key.phase].name, most);
+        if (bytes <= ALL_NAME_BYTES)
+            return most;
+    }
+}
+
 void ppaml_page_write_phases(const struct ppaml_page *page, struct ppaml_json *json)
 {
-    size_t count = page->listed_count;
+    size_t count = page->listed_count, name_bytes = longest_name(page);
     ppaml_json_open_array(json, "phases");
     for (size_t i = 0; i < count; i++) {
         const struct ppaml_row *row = page->by_phase.rows.items[i];
@@ -127,14 +159,27 @@ void ppaml_page_write_phases(const struct ppaml_page *page, struct ppaml_json *j
         ppaml_json_break_line(json);
         ppaml_json_open_object(json, NULL);
         ppaml_page_write_text(json, "name", page->trace->phases.items[row->key.phase].name,
-                              MIN(ALL_NAME_BYTES / count, PPAML_PAGE_TEXT_BYTES));
+                              name_bytes);
         write_figures(page, json, row);
         write_ratios(page, json, row);
         write_histogram(json, row, columns);
         write_depths(page, json, row->key.phase, columns);
-        if (page->phases[row->key.phase].curve)
-            write_scaling(json, page->phases[row->key.phase].curve, columns);
+        write_slowest(page, json, row->key.phase);
+        ppaml_json_open_array(json, "scalings");
+        for (size_t kind = 0; kind < page->scaling_count; kind++)
+            if (page->phases[row->key.phase].curves[kind] &&
+                (!kind || count <= ALL_COLUMNS / FEWEST_COLUMNS / 2))
+                write_scaling(json, page->phases[row->key.phase].curves[kind],
+                              page->scalings[kind].metric, columns);
+        ppaml_json_close_array(json);
         ppaml_json_close_object(json);
     }
+    ppaml_json_close_array(json);
+    ppaml_json_open_array(json, "listedAs");
+    for (size_t phase = 0; page->timeline.singles.chunks.count && phase < page->trace->phases.count;
+         phase++)
+        if (page->phases[phase].listed_as != PPAML_PAGE_UNLISTED)
+            ppaml_page_write_reals(json, NULL,
+                                   (double[]){(double)phase, page->phases[phase].listed_as}, 2);
     ppaml_json_close_array(json);
 }

@@ -48,6 +48,15 @@ static int write_run(const struct ppaml_page *page, struct ppaml_json *json)
     ppaml_json_real(json, "overhead", trace->ours ? rint(page->overhead_ns) : NAN);
     ppaml_json_real(json, "transition", ppaml_trace_transition_cost(trace, PPAML_TIME));
     ppaml_json_flag(json, "complete", trace->complete);
+    ppaml_json_text(json, "unit", page->by_phase.units.are_ranks ? "rank" : "thread");
+    ppaml_json_open_array(json, "tags");
+    for (size_t i = 0; i < trace->tags.count; i++) {
+        ppaml_json_open_array(json, NULL);
+        ppaml_json_text(json, NULL, trace->tags.items[i].key);
+        ppaml_json_text(json, NULL, trace->tags.items[i].value);
+        ppaml_json_close_array(json);
+    }
+    ppaml_json_close_array(json);
     int status = write_hosts(trace, json);
     ppaml_json_close_object(json);
     return status;

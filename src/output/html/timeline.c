@@ -9,10 +9,13 @@ enum {
     MOST_BANDS = 1024,
     MOST_ROWS = 64,
     /* What the timeline may take of the page, and about what a slice takes of that. */
-    TIMELINE_BYTES = 3500000,
+    TIMELINE_BYTES = 1800000,
     SLICE_BYTES = 32,
     BYTES_A_COUNTER = 6,
     CALLS_A_STRETCH = 4,
+    ALL_PAUSES = 4000,
+    ALL_LAST_CALLS = 300000, /* what the threads' last chunks hold together */
+    MOST_CHUNK_CALLS = 2048,
     LEAST_BUDGET = 4 * PPAML_TRACK_SLICES_PER_ROW
 };
 
@@ -25,12 +28,14 @@ struct candidate {
 /* One worker's copy of the band of the thread that it is reading. Workers write to the shared bands
  * only when a thread ends, so they share no cache line meanwhile. */
 struct sketch {
-    const struct ppaml_page_timeline *timeline;
+    struct ppaml_page_timeline *timeline;
     const struct ppaml_current_thread *source;
     struct ppaml_page_timeline_band band;
-    size_t row_limit;
+    struct ppaml_singles_packer packer;
+    size_t slot, row_limit;
     int64_t row_ends[MOST_ROWS];
-    bool has_calls;
+    bool has_calls, has_reading, is_paused;
+    int64_t paused_ns;
     uint64_t bands_left_out;
     int64_t reading_ns;
     double *readings; /* by counter: the totals at reading_ns */
@@ -86,6 +91,7 @@ static void share_budget(struct ppaml_page_timeline *timeline, const struct cand
         timeline->bands[chosen[i].thread] = (struct ppaml_page_timeline_band){
             .calls = {.budget = budget - stretches, .value_count = metrics},
             .stretches = {.budget = stretches, .value_count = counters},
+            .pauses = {.budget = ALL_PAUSES / count + PPAML_TRACK_SLICES_PER_ROW},
         };
     }
 }
@@ -93,8 +99,11 @@ static void share_budget(struct ppaml_page_timeline *timeline, const struct cand
 int ppaml_page_timeline_init(struct ppaml_page_timeline *timeline, const struct ppaml_trace *trace)
 {
     size_t count = trace->threads.count;
-    *timeline = (struct ppaml_page_timeline){.trace = trace,
-                                             .bands = calloc(count + 1, sizeof *timeline->bands)};
+    *timeline = (struct ppaml_page_timeline){
+        .trace = trace,
+        .bands = calloc(count + 1, sizeof *timeline->bands),
+        .singles = {trace, .chunk_calls = MIN(ALL_LAST_CALLS / (MIN(count, MOST_BANDS) + 1),
+                                              MOST_CHUNK_CALLS)}};
     struct candidate *ranked = calloc(count + 1, sizeof *ranked);
     int status = timeline->bands && ranked ? 0 : ppaml_fail_memory();
     if (status == 0) {
@@ -109,6 +118,9 @@ static void free_band(struct ppaml_page_timeline_band *band)
 {
     ppaml_track_free(&band->calls);
     ppaml_track_free(&band->stretches);
+    ppaml_track_free(&band->pauses);
+    free(band->unfinished.items);
+    free(band->unfinished_values.items);
 }
 
 void ppaml_page_timeline_free(struct ppaml_page_timeline *timeline)
@@ -116,17 +128,20 @@ void ppaml_page_timeline_free(struct ppaml_page_timeline *timeline)
     for (size_t i = 0; timeline->bands && i < timeline->trace->threads.count; i++)
         free_band(&timeline->bands[i]);
     free(timeline->bands);
+    ppaml_chunks_free(&timeline->singles.chunks);
 }
 
 static void *start(void *context, const struct ppaml_current_thread *source, size_t slot)
 {
-    (void)slot;
-    const struct ppaml_page_timeline *timeline = context;
+    struct ppaml_page_timeline *timeline = context;
     size_t metrics = timeline->trace->metrics.count;
     struct sketch *sketch = calloc(1, sizeof *sketch + 2 * metrics * sizeof *sketch->values);
     if (sketch)
-        *sketch = (struct sketch){
-            .timeline = timeline, .source = source, .readings = sketch->values + metrics};
+        *sketch = (struct sketch){.timeline = timeline,
+                                  .source = source,
+                                  .packer.singles = &timeline->singles,
+                                  .slot = slot,
+                                  .readings = sketch->values + metrics};
     return sketch;
 }
 
@@ -137,7 +152,8 @@ static int begin_thread(void *state)
     sketch->row_limit = MIN(sketch->band.calls.budget / PPAML_TRACK_SLICES_PER_ROW, MOST_ROWS);
     for (size_t row = 0; row < sketch->row_limit; row++)
         sketch->row_ends[row] = INT64_MIN;
-    sketch->has_calls = false;
+    sketch->has_calls = sketch->has_reading = sketch->is_paused = false;
+    ppaml_singles_begin_thread(&sketch->packer, sketch->source->thread);
     return 0;
 }
 
@@ -145,7 +161,7 @@ static int begin_thread(void *state)
 static int read_counters(struct sketch *sketch, int64_t now_ns)
 {
     struct ppaml_track *stretches = &sketch->band.stretches;
-    if (!stretches->budget || (sketch->has_calls && now_ns == sketch->reading_ns))
+    if (!stretches->budget || (sketch->has_reading && now_ns == sketch->reading_ns))
         return 0;
     const double *totals = sketch->source->totals + PPAML_FIRST_COUNTER;
     for (size_t i = 0; i < stretches->value_count; i++) {
@@ -153,18 +169,28 @@ static int read_counters(struct sketch *sketch, int64_t now_ns)
         sketch->readings[i] = totals[i];
     }
     struct ppaml_slice stretch =
-        ppaml_slice_of(0, sketch->has_calls ? sketch->reading_ns : now_ns, now_ns);
+        ppaml_slice_of(0, sketch->has_reading ? sketch->reading_ns : now_ns, now_ns);
+    int status = sketch->has_reading ? ppaml_track_add(stretches, 0, &stretch, sketch->values) : 0;
     sketch->reading_ns = now_ns;
-    return sketch->has_calls ? ppaml_track_add(stretches, 0, &stretch, sketch->values) : 0;
+    sketch->has_reading = true;
+    return status;
 }
 
 static int enter(void *state, struct ppaml_call *call, const struct ppaml_call *parent)
 {
     (void)parent;
     struct sketch *sketch = state;
-    int status = read_counters(sketch, call->start_ns);
     sketch->has_calls = true;
-    return status;
+    call->tags[sketch->slot] = (void *)(uintptr_t)sketch->packer.open.serial;
+    return call->flags & PPAML_CALL_UNCOUNTED ? 0 : read_counters(sketch, call->start_ns);
+}
+
+static int add_unfinished(struct sketch *sketch, struct ppaml_page_unfinished call)
+{
+    bool added = PPAML_APPEND(&sketch->band.unfinished, call);
+    for (size_t i = 0; i < sketch->timeline->trace->metrics.count && added; i++)
+        added = PPAML_APPEND(&sketch->band.unfinished_values, sketch->values[i]);
+    return added ? 0 : ppaml_fail_memory();
 }
 
 static int add_call(struct sketch *sketch, const struct ppaml_call *call)
@@ -173,19 +199,28 @@ static int add_call(struct sketch *sketch, const struct ppaml_call *call)
     size_t row = call->level - 1;
     while (row < sketch->row_limit && sketch->row_ends[row] > call->start_ns)
         row++;
-    if (row >= sketch->row_limit) {
+    /* Skipped stops cannot crowd out the calls that a death left open. */
+    bool stands_apart = call->flags & PPAML_CALL_UNFINISHED &&
+                        sketch->timeline->unfinished[!!(call->flags & PPAML_CALL_UNCOUNTED)]++ <
+                            PPAML_PAGE_UNFINISHED_MAX;
+    if (row < sketch->row_limit) {
+        sketch->row_ends[row] = call->end_ns;
+    } else if (!stands_apart) {
         sketch->band.deep_calls++;
         return 0;
     }
-    sketch->row_ends[row] = call->end_ns;
 
     struct ppaml_slice slice = ppaml_slice_of(call->phase, call->start_ns, call->end_ns);
     slice.traits = call->flags;
     slice.size = call->flags & PPAML_CALL_SIZED ? call->size : 0;
     sketch->values[PPAML_TIME] = (double)slice.busy_ns - call->costs[PPAML_TIME].inclusive;
-    for (size_t i = PPAML_FIRST_COUNTER; i < sketch->band.calls.value_count; i++)
+    for (size_t i = PPAML_FIRST_COUNTER; i < sketch->timeline->trace->metrics.count; i++)
         sketch->values[i] = call->costs[i].inclusive;
-    return ppaml_track_add(&sketch->band.calls, row, &slice, sketch->values);
+    if (stands_apart)
+        return add_unfinished(sketch, (struct ppaml_page_unfinished){slice, row});
+    return ppaml_track_add(&sketch->band.calls, row, &slice, sketch->values)
+               ?: ppaml_singles_add(&sketch->packer, call, row,
+                                    (uintptr_t)call->tags[sketch->slot]);
 }
 
 static int leave(void *state, const struct ppaml_call *call)
@@ -196,13 +231,32 @@ static int leave(void *state, const struct ppaml_call *call)
     return status ? status : add_call(sketch, call);
 }
 
+static int take_pause(void *state, bool begins, int64_t ns)
+{
+    struct sketch *sketch = state;
+    const struct ppaml_window *window = &sketch->timeline->trace->window;
+    struct ppaml_slice pause = ppaml_slice_of(0, MAX(sketch->paused_ns, window->from_ns),
+                                              window->is_set ? MIN(ns, window->to_ns) : ns);
+    bool has_ended =
+        sketch->is_paused && !begins && pause.start < pause.end && sketch->band.pauses.budget;
+    sketch->paused_ns = sketch->is_paused ? sketch->paused_ns : ns;
+    sketch->is_paused = begins;
+    return has_ended ? ppaml_track_add(&sketch->band.pauses, 0, &pause, sketch->values) : 0;
+}
+
 static int end_thread(void *state)
 {
     struct sketch *sketch = state;
-    sketch->bands_left_out += sketch->has_calls && !sketch->band.calls.budget;
+    int status =
+        sketch->is_paused
+            ? take_pause(sketch, false, (int64_t)MIN(sketch->timeline->trace->length_ns, INT64_MAX))
+            : 0;
+    status = status ?: ppaml_singles_end_thread(&sketch->packer, sketch->band.calls.grain);
+    sketch->bands_left_out +=
+        sketch->has_calls && !sketch->band.calls.budget && !sketch->band.unfinished.count;
     sketch->timeline->bands[sketch->source->thread] = sketch->band;
     sketch->band = (struct ppaml_page_timeline_band){0};
-    return 0;
+    return status;
 }
 
 static int merge(void *context, void *state)
@@ -211,8 +265,9 @@ static int merge(void *context, void *state)
     struct sketch *sketch = state;
     timeline->bands_left_out += sketch->bands_left_out;
     free_band(&sketch->band);
+    int status = ppaml_singles_merge(&sketch->packer);
     free(sketch);
-    return 0;
+    return status;
 }
 
 struct ppaml_consumer ppaml_page_timeline_consumer(struct ppaml_page_timeline *timeline)
@@ -222,6 +277,7 @@ struct ppaml_consumer ppaml_page_timeline_consumer(struct ppaml_page_timeline *t
                                    .begin_thread = begin_thread,
                                    .enter = enter,
                                    .leave = leave,
+                                   .pause = take_pause,
                                    .end_thread = end_thread,
                                    .merge = merge};
 }

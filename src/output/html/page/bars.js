@@ -1,12 +1,15 @@
 // Lays out and paints the bands. Only those that are scrolled into sight are painted.
 import { drawGrid, fitText, freshPen, themeColour } from "./canvas.js";
-import { phaseName } from "./data.js";
-import { MARK, bands, within } from "./bands.js";
+import { bands } from "./bands.js";
+import { FLAG } from "./data.js";
+import { bisect } from "./intervals.js";
+import { shortName } from "./names.js";
 import { matchesSearch, phaseColour } from "./state.js";
 /** @import {Pen, View} from "./canvas.js" */
-/** @import {Bar, Interval} from "./bands.js" */
+/** @import {Bar} from "./bands.js" */
+/** @import {Interval} from "./intervals.js" */
 
-/** @typedef {{band: number, row: number, index: number}} Spot */
+/** @typedef {{band: number, row: number, bar: Bar}} Spot */
 
 // As high as #band-scroller may be, less its borders.
 const BANDS_HEIGHT = 758;
@@ -17,6 +20,7 @@ const LOWEST_BAND = 17;
 const BAND_PADDING = 2;
 const DIMMED_ALPHA = 0.18;
 const PALEST_CROWD = 0.65;
+const MOST_FINE_BARS = 30000; // that are painted at once
 
 export class BandLayout {
   /** @param {number} rowHeight */
@@ -52,8 +56,7 @@ export class BandLayout {
 
   /** @param {number} y */
   bandAt(y) {
-    const next = this.tops.findIndex((top) => top > y);
-    return next < 0 ? bands.length - 1 : Math.max(next - 1, 0);
+    return Math.max(bisect(bands.length, (band) => this.tops[band] <= y) - 1, 0);
   }
 }
 
@@ -68,8 +71,12 @@ function hatchPattern(pen) {
 }
 
 export class BandPainter {
-  /** How many calls were painted, for the note beneath. */
-  painted = { single: 0, merged: 0 };
+  /** What was painted, for the note and the legend beneath. */
+  painted = { single: 0, merged: 0, hatched: false, unfinished: false, paused: false };
+  /** @type {Map<number, number>} The pixels of each phase. */
+  widths = new Map();
+  /** @type {"coarse" | "fine"} */
+  grade = "coarse";
 
   /**
    * @param {HTMLCanvasElement} canvas
@@ -97,8 +104,32 @@ export class BandPainter {
       .slice(layout.bandAt(scrolled), layout.bandAt(scrolled + height) + 1);
     for (const band of inSight) this.paintBackground(band, band === chosenBand);
     drawGrid(this.pen, this.view, scrolled, height);
-    for (const band of inSight) {
-      bands[band].rows.forEach((bars, row) => this.paintRow(bars, layout.rowTop(band, row)));
+    const rows = inSight
+      .flatMap((band) => bands[band].rows.map((row, at) => ({ row, y: layout.rowTop(band, at) })))
+      .filter(({ y }) => y + layout.rowHeight > scrolled && y < scrolled + height);
+    const ranges = rows.map(({ row }) => row.fine.range(this.view));
+    const fineBars = ranges.reduce((sum, [first, after]) => sum + after - first, 0);
+    this.grade = fineBars <= MOST_FINE_BARS ? "fine" : "coarse";
+    for (const { row, y } of rows) this.paintRow(row[this.grade].within(this.view), y);
+    for (const band of inSight) this.paintPauses(band);
+  }
+
+  /**
+   * A veil with a line above it, fainter where many short pauses were merged.
+   * @param {number} band
+   */
+  paintPauses(band) {
+    const { pen } = this;
+    const [top, bottom] = this.layout.tops.slice(band, band + 2);
+    pen.fillStyle = themeColour("muted");
+    for (const [start, end, pausedNs] of bands[band].pauses) {
+      const [left, right] = this.edges({ start, end });
+      if (right < left) continue;
+      pen.globalAlpha = (0.4 * pausedNs) / (end - start);
+      pen.fillRect(left, top, right - left, bottom - top);
+      pen.globalAlpha = 1;
+      pen.fillRect(left, top, Math.max(right - left, 1), 2);
+      this.painted.paused = true;
     }
   }
 
@@ -126,25 +157,28 @@ export class BandPainter {
   }
 
   /**
-   * @param {Bar[]} bars
+   * @param {Bar[]} inView
    * @param {number} y
    */
-  paintRow(bars, y) {
-    const inView = within(bars, this.view);
+  paintRow(inView, y) {
     /** @type {Map<number, Bar[]>} Those thinner than a pixel, by their column. */
     const crowds = new Map();
     for (const bar of inView) {
       const [left, right] = this.edges(bar);
       const column = Math.floor(left);
+      const { start, end } = bar.whole ?? bar;
       if (right - left < 1) crowds.get(column)?.push(bar) ?? crowds.set(column, [bar]);
-      else if (bar.shares) this.paintShares(bar.shares, bar.end - bar.start, left, y, right - left);
+      else if (bar.shares) this.paintShares(bar.shares, end - start, left, y, right - left);
       else this.paintCall(bar, left, y, right - left);
       this.painted[bar.shares ? "merged" : "single"] += bar.calls;
+      this.painted.hatched ||= bar.shares !== undefined;
+      this.widths.set(bar.phase, (this.widths.get(bar.phase) ?? 0) + right - left);
     }
     for (const [column, crowd] of crowds) this.paintCrowd(crowd, column, y);
     this.pen.globalAlpha = 1;
     this.paintHatching(inView.filter(({ shares }) => shares), y);
-    for (const { end } of inView.filter(({ marks }) => marks & MARK.unfinished)) {
+    for (const { end } of inView.filter(({ flags }) => flags & FLAG.unfinished)) {
+      this.painted.unfinished = true;
       this.paintUnfinished(this.view.x(end), y);
     }
   }
@@ -200,7 +234,7 @@ export class BandPainter {
     pen.fillRect(x, y, width > 3 ? width - 0.7 : width, barHeight);
     if (width < 28 || this.layout.rowHeight < LOWEST_LABELLED_ROW) return;
     pen.fillStyle = this.labelColour;
-    fitText(pen, phaseName(phase), x + 4, y + barHeight / 2 + 0.5, width - 8);
+    fitText(pen, shortName(phase), x + 4, y + barHeight / 2 + 0.5, width - 8);
   }
 
   /**
@@ -231,9 +265,28 @@ export class BandPainter {
     pen.fill(new Path2D(`M${right - width} ${y}v${barHeight}l${width} ${-barHeight / 2}z`));
   }
 
+  /**
+   * A numbered pin, which can be seen however short the call is.
+   * @param {Spot} spot
+   * @param {Interval} call
+   * @param {number} rank
+   */
+  pinSlow({ band, row }, call, rank) {
+    const { pen, view } = this;
+    const [left, right] = this.edges(call);
+    if (right < left) return;
+    const x = Math.min(Math.max(right - 9, (left + right) / 2, view.left + 7), view.right - 7);
+    const y = Math.max(this.layout.rowTop(band, row) + this.barHeight / 2, 7);
+    pen.fillStyle = themeColour("slow");
+    pen.fillRect(left, this.layout.rowTop(band, row) + this.barHeight - 1, right - left, 2);
+    pen.fill(new Path2D(`M${x - 6.5} ${y}a6.5 6.5 0 1 0 13 0a6.5 6.5 0 1 0 -13 0`));
+    pen.fillStyle = themeColour("card");
+    pen.fillText(`${rank}`, x - 3, y + 0.5);
+  }
+
   /** @param {Spot} spot */
-  outline({ band, row, index }) {
-    const [left, right] = this.edges(bands[band].rows[row][index]);
+  outline({ band, row, bar }) {
+    const [left, right] = this.edges(bar);
     if (right < left) return;
     this.pen.strokeStyle = themeColour("text");
     this.pen.lineWidth = 1.5;

@@ -1,4 +1,5 @@
 // What the timeline's three canvases share: the visible time, and how it maps to pixels.
+import { trace } from "./data.js";
 import { formatMoment } from "./format.js";
 import { bands } from "./bands.js";
 import { linearTicks } from "./plot.js";
@@ -7,9 +8,15 @@ import { linearTicks } from "./plot.js";
 
 const SHORTEST_VIEW_NS = 10;
 
+const drawnMoments = [
+  ...bands.flatMap(({ rows }) =>
+    rows.flatMap(({ coarse }) => [coarse.starts[0], coarse.ends[coarse.length - 1]])),
+  ...[trace.marks, ...trace.values.map(({ points }) => points)].flat().map(([ns]) => ns),
+];
+
 export class View {
-  first = Math.min(...bands.map(({ rows }) => rows[0][0].start));
-  last = Math.max(...bands.map(({ rows }) => Math.max(...rows.map((row) => row.at(-1)?.end ?? 0))));
+  first = drawnMoments.reduce((a, b) => Math.min(a, b));
+  last = drawnMoments.reduce((a, b) => Math.max(a, b));
   whole = Math.max(this.last - this.first, SHORTEST_VIEW_NS);
   start = this.first;
   end = this.first + this.whole;

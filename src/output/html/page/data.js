@@ -21,19 +21,31 @@
  * @property {Figure} overhead
  * @property {Figure} transition
  * @property {boolean} complete
+ * @property {"rank" | "thread"} unit What `Across` compares.
+ * @property {[key: string, value: string][]} tags
  */
 
 /** @typedef {{name: string, isTime: boolean}} Metric */
 
 /**
  * @typedef {object} Scaling
- * @property {string} model
- * @property {string} reason Why the model is unclear.
+ * @property {number} metric
+ * @property {string | null} law Such as "n log n"; null if it is unclear.
+ * @property {string} reason Why it is.
  * @property {[Figure, Figure, Figure]} exponent With its interval.
- * @property {Figure} base Of an exponential.
  * @property {number} sizes How many points there were before any was skipped.
  * @property {[size: number, ns: number, calls: number, leftOutOfFit: 0 | 1][]} points
  * @property {[size: number, ns: number][]} curve
+ */
+
+/**
+ * @typedef {[least: Figure, mean: Figure, most: Figure, imbalance: Figure, byCall: Figure,
+ *   slowest: string | null]} Across
+ */
+
+/**
+ * `thread` is a band's `number`, or -1 if the call is only in the totals.
+ * @typedef {[ns: number, start: number, span: number, thread: number, flags: number]} SlowCall
  */
 
 /**
@@ -42,6 +54,8 @@
  * @property {number} calls
  * @property {number} unfinished
  * @property {number} uncounted The unfinished calls that the counters leave out.
+ * @property {boolean} isSpan
+ * @property {Across | null} across
  * @property {boolean} atLeast A call's end is not known, so the times are lower bounds.
  * @property {Figure[]} inclusive One for each metric.
  * @property {Figure[]} exclusive
@@ -51,11 +65,12 @@
  * @property {Figure} min Of the finished calls, as are the percentiles and the histogram.
  * @property {Figure} p50
  * @property {Figure} p99
- * @property {number} max Of all calls.
+ * @property {Figure} max Of all calls.
  * @property {Figure} maxFinished
  * @property {[low: number, high: number, calls: number][]} histogram
  * @property {[first: number, last: number, calls: number, exclusive: number][]} depths
- * @property {Scaling} [scaling]
+ * @property {SlowCall[]} slowest
+ * @property {Scaling[]} scalings
  */
 
 /**
@@ -63,17 +78,18 @@
  * all below it, which add up even where phases overlap or call each other. `openEnded` counts
  * the calls whose end is not known.
  * @typedef {[parent: number, phase: number, calls: number, openEnded: number, inclusive: Figure[],
- *   exclusive: Figure[], widths: number[]]} Path
+ *   exclusive: Figure[], widths: number[], across?: Across | null]} Path
  */
 
 /**
  * `gap` is the time since the end of the one before. Merged calls have each phase's time.
  * A call's `counts` begin with the tracer's own time inside it.
- * @typedef {[gap: number, span: number, counts: Figure[], phase: number, marks?: number,
+ * @typedef {[gap: number, span: number, counts: Figure[], phase: number, flags?: number,
  *   size?: number]} PackedCall
  * @typedef {[gap: number, span: number, counts: Figure[], shares: [phase: number, ns: number][],
- *   calls: number, marks?: number]} PackedMerge
+ *   calls: number, flags?: number]} PackedMerge
  * @typedef {[gap: number, span: number, counts: Figure[]]} PackedStretch
+ * @typedef {[row: number, ...PackedCall]} PackedUnfinished Its gap is from time 0.
  */
 
 /**
@@ -81,11 +97,19 @@
  * @property {string} process
  * @property {string} thread
  * @property {number} threadId
+ * @property {number} number Its place among the trace's threads.
+ * @property {boolean} isSpans It is no thread, but a track of spans.
+ * @property {boolean} isBounded Its pauses may be what `keep` left out.
+ * @property {string | null} end How its process ended.
+ * @property {PackedUnfinished[]} unfinished
+ * @property {[start: number, end: number, pausedNs: number][]} pauses Many are merged.
  * @property {number} grain Only calls shorter than this were merged.
  * @property {number} deepCalls Those below the last row.
  * @property {(PackedCall | PackedMerge)[][]} rows
  * @property {PackedStretch[]} stretches
  */
+
+/** @typedef {[first: number, least: number, greatest: number, readings: number]} Reading */
 
 /**
  * @typedef {object} Trace
@@ -100,10 +124,21 @@
  * @property {PackedBand[]} bands
  * @property {boolean} threadNamesRepeat Two threads of a process have the same name.
  * @property {number} bandsLeftOut
+ * @property {number} unfinishedAmongOthers Those past the limit, which may be merged or too deep.
+ * @property {{name: string, points: Reading[]}[]} values
+ * @property {[ns: number, text: string, process: string][]} marks
+ * @property {number} marksLeftOut
+ * @property {string} singles See singles.js, as for the next two.
+ * @property {string} singlesCounts
+ * @property {[packed: number, phase: number][]} listedAs
  */
 
 /** @type {Trace} */
 export const trace = JSON.parse(document.getElementById("trace")?.textContent ?? "");
+
+// As ppaml_call_flag in analysis/consumer.h.
+export const FLAG =
+  { sized: 1, unfinished: 2, overlaps: 4, endKnown: 8, uncounted: 16, unknown: 64, clipped: 128 };
 
 export const counters = trace.metrics.slice(1);
 

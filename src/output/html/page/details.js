@@ -1,8 +1,9 @@
 // The chosen phase's three charts. Each function draws one and gives its caption.
 import { trace } from "./data.js";
-import { addTooltip, find, html, svg } from "./dom.js";
-import { atLeast, formatTime, formatWhole, plural } from "./format.js";
-import { Plot, linearAxis, logAxis, svgText } from "./plot.js";
+import { find, findAs, html, svg } from "./dom.js";
+import { atLeast, formatExact, formatTime, formatWhole, plural } from "./format.js";
+import { Plot, countAxis, linearAxis, logAxis, svgText } from "./plot.js";
+import { goToCallLasting, listSlowest } from "./slowest.js";
 import { chosenPhase, onChange, phaseColour, phaseLabel } from "./state.js";
 /** @import {Phase, Scaling} from "./data.js" */
 
@@ -33,9 +34,11 @@ function markPercentile(plot, ns, label, anchor) {
 function drawHistogram(parent, phase, colour) {
   const { calls: allCalls, unfinished, histogram, min, p50, p99, max, maxFinished } = phase;
   if (p50 === null || p99 === null) {
-    const which = allCalls === 1 ? "Its only call is unfinished, and ran for"
-      : "All its calls are unfinished. The longest ran for";
-    return drawNothing(parent, `${which} ${atLeast(formatTime(max), phase.atLeast)}.`);
+    if (unfinished < allCalls) return drawNothing(parent, "No call lies whole in the window.");
+    const which = allCalls === 1 ? "Its only call never ended. It ran for"
+      : "Its calls never ended. The longest ran for";
+    const time = max === null ? "an unknown time" : atLeast(formatTime(max), phase.atLeast);
+    return drawNothing(parent, `${which} ${time}.`);
   }
   const leftOut = unfinished ? ` Left out: ${plural(unfinished, "unfinished call")}.` : "";
   if (min === maxFinished) {
@@ -45,14 +48,17 @@ function drawHistogram(parent, phase, colour) {
   }
   const plot = new Plot(parent,
     logAxis("time of one call (log scale)", histogram.flatMap(([low, high]) => [low, high]), true),
-    linearAxis("calls", 0, Math.max(...histogram.map(([, , calls]) => calls))));
-  for (const [low, high, calls] of histogram) {
-    addTooltip(plot.addColumn(low, high, calls, colour),
-      `${formatTime(low)} to ${formatTime(high)}`, () => [["Calls", formatWhole(calls)]]);
-  }
+    countAxis("calls (log scale)", Math.max(...histogram.map(([, , calls]) => calls))));
+  plot.data = histogram.map(([low, high, calls]) => ({
+    element: plot.addColumn(low, high, calls, colour),
+    title: `${formatTime(low)} to ${formatTime(high)}`,
+    facts: [["Calls", formatWhole(calls)]],
+    act: () => goToCallLasting(chosenPhase(), low, high),
+  }));
   markPercentile(plot, p50, "median", "end");
   markPercentile(plot, p99, "p99", "start");
-  return `Median ${formatTime(p50)}; 99% took at most ${formatTime(p99)}.${leftOut}`;
+  return `Median ${formatTime(p50)}; 99% took at most ${formatTime(p99)}; the maximum is ` +
+    `${formatTime(maxFinished)}.${leftOut} Click a column to go to its longest call.`;
 }
 
 /** @type {Chart} */
@@ -61,21 +67,22 @@ function drawDepths(parent, { depths }, colour) {
   if (deepest === 1) return drawNothing(parent, "This phase never runs inside itself.");
   const plot = new Plot(parent, linearAxis("recursion depth (levels)", 0.5, deepest + 0.5),
     linearAxis("exclusive time", 0, Math.max(...depths.map(([, , , ns]) => ns)), true));
-  for (const [first, last, calls, ns] of depths) {
-    addTooltip(plot.addColumn(first - 0.5, last + 0.5, ns, colour),
-      first === last ? `Depth ${first}` : `Depths ${formatWhole(first)} to ${formatWhole(last)}`,
-      () => [["Calls", formatWhole(calls)], ["Exclusive time", formatTime(ns)]]);
-  }
+  plot.data = depths.map(([first, last, calls, ns]) => ({
+    element: plot.addColumn(first - 0.5, last + 0.5, ns, colour),
+    title: first === last ? `Depth ${first}`
+      : `Depths ${formatWhole(first)} to ${formatWhole(last)}`,
+    facts: [["Calls", formatWhole(calls)], ["Exclusive time", formatExact(ns)]],
+  }));
   const levels = depths[0][1] - depths[0][0] + 1;
   return `Recurses ${formatWhole(deepest)} deep.` +
     (levels > 1 ? ` A column merges ${formatWhole(levels)} levels.` : "");
 }
 
 /** @param {Scaling} scaling */
-function describeScaling({ model, reason, exponent: [value, low, high], base, sizes, points }) {
-  const law = base ? `${base.toFixed(2)}ⁿ` : model.replace("^2", "²").replace("^3", "³");
-  const sentences = [model === "unclear" ? `No clear model: ${reason}.` : `Grows as O(${law}).`];
-  if (!base && value !== null && low !== null && high !== null) {
+function describeScaling({ law, reason, exponent: [value, low, high], sizes, points }) {
+  const shown = law?.replace(/\^n$/, "ⁿ").replace(/\^2$/, "²").replace(/\^3$/, "³");
+  const sentences = [shown ? `Grows as O(${shown}).` : `No clear model: ${reason}.`];
+  if (!shown?.endsWith("ⁿ") && value !== null && low !== null && high !== null) {
     sentences.push(`Exponent ${value.toFixed(2)} (95%: ${low.toFixed(2)} to ${high.toFixed(2)}).`);
   }
   if (points.some(([, , , leftOut]) => leftOut)) sentences.push("Faint points were not fitted.");
@@ -84,28 +91,34 @@ function describeScaling({ model, reason, exponent: [value, low, high], base, si
 }
 
 /** @type {Chart} */
-function drawScaling(parent, { scaling }, colour) {
+function drawScaling(parent, { scalings }, colour) {
+  const choice = findAs("#scaling-metric", HTMLSelectElement);
+  const scaling = scalings[choice.selectedIndex];
   if (!scaling) {
     return drawNothing(parent, "No sizes. Start this phase with ppaml_phase_start_sized to see " +
       "how its cost grows.");
   }
   const { points, curve } = scaling;
+  const metric = trace.metrics[scaling.metric];
+  const costs = [...points, ...curve].map(([, cost]) => cost);
   const plot = new Plot(parent, logAxis("size n (log scale)", points.map(([size]) => size)),
-    logAxis("median time (log scale)", [...points, ...curve].map(([, ns]) => ns), true));
-  const line = curve.map(([size, ns]) => `${plot.x(size)},${plot.y(ns)}`).join(" ");
-  plot.picture.append(svg("polyline", { class: "curve", points: line }));
-  for (const [size, ns, calls, leftOut] of points) {
-    const dot = svg("circle", { cx: plot.x(size), cy: plot.y(ns), r: 4, fill: colour });
-    dot.classList.toggle("dimmed", leftOut === 1);
-    addTooltip(plot.picture.appendChild(dot), `Size ${formatWhole(size)}`,
-      () => [["Calls", formatWhole(calls)], ["Median, less tracing inside", formatTime(ns)]]);
-  }
-  return describeScaling(scaling);
+    logAxis(`median ${metric.name} (log scale)`, costs, metric.isTime));
+  const line = curve.map(([size, cost]) => `${plot.x(size)},${plot.y(cost)}`).join(" ");
+  if (line) plot.picture.append(svg("polyline", { class: "curve", points: line }));
+  plot.data = points.map(([size, cost, calls, leftOut]) => ({
+    element: plot.picture.appendChild(svg("circle",
+      { cx: plot.x(size), cy: plot.y(cost), r: 4, fill: colour, class: leftOut ? "dimmed" : "" })),
+    title: `Size ${formatWhole(size)}`,
+    facts: [["Calls", formatWhole(calls)],
+      ["Median, less tracing inside", formatExact(cost, metric)]],
+  }));
+  const better = !scaling.law && scalings.find(({ law }) => law);
+  return describeScaling(scaling) +
+    (better ? ` The metric ${trace.metrics[better.metric].name} has one: ${better.law}.` : "");
 }
 
-function drawDetails() {
+function drawCharts() {
   const phase = chosenPhase();
-  find("#chosen").replaceChildren(phaseLabel(phase));
   const charts = { histogram: drawHistogram, depths: drawDepths, scaling: drawScaling };
   for (const [id, draw] of Object.entries(charts)) {
     find(`#${id} figcaption`).textContent =
@@ -113,7 +126,23 @@ function drawDetails() {
   }
 }
 
+function drawDetails() {
+  const phase = chosenPhase();
+  const { scalings } = trace.phases[phase];
+  const choice = findAs("#scaling-metric", HTMLSelectElement);
+  const earlier = choice.value;
+  const names = scalings.map(({ metric }) => trace.metrics[metric].name);
+  choice.replaceChildren(...names.map((name) => html("option", {}, name)));
+  choice.selectedIndex = Math.max(names.indexOf(earlier), 0);
+  choice.hidden = names.length < 2;
+  find("#chosen").replaceChildren(phaseLabel(phase, true));
+  listSlowest(phase);
+  drawCharts();
+}
+
 export function showDetails() {
-  onChange(["choice", "layout"], drawDetails);
+  onChange(["choice"], drawDetails);
+  onChange(["layout"], drawCharts);
+  find("#scaling-metric").addEventListener("change", drawCharts);
   drawDetails();
 }

@@ -79,18 +79,28 @@ export function hideTooltip() {
 }
 
 /**
+ * Shows a tooltip under the mouse, or at a tap. A finger leaves as it lifts, so that hides nothing.
+ * @param {Element} element
+ * @param {(event: PointerEvent) => void} describe
+ */
+export function followPointer(element, describe) {
+  for (const type of ["pointermove", "pointerdown"]) {
+    element.addEventListener(type, (event) => event instanceof PointerEvent && describe(event));
+  }
+  element.addEventListener("pointerleave", (event) => isTouch(event) || hideTooltip());
+}
+
+/** @param {Event} event */
+export function isTouch(event) {
+  return event instanceof PointerEvent && event.pointerType === "touch";
+}
+
+/**
  * @param {Element} element
  * @param {Child} title
- * @param {() => Fact[]} facts
+ * @param {Fact[]} facts
  */
-export function addTooltip(element, title, facts) {
-  element.addEventListener("pointermove", (event) => {
-    if (event instanceof PointerEvent) showTooltip(title, facts(), event);
-  });
-  element.addEventListener("focus", () => {
-    const { left, bottom } = element.getBoundingClientRect();
-    if (element.matches(":focus-visible")) showTooltip(title, facts(), { x: left, y: bottom - 12 });
-  });
-  element.addEventListener("pointerleave", hideTooltip);
-  element.addEventListener("blur", hideTooltip);
+export function showTooltipAt(element, title, facts) {
+  const { left, bottom } = element.getBoundingClientRect();
+  showTooltip(title, facts, { x: left, y: bottom - 12 });
 }

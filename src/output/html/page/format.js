@@ -51,6 +51,15 @@ export function formatMetric(value, metric) {
 }
 
 /**
+ * For tooltips: every digit.
+ * @param {Figure} value
+ */
+export function formatExact(value, { isTime } = { isTime: true }) {
+  if (value === null || !isTime) return formatWhole(value);
+  return value < 999.5 ? formatTime(value) : `${formatTime(value)} (${formatWhole(value)} ns)`;
+}
+
+/**
  * @param {string} figure
  * @param {boolean} isLowerBound
  */
@@ -98,4 +107,15 @@ export function formatMoment(ns, step, latest = ns) {
  */
 export function plural(count, one, many = `${one}s`) {
   return `${formatWhole(count)} ${count === 1 ? one : many}`;
+}
+
+/**
+ * A command line for the same trace.
+ * @param {string} command
+ * @param {string} path
+ * @param {string} options
+ */
+export function commandLine(command, path, options) {
+  const word = /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+  return `ppaml-trace ${command} ${path.startsWith("-") ? "./" : ""}${word} ${options}`;
 }

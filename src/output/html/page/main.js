@@ -1,6 +1,8 @@
+import { followAddress, recall, remember } from "./address.js";
+import { bands } from "./bands.js";
 import { trace } from "./data.js";
 import { showDetails } from "./details.js";
-import { find, findAs } from "./dom.js";
+import { find, findAs, hideTooltip, html } from "./dom.js";
 import { FlameGraph } from "./flame.js";
 import { announce, searchPhases } from "./state.js";
 import { showSummary } from "./summary.js";
@@ -10,24 +12,51 @@ import { Timeline } from "./timeline.js";
 function followTheme() {
   const system = matchMedia("(prefers-color-scheme: dark)");
   const { dataset } = document.documentElement;
-  const apply = (/** @type {boolean} */ dark) => {
-    dataset.theme = dark ? "dark" : "light";
-    find("#theme").textContent = dark ? "Light" : "Dark";
+  const apply = () => {
+    const isDark = recall("theme") ? recall("theme") === "dark" : system.matches;
+    dataset.theme = isDark ? "dark" : "light";
+    find("#theme").textContent = isDark ? "Light" : "Dark";
     announce("layout");
   };
-  system.addEventListener("change", () => apply(system.matches));
-  find("#theme").addEventListener("click", () => apply(dataset.theme !== "dark"));
-  apply(system.matches);
+  system.addEventListener("change", apply);
+  find("#theme").addEventListener("click", () => {
+    remember("theme", dataset.theme === "dark" ? "light" : "dark");
+    apply();
+  });
+  followAddress(apply);
 }
 
-function followSearch() {
+/** @param {PhaseTable} table */
+function followSearch(table) {
   const search = findAs("#search", HTMLInputElement);
-  search.addEventListener("input", () => searchPhases(search.value));
+  search.addEventListener("input", () => {
+    remember("search", search.value);
+    searchPhases(search.value);
+  });
+  search.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    table.chooseFirst();
+  });
   addEventListener("keydown", (event) => {
     if (event.key !== "/" || event.target === search) return;
     event.preventDefault();
     search.select();
   });
+  followAddress(() => {
+    search.value = recall("search");
+    searchPhases(search.value);
+  });
+}
+
+/** The address is taken, so links to the sections only scroll. */
+function followLinks() {
+  for (const link of find("nav").querySelectorAll("a")) {
+    link.addEventListener("click", (event) => {
+      event.preventDefault();
+      find(link.hash).scrollIntoView();
+    });
+  }
 }
 
 function followWidth() {
@@ -41,15 +70,20 @@ function followWidth() {
 followTheme();
 showSummary();
 if (trace.phases.length) {
-  followSearch();
+  followSearch(new PhaseTable());
+  followLinks();
   followWidth();
-  new PhaseTable();
+  // A tap elsewhere ends a tap's tooltip.
+  addEventListener("pointerdown", hideTooltip, { capture: true });
   showDetails();
   new FlameGraph();
-  new Timeline();
+  if (bands.length) {
+    new Timeline();
+  } else {
+    find("#timeline").replaceChildren(find("#timeline-title"), html("p", { class: "placeholder" },
+      "This trace has only totals. For a timeline, record with a size for keep, such as 64M."));
+  }
 } else {
   for (const part of ["nav", "#search", "#phases", "#flame", "#timeline"]) find(part).remove();
   find("#nothing").hidden = false;
 }
-// The second frame begins once the first is painted. Tests and the benchmark wait for this mark.
-requestAnimationFrame(() => requestAnimationFrame(() => performance.mark("drawn")));

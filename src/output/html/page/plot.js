@@ -1,6 +1,9 @@
 // Axes, and the frame of a small SVG chart.
-import { svg } from "./dom.js";
+import { followPointer, hideTooltip, isTouch, showTooltip, showTooltipAt, svg } from "./dom.js";
 import { formatTick } from "./format.js";
+/** @import {Fact} from "./dom.js" */
+
+/** @typedef {{element: Element, title: string, facts: Fact[], act?: () => void}} Datum */
 
 /**
  * @typedef {object} Axis
@@ -86,6 +89,22 @@ export function logAxis(title, values, isTime = false) {
 }
 
 /**
+ * Logarithmic, and with room below 1, so that one call stands out beside thousands.
+ * @param {string} title
+ * @param {number} most
+ * @returns {Axis}
+ */
+export function countAxis(title, most) {
+  const [low, high] = [0.3, Math.max(most, 2)];
+  return {
+    title,
+    isTime: false,
+    place: (value) => Math.log(value / low) / Math.log(high / low),
+    ticks: (ticks) => logTicks(1, high, ticks),
+  };
+}
+
+/**
  * @param {number} x
  * @param {number} y
  * @param {string} anchor
@@ -99,6 +118,9 @@ export class Plot {
   top = PLOT_MARGIN.top;
   bottom = PLOT_HEIGHT - PLOT_MARGIN.bottom;
   left = PLOT_MARGIN.left;
+  /** @type {Datum[]} From left to right. */
+  data = [];
+  current = -1;
 
   /**
    * Replaces what `parent` holds.
@@ -111,10 +133,48 @@ export class Plot {
     this.up = up;
     this.right = parent.clientWidth - PLOT_MARGIN.right;
     const label = `${up.title} by ${across.title}`;
-    this.picture = svg("svg", { height: PLOT_HEIGHT, role: "img", "aria-label": label });
+    this.picture = svg("svg",
+      { height: PLOT_HEIGHT, role: "application", tabindex: 0, "aria-label": label });
+    this.listenToPointer();
+    this.listenToKeys();
     this.drawAcross();
     this.drawUp();
     parent.replaceChildren(this.picture);
+  }
+
+  /** A column may be too thin to hit, so the nearest counts. */
+  listenToPointer() {
+    let wasCurrent = false;
+    followPointer(this.picture, (event) => {
+      const distances = this.data.map(({ element }) => {
+        const { left, right } = element.getBoundingClientRect();
+        return element === event.target ? -1 : Math.abs((left + right) / 2 - event.x);
+      });
+      const nearest = distances.indexOf(Math.min(...distances));
+      wasCurrent = nearest === this.current;
+      this.current = nearest;
+      if (nearest >= 0) showTooltip(this.data[nearest].title, this.data[nearest].facts, event);
+    });
+    // The first tap shows the figures, and the second acts.
+    this.picture.addEventListener("pointerup", (event) => {
+      if (wasCurrent || !isTouch(event)) this.data[this.current]?.act?.();
+    });
+  }
+
+  listenToKeys() {
+    this.picture.addEventListener("blur", hideTooltip);
+    this.picture.addEventListener("keydown", (event) => {
+      const last = this.data.length - 1;
+      const { key } = /** @type {KeyboardEvent} */ (event);
+      if (key === "Enter") this.data[this.current]?.act?.();
+      const wanted =
+        { ArrowLeft: this.current - 1, ArrowRight: this.current + 1, Home: 0, End: last }[key];
+      if (wanted === undefined || last < 0) return;
+      event.preventDefault();
+      this.current = Math.max(Math.min(wanted, last), 0);
+      const { element, title, facts } = this.data[this.current];
+      showTooltipAt(element, title, facts);
+    });
   }
 
   /** @param {number} value */

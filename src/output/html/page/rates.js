@@ -1,9 +1,10 @@
 // Counter rates beneath the bands, on the same time axis.
 import { drawGrid, fitText, freshPen, themeColour } from "./canvas.js";
 import { counters } from "./data.js";
-import { find, findAs, hideTooltip, html, showTooltip } from "./dom.js";
+import { find, findAs, followPointer, hideTooltip, html, showTooltip } from "./dom.js";
 import { formatCount, formatMoment, formatTick, plural } from "./format.js";
-import { bands, within } from "./bands.js";
+import { bands } from "./bands.js";
+import { within } from "./intervals.js";
 /** @import {Pen, View} from "./canvas.js" */
 /** @import {Metric} from "./data.js" */
 /** @import {Stretch} from "./bands.js" */
@@ -66,11 +67,10 @@ export class RatePanel {
     this.view = view;
     find("#rate-panel").hidden = !counters.length;
     this.choice.hidden = bands.length === 1;
-    this.choice.append(html("option", {}, `Sum of ${plural(bands.length, "thread")}`),
+    this.choice.append(html("option", {}, `Sum of ${plural(bands.length, "band")}`),
       ...bands.map(({ name }) => html("option", {}, name)));
     this.choice.addEventListener("change", onChoice);
-    this.canvas.addEventListener("pointermove", (event) => this.describe(event));
-    this.canvas.addEventListener("pointerleave", hideTooltip);
+    followPointer(this.canvas, (event) => this.describe(event));
   }
 
   /** -1 is all of them. */
@@ -83,10 +83,13 @@ export class RatePanel {
     this.choice.selectedIndex = band === this.band || bands.length === 1 ? 0 : band + 1;
   }
 
+  get threads() {
+    return (this.band < 0 ? bands : [bands[this.band]]).map((band) => band.stretches);
+  }
+
   draw() {
     if (!counters.length) return;
-    const threads = (this.band < 0 ? bands : [bands[this.band]]).map((band) => band.stretches);
-    this.rates = counters.map((_, counter) => columnRates(threads, counter, this.view));
+    this.rates = counters.map((_, counter) => columnRates(this.threads, counter, this.view));
     const pen = freshPen(this.canvas, counters.length * STRIP_HEIGHT + 6);
     counters.forEach((metric, counter) => {
       this.drawStrip(pen, metric, this.rates[counter]);
@@ -128,7 +131,12 @@ export class RatePanel {
     const { view } = this;
     const column = Math.floor(event.offsetX - view.left);
     if (!(column in this.rates[0])) return hideTooltip();
-    showTooltip(`At ${formatMoment(view.time(event.offsetX), view.nsPerPixel)}`,
+    // Counters are read only at starts and stops, so a rate is the mean between two of those.
+    const pixel = { start: view.time(view.left + column), end: view.time(view.left + column + 1) };
+    const { start, end } = this.threads.flatMap((stretches) => within(stretches, pixel)).reduce(
+      (a, b) => ({ start: Math.min(a.start, b.start), end: Math.max(a.end, b.end) }), pixel);
+    const [from, to] = [start, end].map((ns) => formatMoment(ns, (end - start) / 100, end));
+    showTooltip(`Mean from ${from} to ${to}`,
       counters.map((metric, at) => [metric.name, formatRate(this.rates[at][column], metric)]),
       event);
   }

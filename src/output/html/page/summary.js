@@ -1,7 +1,10 @@
 // What ran, where and when, and what to beware of.
-import { counters, trace } from "./data.js";
+import { bands, isOpenEnded } from "./bands.js";
+import { FLAG, counters, trace } from "./data.js";
 import { definitions, find, html } from "./dom.js";
-import { formatShare, formatTime, formatWhole, plural } from "./format.js";
+import { atLeast, formatShare, formatTime, formatWhole, plural } from "./format.js";
+import { shortName } from "./names.js";
+import { goTo } from "./state.js";
 /** @import {Run} from "./data.js" */
 /** @import {Fact} from "./dom.js" */
 
@@ -24,6 +27,7 @@ function runFacts(run) {
     ["CPU", run.cpu],
     ["Clock", run.clockOrder],
     ["Counters", counters.map(({ name }) => name).join(", ") || "none"],
+    ["Tags", run.tags.map((tag) => tag.join("=")).join(", ")],
     ["Recorded by", run.creator],
     ["Trace", run.trace],
     ["Command", run.command],
@@ -50,6 +54,31 @@ function overheadFigure({ overhead, transition }) {
     `estimated; a start or stop takes ${formatTime(transition)}`);
 }
 
+/** @param {string[]} names */
+function foldRuns(names) {
+  const starts = [...names.keys()].filter((at) => names[at] !== names[at - 1]);
+  return starts.map((at, run) => {
+    const times = (starts[run + 1] ?? names.length) - at;
+    return times > 1 ? `${names[at]} ×${formatWhole(times)}` : names[at];
+  });
+}
+
+/** What each thread of a process that died was in, outermost first. */
+function lastWhereabouts() {
+  const threads = bands.filter(({ isSpans, end }) => !isSpans && end && end !== "done");
+  return threads.flatMap(({ name, number: thread, unfinished }) => {
+    const open = unfinished.filter(([, , , , , flags = 0]) => flags & FLAG.uncounted);
+    if (!open.length) return [];
+    const [, start, span, , phase, flags = 0] = open[0];
+    const path = foldRuns(open.map((call) => shortName(call[4])).reverse());
+    const button = html("button", { class: "link" },
+      (path.length > 12 ? [...path.slice(0, 4), "…", ...path.slice(-7)] : path).join(" › "));
+    button.addEventListener("click", () => goTo({ phase, thread, start, span }));
+    const time = atLeast(formatTime(span), isOpenEnded(flags));
+    return html("li", {}, `${name} was in `, button, `, which never ended; it ran for ${time}.`);
+  });
+}
+
 export function showSummary() {
   const { run, notes, version } = trace;
   // The title drops the program's folders; the list of facts has the whole command.
@@ -68,5 +97,6 @@ export function showSummary() {
   for (const { kind, text } of notes) {
     find(kind === "remark" ? "#remarks" : "#warnings").append(html("li", {}, text));
   }
+  find("#whereabouts").append(...lastWhereabouts());
   find("#footer").textContent = `Written by ppaml-trace ${version}`;
 }

@@ -1,4 +1,5 @@
 // The phase table.
+import { followAddress, recall, remember } from "./address.js";
 import { counters, trace } from "./data.js";
 import { find, html } from "./dom.js";
 import { atLeast, formatMetric, formatRatio, formatShare, formatTime } from "./format.js";
@@ -16,11 +17,13 @@ import { phaseColour, phaseLabel } from "./state.js";
  * @property {(phase: Phase) => string} exact
  * @property {boolean} [hasMeter]
  * @property {boolean} [mayBeLowerBound]
+ * @property {(phase: Phase) => string} [text] In place of its value.
  * @property {number} [flagAbove]
  */
 
 // Laying out thousands of rows would hold up the page, so they come as the table is scrolled.
 const ROWS_AT_ONCE = 40;
+const MOST_LISTED = 2000; // as in page.c
 
 /**
  * @param {string} title
@@ -58,11 +61,31 @@ function overheadColumn() {
   };
 }
 
+function acrossGroups() {
+  const { unit } = trace.run;
+  const figure = (/** @type {0 | 1 | 2 | 3 | 4} */ at) =>
+    (/** @type {Phase} */ { across }) => across?.[at] ?? null;
+  /** @type {(title: string, help: string, at: 3 | 4) => Column} */
+  const share = (title, help, at) => ({ title, help, value: figure(at), format: formatShare,
+    exact: (phase) => formatShare(figure(at)(phase)) });
+  const slowest = (/** @type {Phase} */ { across }) => across?.[5] ?? formatWhole(null);
+  const columns = [
+    makeColumn("Least", `Of one ${unit}'s inclusive time`, figure(0), formatTime, "ns"),
+    makeColumn("Mean", `Of one ${unit}'s inclusive time`, figure(1), formatTime, "ns"),
+    makeColumn("Most", `Of one ${unit}'s inclusive time`, figure(2), formatTime, "ns"),
+    { ...makeColumn("Slowest", `The ${unit} with the most`, figure(2), formatTime),
+      text: slowest, exact: slowest },
+    share("Imbalance", "How far the most is above the mean", 3),
+    share("By call", "The same, call by call, which finds a straggler that moves", 4),
+  ];
+  return trace.phases.some(({ across }) => across) ? [{ title: `Across ${unit}s`, columns }] : [];
+}
+
 /** @returns {{title: string, columns: Column[]}[]} */
 function columnGroups() {
   const calls = [makeColumn("Calls", "With the unfinished", (phase) => phase.calls, formatWhole)];
   if (trace.phases.some((phase) => phase.unfinished)) {
-    const unfinished = makeColumn("Unfinished", "Never stopped; not in min, median and p99",
+    const unfinished = makeColumn("Unfinished", "Never ended; not in min, median and p99",
       (phase) => phase.unfinished, formatWhole);
     calls.push({ ...unfinished, flagAbove: 0 });
   }
@@ -80,6 +103,7 @@ function columnGroups() {
   return [
     { title: "", columns: calls },
     { title: "Time", columns: trace.run.overhead === null ? time : [...time, overheadColumn()] },
+    ...acrossGroups(),
     {
       title: "One call",
       columns: [
@@ -116,11 +140,22 @@ export class PhaseTable {
     onChange(["search"], () => this.list());
     onChange(["choice"], () => this.markChosen());
     if (trace.run.phases > trace.phases.length) {
-      find("#table-note").textContent = `Only the ${formatWhole(trace.phases.length)} costliest ` +
-        `of ${plural(trace.run.phases, "phase")} are listed; the charts show the others in grey. ` +
-        "ppaml-trace report lists them all.";
+      find("#table-note").textContent = `Only the ${formatWhole(MOST_LISTED)} costliest of ` +
+        `${plural(trace.run.phases, "phase")} are listed, and those with unfinished calls; the ` +
+        "charts show the others in grey. ppaml-trace report lists them all.";
     }
-    this.list();
+    followAddress(() => {
+      const [, sign, at] = /^(-?)(\d+)$/.exec(recall("sort")) ?? [];
+      const column = [null, ...this.columns][Number(at)];
+      this.sortedBy = column === undefined ? this.groups[1].columns[0] : column;
+      this.descending = column === undefined || sign === "-";
+      this.list();
+    });
+  }
+
+  chooseFirst() {
+    this.body.querySelector("button")?.focus();
+    this.body.querySelector("button")?.click();
   }
 
   /** @param {Column} column */
@@ -136,7 +171,13 @@ export class PhaseTable {
 
   headingRow() {
     for (const column of [null, ...this.columns]) {
-      const button = html("button", { title: column?.help ?? "" }, column?.title ?? "Phase");
+      const button = html("button", { title: column?.help ?? "", tabindex: column ? -1 : 0 },
+        column?.title ?? "Phase");
+      button.addEventListener("keydown", ({ key }) => {
+        const cell = button.closest("th");
+        if (key === "ArrowLeft") cell?.previousElementSibling?.querySelector("button")?.focus();
+        if (key === "ArrowRight") cell?.nextElementSibling?.querySelector("button")?.focus();
+      });
       button.addEventListener("click", () => this.sortBy(column));
       this.headings.set(column,
         html("th", { scope: "col", class: column ? this.edgeClass(column) : "" }, button));
@@ -148,6 +189,7 @@ export class PhaseTable {
   sortBy(column) {
     this.descending = column === this.sortedBy ? !this.descending : column !== null;
     this.sortedBy = column;
+    remember("sort", `${this.descending ? "-" : ""}${[null, ...this.columns].indexOf(column)}`);
     this.list();
   }
 
@@ -169,6 +211,7 @@ export class PhaseTable {
       ? `${formatWhole(this.listed.length)} of ${formatWhole(phases.length)} match the search`
       : "Choose a phase to see it in detail";
     this.body.replaceChildren();
+    find("#table-scroller").scrollTop = 0;
     this.addRows();
   }
 
@@ -180,8 +223,11 @@ export class PhaseTable {
 
   /** @param {number} phase */
   row(phase) {
-    const name = html("button", { title: trace.phases[phase].name }, phaseLabel(phase));
-    const row = html("tr", {}, html("th", { scope: "row" }, name),
+    const { name, isSpan, calls, unfinished } = trace.phases[phase];
+    const button = html("button", { title: name }, phaseLabel(phase));
+    const remarks = [isSpan && "spans", unfinished === calls && "never ended"].filter(Boolean);
+    if (remarks.length) button.append(html("small", {}, ` ${remarks.join(", ")}`));
+    const row = html("tr", {}, html("th", { scope: "row" }, button),
       ...this.columns.map((column) => this.cell(column, phase)));
     row.addEventListener("click", () => choosePhase(phase));
     return row;
@@ -195,11 +241,11 @@ export class PhaseTable {
     const value = column.value(trace.phases[phase]);
     const isLowerBound = trace.phases[phase].atLeast && column.mayBeLowerBound === true;
     const cell = html("td", { title: atLeast(column.exact(trace.phases[phase]), isLowerBound) },
-      atLeast(column.format(value), isLowerBound));
+      column.text?.(trace.phases[phase]) ?? atLeast(column.format(value), isLowerBound));
     cell.className = this.edgeClass(column);
     cell.classList.toggle("flagged", (value ?? 0) > (column.flagAbove ?? Infinity));
     if (column.hasMeter) {
-      const share = (100 * (value ?? 0)) / (trace.totals[0] || 1);
+      const share = Math.min((100 * (value ?? 0)) / (trace.totals[0] || 1), 100);
       const style = `--colour: ${phaseColour(phase)}; --share: ${share}%`;
       cell.append(html("span", { class: "meter", style }));
     }

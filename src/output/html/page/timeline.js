@@ -1,36 +1,22 @@
 // The timeline's behaviour: zoom, pan, tooltips and keys.
+import { beginVisit, followAddress, recall, remember } from "./address.js";
+import { bands, describeBar } from "./bands.js";
 import { BandLayout, BandPainter, TALL_ROW } from "./bars.js";
 import { View, drawRuler } from "./canvas.js";
+import { Cursor, spotOf } from "./cursor.js";
 import { trace } from "./data.js";
-import { find, findAs, hideTooltip, showTooltip } from "./dom.js";
-import { formatMoment, formatTime, formatWhole, plural } from "./format.js";
-import { describeBar, distanceTo, bands, nearestBar } from "./bands.js";
+import { find, findAs, hideTooltip, isTouch, showTooltip } from "./dom.js";
+import { formatMoment, formatTime } from "./format.js";
+import { distanceTo } from "./intervals.js";
+import { writeLegend, writeTimelineNote } from "./legend.js";
+import { MomentPanel } from "./moments.js";
 import { RatePanel } from "./rates.js";
-import { choosePhase, onChange } from "./state.js";
+import { unpacked } from "./singles.js";
+import { choosePhase, chosenPhase, onChange, onDestination } from "./state.js";
 /** @import {Spot} from "./bars.js" */
+/** @import {Destination} from "./state.js" */
 
 const POINTER_REACH = 3; // pixels
-
-/** @param {Spot} spot */
-function barAt({ band, row, index }) {
-  return bands[band].rows[row][index];
-}
-
-/** What the page lacks, whatever is in view. */
-function timelineOmissions() {
-  const sentences = [];
-  const deepCalls = bands.reduce((sum, band) => sum + band.deepCalls, 0);
-  if (deepCalls) {
-    sentences.push(`Left out: ${plural(deepCalls, "call")} nested below a band's last row.`);
-  }
-  if (trace.bandsLeftOut) {
-    sentences.push(`Left out: ${plural(trace.bandsLeftOut, "thread")}, those with the fewest ` +
-      "events; the table and the flame graph include them.");
-  }
-  const idle = trace.run.threads - bands.length - trace.bandsLeftOut;
-  if (idle) sentences.push(`${plural(idle, "thread")} made no call.`);
-  return sentences;
-}
 
 export class Timeline {
   view = new View();
@@ -39,8 +25,10 @@ export class Timeline {
   scroller = find("#band-scroller");
   canvas = findAs("#bands", HTMLCanvasElement);
   ratePanel = new RatePanel(this.view, () => this.redraw());
-  /** @type {Spot | null} The bar that was last clicked, or reached by key. */
-  cursor = null;
+  momentPanel = new MomentPanel(this.view);
+  cursor = new Cursor();
+  /** @type {"coarse" | "fine"} Which bars were last painted. */
+  grade = "coarse";
   /** @type {{x: number, moved: boolean} | null} */
   drag = null;
   drawIsDue = false;
@@ -51,8 +39,16 @@ export class Timeline {
     this.scroller.addEventListener("keydown", (event) => this.onKey(event));
     this.scroller.addEventListener("scroll", () => this.redraw());
     this.scroller.addEventListener("blur", hideTooltip);
-    onChange(["search", "layout"], () => this.redraw());
-    this.draw();
+    onChange(["search", "layout", "choice"], () => this.redraw());
+    onDestination((call) => unpacked.then(() => this.goTo(call)));
+    followAddress(() => {
+      const [start, end] = recall("view").split("_").map(parseFloat);
+      if (start < end) this.view.show(start, end - start, 0);
+      else this.view.zoom(0);
+      hideTooltip();
+      this.draw();
+    });
+    unpacked.then(() => this.draw());
   }
 
   listenToControls() {
@@ -81,14 +77,17 @@ export class Timeline {
     canvas.addEventListener("pointermove", (event) => this.onMove(event));
     canvas.addEventListener("pointerup", (event) => this.drag?.moved || this.onClick(event));
     canvas.addEventListener("lostpointercapture", () => (this.drag = null));
-    canvas.addEventListener("mouseleave", hideTooltip);
+    canvas.addEventListener("pointerleave", (event) => isTouch(event) || hideTooltip());
     canvas.addEventListener("dblclick", () => this.fitCursor());
-    for (const target of [canvas, this.ratePanel.canvas]) {
+    for (const target of [canvas, this.ratePanel.canvas, this.momentPanel.values]) {
       target.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
     }
   }
 
-  redraw() {
+  /** @param {boolean} isOneOfMany As in a drag. */
+  redraw(isOneOfMany = false) {
+    const { start, end, span, whole } = this.view;
+    remember("view", span < whole ? `${Math.round(start)}_${Math.round(end)}` : "", isOneOfMany);
     if (!this.drawIsDue) requestAnimationFrame(() => this.draw());
     this.drawIsDue = true;
   }
@@ -100,27 +99,22 @@ export class Timeline {
     view.resize(this.scroller.clientWidth, bands.map(({ name }) => name));
     const painter = new BandPainter(this.canvas, view, this.layout, this.scroller.scrollTop);
     painter.paint(this.ratePanel.band);
-    if (this.cursor) painter.outline(this.cursor);
+    this.grade = painter.grade;
+    trace.phases[chosenPhase()].slowest.forEach(([, start, span, thread], at) => {
+      const spot = spotOf({ phase: chosenPhase(), thread, start, span });
+      if (spot) painter.pinSlow(spot, { start, end: start + span }, at + 1);
+    });
+    if (this.cursor.spot) painter.outline(this.cursor.spot);
     drawRuler(findAs("#ruler", HTMLCanvasElement), view);
     this.ratePanel.draw();
+    this.momentPanel.draw();
 
     const [start, end] = [view.start, view.end].map((ns) =>
       formatMoment(ns, view.span / 1000, view.end));
     find("#window").textContent = `${start} to ${end} (${formatTime(Math.round(view.span))})`;
     findAs("#zoom-reset", HTMLButtonElement).disabled = view.span >= view.whole;
-    this.writeNote(painter.painted);
-  }
-
-  /** @param {{single: number, merged: number}} painted */
-  writeNote({ single, merged }) {
-    const grain = Math.max(...bands.map((band) => band.grain));
-    const inView = `${plural(bands.length, "band")}. In view: ${plural(single, "single call")}`;
-    find("#timeline-note").textContent = [
-      merged ? `${inView}, and ${formatWhole(merged)} merged into hatched bars, where each phase ` +
-        `fills its share of the time. Only calls under ${formatTime(grain)} are merged.`
-        : `${inView}, none merged.`,
-      ...timelineOmissions(),
-    ].join(" ");
+    writeLegend(painter);
+    writeTimelineNote(painter);
   }
 
   /**
@@ -134,9 +128,10 @@ export class Timeline {
     const row = Math.floor((y - layout.rowTop(band, 0)) / layout.rowHeight);
     if (offsetX < view.left || !bands[band].rows[row]) return { band, spot: null };
     const time = view.time(offsetX);
-    const spot = { band, row, index: nearestBar(bands[band].rows[row], time) };
-    const isNear = distanceTo(barAt(spot), time) <= POINTER_REACH * view.nsPerPixel;
-    return { band, spot: isNear ? spot : null };
+    const bars = bands[band].rows[row][this.grade];
+    const bar = bars.at(bars.nearest(time));
+    const isNear = distanceTo(bar, time) <= POINTER_REACH * view.nsPerPixel;
+    return { band, spot: isNear ? { band, row, bar } : null };
   }
 
   /** @param {PointerEvent} event */
@@ -146,11 +141,11 @@ export class Timeline {
       view.pan((drag.x - event.x) * view.nsPerPixel);
       this.drag = { x: event.x, moved: true };
       hideTooltip();
-      this.redraw();
+      this.redraw(true);
       return;
     }
     const { band, spot } = this.locate(event);
-    if (spot) showTooltip(...describeBar(barAt(spot), bands[band].name), event);
+    if (spot) showTooltip(...describeBar(spot.bar, bands[band].name), event);
     else if (event.offsetX < view.left) showTooltip(bands[band].name, [], event);
     else hideTooltip();
   }
@@ -158,8 +153,8 @@ export class Timeline {
   /** @param {PointerEvent} event */
   onClick(event) {
     const { band, spot } = this.locate(event);
-    this.cursor = spot;
-    if (spot) choosePhase(barAt(spot).phase);
+    this.cursor.place(spot, this.view);
+    if (spot) choosePhase(spot.bar.phase);
     if (event.offsetX < this.view.left) this.ratePanel.toggleBand(band);
     this.onMove(event); // A touch screen has no hover, so a tap shows the tooltip.
     this.redraw();
@@ -179,77 +174,77 @@ export class Timeline {
     }
     event.preventDefault();
     hideTooltip();
+    this.redraw(true);
+  }
+
+  /** @param {Destination} call */
+  goTo(call) {
+    beginVisit();
+    choosePhase(call.phase);
+    this.view.show(call.start + call.span / 2, call.span * 1.5);
+    this.cursor.place(spotOf(call), this.view);
+    find("#timeline").scrollIntoView();
+    this.scroller.focus({ preventScroll: true });
+    this.revealCursor();
     this.redraw();
   }
 
   fitCursor() {
-    if (!this.cursor) return;
-    const { start, end } = barAt(this.cursor);
+    if (!this.cursor.spot) return;
+    const { start, end } = this.cursor.spot.bar;
     this.view.show((start + end) / 2, (end - start) * 1.1);
     this.redraw();
   }
 
   /** @param {KeyboardEvent} event */
   onKey(event) {
-    const { view } = this;
+    const { view, cursor } = this;
+    const isInView = cursor.spot && !distanceTo(view, cursor.moment);
+    const centre = isInView ? cursor.moment : undefined;
     /** @type {Record<string, () => void>} */
-    const actions = {
-      "+": () => view.zoom(2, this.cursorTime()),
-      "=": () => view.zoom(2, this.cursorTime()),
-      "-": () => view.zoom(0.5, this.cursorTime()),
+    const moves = {
+      ArrowLeft: () => cursor.moveAcross(-1, view),
+      ArrowRight: () => cursor.moveAcross(1, view),
+      Home: () => cursor.moveAcross(-Infinity, view),
+      End: () => cursor.moveAcross(Infinity, view),
+      ArrowUp: () => cursor.moveDown(-1, view),
+      ArrowDown: () => cursor.moveDown(1, view),
+    };
+    /** @type {Record<string, () => void>} */
+    const views = {
+      "+": () => view.zoom(2, centre),
+      "=": () => view.zoom(2, centre),
+      "-": () => view.zoom(0.5, centre),
       Escape: () => view.zoom(0),
       Enter: () => this.fitCursor(),
-      ArrowLeft: () => (event.shiftKey ? view.pan(-view.span / 4) : this.moveCursor(-1, 0)),
-      ArrowRight: () => (event.shiftKey ? view.pan(view.span / 4) : this.moveCursor(1, 0)),
-      ArrowUp: () => this.moveCursor(0, -1),
-      ArrowDown: () => this.moveCursor(0, 1),
+      ...event.shiftKey && {
+        ArrowLeft: () => view.pan(-view.span / 4),
+        ArrowRight: () => view.pan(view.span / 4),
+      },
     };
-    if (!(event.key in actions) || event.ctrlKey || event.metaKey || event.altKey) return;
+    const act = views[event.key] ?? moves[event.key];
+    if (!act || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     hideTooltip();
-    actions[event.key]();
-    this.redraw();
+    act();
+    if (!(event.key in views)) this.revealCursor();
+    this.redraw(event.repeat);
   }
 
-  /** The middle of what is in view of the cursor's bar, or else of the view. */
-  cursorTime() {
-    const { view } = this;
-    const bar = this.cursor ? barAt(this.cursor) : view;
-    const [start, end] = [Math.max(bar.start, view.start), Math.min(bar.end, view.end)];
-    return start <= end ? (start + end) / 2 : view.start + view.span / 2;
-  }
-
-  /**
-   * @param {number} across
-   * @param {number} down
-   */
-  moveCursor(across, down) {
-    let { band, row, index } =
-      this.cursor ?? { band: 0, row: 0, index: nearestBar(bands[0].rows[0], this.view.start) };
-    if (this.cursor && bands[band].rows[row][index + across]) index += across;
-    if (this.cursor && down) {
-      if (bands[band].rows[row + down]) {
-        row += down;
-      } else if (bands[band + down]) {
-        band += down;
-        row = down > 0 ? 0 : bands[band].rows.length - 1;
-      }
-      index = nearestBar(bands[band].rows[row], this.cursorTime());
-    }
-    this.cursor = { band, row, index };
-    this.reveal(this.cursor);
-  }
-
-  /** @param {Spot} spot */
-  reveal(spot) {
-    const { view, scroller } = this;
-    const bar = barAt(spot);
-    if (bar.end < view.start || bar.start > view.end) view.show(bar.start, view.span);
+  /** Moves the view, the bands and the page as far as that takes. */
+  revealCursor() {
+    const { view, scroller, cursor: { spot, moment } } = this;
+    if (!spot) return;
+    const { bar } = spot;
+    const time = Math.min(Math.max(moment, bar.start), bar.end);
+    if (distanceTo(view, time)) view.show(time, view.span);
     const y = this.layout.rowTop(spot.band, spot.row);
     const lowest = y + 2 * TALL_ROW - scroller.clientHeight;
     scroller.scrollTop = Math.min(Math.max(scroller.scrollTop, lowest), y - TALL_ROW);
-    const { left, top } = scroller.getBoundingClientRect();
+    const inWindow = () => scroller.getBoundingClientRect().top + y - scroller.scrollTop;
+    const [top, bottom] = [find("header").offsetHeight + TALL_ROW, innerHeight - 2 * TALL_ROW];
+    scrollBy(0, inWindow() - Math.min(Math.max(inWindow(), top), bottom));
     showTooltip(...describeBar(bar, bands[spot.band].name),
-      { x: left + view.x(this.cursorTime()), y: top + y - scroller.scrollTop + 4 });
+      { x: scroller.getBoundingClientRect().left + view.x(time), y: inWindow() + 4 });
   }
 }

@@ -1,0 +1,15 @@
+/* Narrows a trace to a stretch of time. */
+#ifndef PPAML_ANALYSIS_WINDOW_H
+#define PPAML_ANALYSIS_WINDOW_H
+
+#include "analysis/notes.h"
+
+/* Before the pass. A time below 0 is from the trace's end. Totals know no times, so they are
+ * dropped. Gives 0, or a negative errno with a message. */
+int ppaml_trace_narrow(struct ppaml_trace *trace, struct ppaml_window window,
+                       struct ppaml_notes *notes);
+
+/* After the pass. Gives notes->status. */
+int ppaml_notes_on_window(struct ppaml_notes *notes, const struct ppaml_trace *trace);
+
+#endif
