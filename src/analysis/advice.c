@@ -61,12 +61,14 @@ static void write_overhead_advice(FILE *out, const struct ppaml_trace *trace,
                 100 * ppaml_row_overhead_share(rows[i], compensated),
                 trace->phases.items[rows[i]->key.phase].name);
     fputs(" is the tracer's. ", out);
-    if (count == 1 && rows[0]->recursive)
-        fprintf(out, "Record less of its recursion with PPAMLTRACER_MAX_DEPTH=%" PRIu32 ", or none",
-                rows[0]->level);
-    else
-        fprintf(out, "Leave %s out", count == 1 ? "it" : "them");
-    fputs(" with PPAMLTRACER_EXCLUDE='", out);
+    uint32_t level = 0; /* that keeps the outermost calls of each recursion */
+    for (size_t i = 0; i < count; i++)
+        level = rows[i]->recursive ? MAX(level, rows[i]->level) : level;
+    if (level)
+        fprintf(out, "Record less of the recursion with PPAMLTRACER_MAX_DEPTH=%" PRIu32 ", or ",
+                level);
+    fprintf(out, "%s %s out with PPAMLTRACER_EXCLUDE='", level ? "leave" : "Leave",
+            count == 1 ? "it" : "them");
     for (size_t i = 0; i < count; i++) {
         const char *name = trace->phases.items[rows[i]->key.phase].name;
         fputs(i ? "," : "", out);

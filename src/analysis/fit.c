@@ -25,6 +25,7 @@ static const double largest_jump = 20;
 static const double least_noise = 0.02, worst_error = 0.5, worst_flat_error = 0.15,
                     clean_error = 0.1;
 static const double bend = 0.05;
+static const double least_margin = 0.05; /* of an exponent's interval */
 static const double outlier_errors = 5;
 static const double clear_lead = 3; /* how many times larger a rival's squared errors must be */
 static const double exponent_slack = 0.25;
@@ -265,6 +266,11 @@ static double fit_exponent(struct problem *problem, bool grows, struct ppaml_fit
     double limit = squares + t * t * noise;
     fit->exponent_low = interval_end(problem, fit->exponent, least_exponent, limit);
     fit->exponent_high = interval_end(problem, fit->exponent, most_exponent, limit);
+    /* They tilt it too. An end that is NaN stays so. */
+    if (fit->exponent_low > fit->exponent - least_margin)
+        fit->exponent_low = fit->exponent - least_margin;
+    if (fit->exponent_high < fit->exponent + least_margin)
+        fit->exponent_high = fit->exponent + least_margin;
     return squares;
 }
 
@@ -336,8 +342,7 @@ static void judge(struct problem *problem, struct ppaml_fit *fit)
         snprintf(fit->doubt, room, "only the last two sizes cost much more; add larger ones");
     else if (is_no_model &&
              (fit->is_power = sqrt(variance(problem, power_squares, 3)) <= clean_error))
-        snprintf(fit->doubt, room, "it is a clean power, n^%.2f, which is none of the models",
-                 fit->exponent);
+        snprintf(fit->doubt, room, "no model fits, but it is a clean power, n^%.2f", fit->exponent);
     else if (is_no_model)
         snprintf(fit->doubt, room, "n^%.1f fits better than any of the models", fit->exponent);
     else if (!clearly_worse(problem, rival.squares, best.squares))

@@ -22,7 +22,7 @@ libanalysis_la_SOURCES = \
 	%D%/rows.c %D%/rows.h \
 	%D%/scaling.c %D%/scaling.h \
 	%D%/speedup.c %D%/speedup.h \
-	%D%/stack.c %D%/stack.h %D%/stack_window.c \
+	%D%/stack.c %D%/stack.h \
 	%D%/student.c %D%/student.h \
 	%D%/tag_changes.c %D%/tag_changes.h \
 	%D%/tally.c %D%/tally.h \

@@ -82,8 +82,6 @@ int ppaml_stack_lone_span(struct ppaml_stack *stack, uint32_t phase, int64_t end
  * past the window. */
 int ppaml_stack_cross_edges(struct ppaml_stack *stack, bool is_an_end);
 
-void ppaml_stack_clip(struct ppaml_stack *stack, struct ppaml_call *call);
-
 static inline struct ppaml_mishaps *ppaml_stack_mishaps(struct ppaml_stack *stack, uint32_t phase)
 {
     return stack->place == PPAML_INSIDE_WINDOW ? &stack->mishaps[phase] : &stack->unheard;

@@ -116,10 +116,11 @@ static void explain_noise(struct ppaml_comparing *comparing)
     for (size_t i = 0; i < comparing->comparison.changes.count; i++) {
         const struct ppaml_change *change = &comparing->comparison.changes.items[i];
         if (ppaml_change_is_inconclusive(change)) {
-            ppaml_notes_add(&comparing->notes, PPAML_NOTE_REMARK,
-                            "'%s' is inconclusive: its %+.0f%% cannot be told from the noise "
-                            "between runs. Take more runs, or a quieter machine.",
-                            change->phase, change->percent);
+            ppaml_notes_add(
+                &comparing->notes, PPAML_NOTE_REMARK,
+                "'%s' is `same` only in that its %+.0f%% cannot be told from the noise between "
+                "runs, so it is inconclusive. Take more runs, or a quieter machine.",
+                change->phase, change->percent);
             return;
         }
     }

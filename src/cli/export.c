@@ -35,8 +35,9 @@ static struct request read_request(int argc, char **argv)
         [CSV] = "csv", [PERFETTO] = "perfetto", [FOLDED] = "folded", NULL};
     static const struct option options[] = {{"to", required_argument, NULL, 't'},
                                             {"output", required_argument, NULL, 'o'},
-                                            {"window", required_argument, NULL, 'w'},
+
                                             {"metric", required_argument, NULL, 'm'},
+                                            {"window", required_argument, NULL, 'w'},
                                             {0}};
     struct request request = {0};
     const char *target = NULL;

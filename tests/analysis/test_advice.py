@@ -18,7 +18,7 @@ def test_diff_says_when_noise_hides_a_large_change(tmp_path, before, after, verd
              for name, totals in [("before", before), ("after", after)]]
     answer = json.loads(ppaml_trace("diff", *sides, "--format", "json").stdout)
     assert [row["verdict"] for row in answer["rows"]] == [verdict]
-    assert ("'solve' is inconclusive" in json.dumps(answer["notes"])) == advised
+    assert ("'solve' is `same` only in that" in json.dumps(answer["notes"])) == advised
 
 
 @pytest.mark.parametrize("command", ["html", "export --to csv"])

@@ -216,6 +216,7 @@ def test_overhead_is_flagged_with_its_cure_and_can_be_subtracted(trace):
         "main": (820, True), "it's a*": (200, True), "recurse": (380, True), "slow": (20, False)}
     advice = notes(trace, "--by", "path")
     assert r"PPAMLTRACER_EXCLUDE='recurse,it'\''s a\*'" in advice
+    assert "PPAMLTRACER_MAX_DEPTH=2" in advice
     assert "'main'" not in advice and "'slow'" not in advice
     main = rows_by_phase(trace, "--compensate")["main"]
     assert (main["inclusive_ns"], main["exclusive_ns"], main["max_ns"]) == (205, 60, 205)

@@ -38,4 +38,4 @@ def assert_has_numbers(trace, phase):
     assert product.rows_by_phase(trace)[phase]["counters"]["bytes"]["inclusive"] == 3
     assert product.report(trace)["trace"]["tags"] == {"k": "v"}
     exported = product.ppaml_trace("export", trace, "--to", "csv", "-o", "-").stdout
-    assert ",value,1\n" in exported and ",mark,\n" in exported
+    assert ",value,1," in exported and ",mark,," in exported

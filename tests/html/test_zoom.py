@@ -38,7 +38,7 @@ def walk_around_the_slowest(page, trace):
     name, start, ns, _ = slow = at_cursor(page)
     assert (name, ns) == ("request", product.rows_by_phase(trace)["request"]["max_ns"])
     rows = csv.DictReader(io.StringIO(product.ppaml_trace(
-        "export", trace, f"--window={start - int(ns)}ns:{start + 2 * int(ns)}ns", "--to=csv",
+        "export", trace, f"--window={start - 20 * MS}ns:{start + int(ns) + MS}ns", "--to=csv",
         "-o-").stdout))
     exported = sorted(((row["phase"], int(row["start_ns"]), int(row["duration_ns"]),
                         int(row["task-clock"] or -1)) for row in rows),
@@ -112,6 +112,7 @@ def test_a_hung_call_is_listed_and_drawn_at_any_depth(page, show, tmp_path):
     assert "never ended" in page.text("#table tbody") and "never ended" in page.text("#histogram")
     page.click("#whereabouts button")
     assert page.text("#tooltip strong") == "hang"
+    page.press(Keys.ESCAPE)
     assert sum(calls_in_view(page)) == 2200
 
 
@@ -156,7 +157,7 @@ def test_a_chart_is_one_tab_stop_and_answers_a_tap(page, show, outliers):
     for selector, y, label in ("#histogram svg", 100, "Calls"), ("#rates", 50, "faults"), (
             "#frames", 35, "Calls"), ("#bands", 8, "Thread"):
         page.tap(selector, 150, y)
-        assert page.find("#tooltip").is_displayed() and label in page.facts("#tooltip")
+        assert page.find("#tooltip").is_displayed() and label in page.facts("#tooltip"), selector
 
 
 def test_the_address_keeps_the_search_the_theme_and_the_view(page, show, outliers):
@@ -229,8 +230,8 @@ def test_keys_keep_the_moment_and_the_view_follows(page, show, tmp_path):
 
 
 def test_spans_values_marks_tags_and_pauses(page, show, tmp_path):
-    words = ("tag=size=9 span=job=0 span=job=1 begin=a value=residual=0.25 mark=halfway pause "
-             "sleep=5 resume end=a span_end=0 span_end=1").split()
+    words = ("tag=size=9 span=job=0 span=job=1 begin=a value=residual=0.25 mark=halfway use=d "
+             "pause begin=b sleep=5 end=b resume begin=b end=b end=a span_end=0 span_end=1").split()
     for keep in "summary", "all":
         product.run(product.BUILD / "tests/named/words", *words,
                     env=product.environment(output=tmp_path / keep, keep=keep))

@@ -14,7 +14,7 @@ def calls(*options):
 @pytest.mark.parametrize("keep", ["all", "64K", "summary"])
 def test_the_slowest_calls_outlive_the_timeline(keep):
     quick = "begin=b end=b " * 3000
-    say(f"begin=a begin=b sleep=200 end=b {quick} end=a begin=hang sleep=1 kill",
+    say(f"begin=a begin=b sleep=200 end=b {quick} end=a begin=hang begin=b end=b kill",
         status=KILLED, keep=keep)
     result = calls("--slowest", 2)
     outer, inner = result["rows"]

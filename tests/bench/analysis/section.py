@@ -62,6 +62,8 @@ def main():
             "libotf2, 10x": bare(large), "report, 10x": command("report", large),
             "libotf2, 2 counters": bare(counted), "report, 2 counters": command("report", counted),
             "report --by path": command("report", small, "--by", "path"),
+            "calls --slowest": command("calls", small, "--slowest", 10),
+            "calls --slowest, 10x": command("calls", large, "--slowest", 10),
             "report, 4 threads on 1 core": command("report", threaded, cores=1),
             "report, 4 threads on 2 cores": command("report", threaded, cores=2)})
         runs["python3-otf2, one run"] = harness.measure(
@@ -84,6 +86,8 @@ def main():
         harness.at_most("report / libotf2, 10x", ratio("report, 10x", "libotf2, 10x"), 1.3),
         harness.at_most("report / libotf2, 2 counters",
                         ratio("report, 2 counters", "libotf2, 2 counters"), 1.3),
+        harness.at_most("calls --slowest / report, 10x",
+                        ratio("calls --slowest, 10x", "report, 10x"), 1.2),
         harness.at_least("python3-otf2 / report", ratio("python3-otf2, one run", "report"), 50),
         harness.at_least("Speed-up on two cores",
                          speed_up if len(os.sched_getaffinity(0)) > 1 else None, 1.6),

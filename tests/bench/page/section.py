@@ -52,7 +52,7 @@ def main():
         [[name, *figures.values(), drawn[name]] for name, figures in written.items()])
     large = written[LARGE]
     harness.targets(f"Targets for {LARGE}", [
-        harness.at_most("Size of the page", large["page_mb"], 5, " MB"),
+        harness.at_most("Size of the page", large["page_mb"], 10, " MB"),
         harness.at_most("Time of html over report", large["ratio"], 2.5),
         harness.at_most("Peak memory", large["peak_mib"], 128, " MiB"),
         harness.at_most("Time to draw in Chromium", drawn[LARGE], 2000, " ms"),

@@ -90,6 +90,22 @@ export function followPointer(element, describe) {
   element.addEventListener("pointerleave", (event) => isTouch(event) || hideTooltip());
 }
 
+let isAfterTap = false;
+for (const type of ["pointerdown", "keydown"]) {
+  addEventListener(type, (event) => {
+    isAfterTap = isTouch(event);
+    if (isAfterTap) hideTooltip();
+  }, { capture: true });
+}
+
+/**
+ * A tap moves the focus after it has shown its own tooltip, which must stay.
+ * @param {Element} element
+ */
+export function hideTooltipOnBlur(element) {
+  element.addEventListener("blur", () => isAfterTap || hideTooltip());
+}
+
 /** @param {Event} event */
 export function isTouch(event) {
   return event instanceof PointerEvent && event.pointerType === "touch";

@@ -2,7 +2,7 @@
 import { followAddress, recall, remember } from "./address.js";
 import { trace } from "./data.js";
 import { find, findAs, followPointer, hideTooltip, html, isTouch, svg } from "./dom.js";
-import { showTooltip, showTooltipAt } from "./dom.js";
+import { hideTooltipOnBlur, showTooltip, showTooltipAt } from "./dom.js";
 import { atLeast, formatExact, formatMetric, formatShare, formatTick } from "./format.js";
 import { formatWhole, plural } from "./format.js";
 import { shortName } from "./names.js";
@@ -243,7 +243,7 @@ export class FlameGraph {
     button.addEventListener("focus", () => {
       if (button.matches(":focus-visible")) showTooltipAt(button, ...this.describe(frame));
     });
-    button.addEventListener("blur", hideTooltip);
+    hideTooltipOnBlur(button);
     button.addEventListener("click", (event) => {
       this.zoomTo(frame);
       if (isTouch(event)) showTooltip(...this.describe(frame), event);

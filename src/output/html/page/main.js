@@ -2,7 +2,7 @@ import { followAddress, recall, remember } from "./address.js";
 import { bands } from "./bands.js";
 import { trace } from "./data.js";
 import { showDetails } from "./details.js";
-import { find, findAs, hideTooltip, html } from "./dom.js";
+import { find, findAs, html } from "./dom.js";
 import { FlameGraph } from "./flame.js";
 import { announce, searchPhases } from "./state.js";
 import { showSummary } from "./summary.js";
@@ -73,8 +73,6 @@ if (trace.phases.length) {
   followSearch(new PhaseTable());
   followLinks();
   followWidth();
-  // A tap elsewhere ends a tap's tooltip.
-  addEventListener("pointerdown", hideTooltip, { capture: true });
   showDetails();
   new FlameGraph();
   if (bands.length) {

@@ -1,5 +1,6 @@
 // Axes, and the frame of a small SVG chart.
-import { followPointer, hideTooltip, isTouch, showTooltip, showTooltipAt, svg } from "./dom.js";
+import { followPointer, hideTooltipOnBlur, isTouch, svg } from "./dom.js";
+import { showTooltip, showTooltipAt } from "./dom.js";
 import { formatTick } from "./format.js";
 /** @import {Fact} from "./dom.js" */
 
@@ -162,7 +163,7 @@ export class Plot {
   }
 
   listenToKeys() {
-    this.picture.addEventListener("blur", hideTooltip);
+    hideTooltipOnBlur(this.picture);
     this.picture.addEventListener("keydown", (event) => {
       const last = this.data.length - 1;
       const { key } = /** @type {KeyboardEvent} */ (event);

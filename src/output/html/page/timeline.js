@@ -5,7 +5,7 @@ import { BandLayout, BandPainter, TALL_ROW } from "./bars.js";
 import { View, drawRuler } from "./canvas.js";
 import { Cursor, spotOf } from "./cursor.js";
 import { trace } from "./data.js";
-import { find, findAs, hideTooltip, isTouch, showTooltip } from "./dom.js";
+import { find, findAs, hideTooltip, hideTooltipOnBlur, isTouch, showTooltip } from "./dom.js";
 import { formatMoment, formatTime } from "./format.js";
 import { distanceTo } from "./intervals.js";
 import { writeLegend, writeTimelineNote } from "./legend.js";
@@ -38,7 +38,7 @@ export class Timeline {
     this.listenToPointer();
     this.scroller.addEventListener("keydown", (event) => this.onKey(event));
     this.scroller.addEventListener("scroll", () => this.redraw());
-    this.scroller.addEventListener("blur", hideTooltip);
+    hideTooltipOnBlur(this.scroller);
     onChange(["search", "layout", "choice"], () => this.redraw());
     onDestination((call) => unpacked.then(() => this.goTo(call)));
     followAddress(() => {
