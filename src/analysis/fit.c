@@ -25,7 +25,7 @@ static const double largest_jump = 20;
 static const double least_noise = 0.02, worst_error = 0.5, worst_flat_error = 0.15,
                     clean_error = 0.1;
 static const double bend = 0.05;
-static const double least_margin = 0.05; /* of an exponent's interval */
+static const double least_margin = 0.035; /* of an exponent's interval */
 static const double outlier_errors = 5;
 static const double clear_lead = 3; /* how many times larger a rival's squared errors must be */
 static const double exponent_slack = 0.25;

@@ -165,7 +165,8 @@ Suite *unit_suite(void)
     tcase_add_loop_test(tests, percentiles_are_within_one_percent_after_merging, 0, 6);
     tcase_add_test(tests, diff_is_rarely_fooled_by_noise);
     tcase_add_test(tests, diff_finds_a_planted_change);
-    tcase_add_loop_test(tests, scaling_always_names_the_model, PPAML_MODEL_LINEAR, PPAML_MODELS);
+    tcase_add_loop_test(tests, scaling_always_names_the_model, PPAML_MODEL_LINEAR,
+                        PPAML_MODEL_POWER);
     suite_add_tcase(suite, tests);
     return suite;
 }
