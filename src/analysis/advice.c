@@ -57,7 +57,9 @@ static void write_overhead_advice(FILE *out, const struct ppaml_trace *trace,
                                   struct ppaml_row *const *rows, size_t count, bool compensated)
 {
     for (size_t i = 0; i < count; i++)
-        fprintf(out, i ? ", %.0f%% in '%s'" : "An estimated %.0f%% of the time in '%s'",
+        fprintf(out,
+                i ? (i + 1 < count ? ", %.0f%% in '%s'" : " and %.0f%% in '%s'")
+                  : "An estimated %.0f%% of the time in '%s'",
                 100 * ppaml_row_overhead_share(rows[i], compensated),
                 trace->phases.items[rows[i]->key.phase].name);
     fputs(" is the tracer's. ", out);
