@@ -212,7 +212,8 @@ int ppaml_stack_cross_edges(struct ppaml_stack *stack, bool is_an_end)
 int ppaml_stack_switch(struct ppaml_stack *stack, bool off)
 {
     int status = MIN(ppaml_stack_cross_edges(stack, !off), 0);
-    stack->found.pauses += off;
+    /* A bounded timeline's gaps look like pauses. */
+    stack->found.pauses += off && !stack->trace->lacks_calls;
     if (stack->process->keep) {
         ppaml_stack_forget_exclusive(stack);
         stack->is_blind = off || stack->process->min_duration_ns;

@@ -165,7 +165,9 @@ PPAML_INLINE int ppaml_stack_leave(struct ppaml_stack *stack, size_t metric_coun
         call->costs[i].inclusive = stack->totals[i] - call->costs[i].inclusive;
         if (i != PPAML_TIME && PPAML_UNLIKELY(isnan(call->costs[i].exclusive)) &&
             !(call->flags & (PPAML_CALL_UNCOUNTED | PPAML_CALL_SPAN | PPAML_CALL_UNKNOWN)))
-            stack->calls_without[i] += stack->place == PPAML_INSIDE_WINDOW;
+            stack->calls_without[i] +=
+                stack->place == PPAML_INSIDE_WINDOW &&
+                (!stack->trace->lacks_calls || isnan(call->costs[i].inclusive));
     }
     if (PPAML_UNLIKELY(call->flags & PPAML_CALL_OVERLAPS) && !(call->flags & PPAML_CALL_UNFINISHED))
         ppaml_stack_mishaps(stack, call->phase)->overlaps++;

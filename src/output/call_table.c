@@ -35,7 +35,6 @@ enum {
     LAST_FIELDS,
     SHOWN_START = LAST_FIELDS,
     REMARK,
-    SHOWN_PATH,
     LAST_COLUMNS
 };
 
@@ -108,7 +107,6 @@ static void fill_listed(void *context, size_t row, struct ppaml_cell *cells)
     last[REMARK] = ppaml_cell_text(flags & PPAML_CALL_UNFINISHED ? "never ended"
                                    : flags & PPAML_CALL_CLIPPED  ? "clipped"
                                                                  : "");
-    last[SHOWN_PATH] = last[PATH];
 }
 
 static void show(struct ppaml_column *column, const char *heading, enum ppaml_unit unit,
@@ -137,7 +135,7 @@ static void choose_headings(const struct ppaml_call_table *calls)
     show(&last[INDEX], "index", PPAML_UNIT_EXACT, 3);
     show(&last[SHOWN_START], "start", PPAML_UNIT_EXACT, 0);
     show(&last[REMARK], flags & PPAML_CALL_PARTIAL ? "remark" : NULL, PPAML_UNIT_TEXT, 0);
-    show(&last[SHOWN_PATH], "path", PPAML_UNIT_TEXT, 1);
+    show(&last[PATH], "path", PPAML_UNIT_TEXT, 1);
 }
 
 int ppaml_call_table_open(struct ppaml_call_table *calls)

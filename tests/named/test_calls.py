@@ -26,8 +26,9 @@ def test_the_slowest_calls_outlive_the_timeline(keep):
         assert result["surroundings"] is None
         assert "only totals" in product.ppaml_trace("calls", "trace", "--window=:", status=2).stderr
     else:
-        assert inner["start_ns"] in [
-            row["start_ns"] for row in calls(*result["surroundings"].split()[-2:])["rows"]]
+        around = calls(*result["surroundings"].split()[-2:])
+        assert inner["start_ns"] in [row["start_ns"] for row in around["rows"]]
+        assert "paused" not in str(around["notes"])
 
 
 def test_a_window_holds_its_own_spans_values_and_marks():

@@ -84,12 +84,11 @@ static int write_columns(FILE *out, const char *key, const struct ppaml_chunk *c
     return 0;
 }
 
-/* Times come before counts, except for a share that keeps the counts of the worthiest. */
+/* Times come before sizes and counts, except for a share that keeps those of the worthiest. */
 int ppaml_page_write_singles(struct ppaml_page *page, struct ppaml_json *json, size_t room)
 {
     struct ppaml_chunks *chunks = &page->timeline.singles.chunks;
-    size_t count = chunks->count,
-           reserved = page->trace->metrics.count > PPAML_FIRST_COUNTER ? room / 16 : 0;
+    size_t count = chunks->count, reserved = room / 16;
     ppaml_chunks_sort(chunks);
     room -= reserved;
     int status =

@@ -77,7 +77,7 @@ PPAML_INLINE bool pack(struct ppaml_chunk *chunk, const struct ppaml_call *call,
     }
     put(chunk, PPAML_CHUNK_PHASES, call->phase);
     if (call->flags & PPAML_CALL_SIZED)
-        put(chunk, PPAML_CHUNK_PHASES, call->size);
+        put(chunk, PPAML_CHUNK_COUNTS, call->size);
     put(chunk, PPAML_CHUNK_TIMES,
         follows ? (uint64_t)(call->start_ns - chunk->latest_ns)
                 : ppaml_zigzag(call->end_ns - chunk->latest_ns));

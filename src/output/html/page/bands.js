@@ -208,7 +208,9 @@ export function describeBar(bar, thread) {
   if (own) facts.push(["Tracer's buffer flush, not charged", formatExact(own)]);
   if (size !== undefined) facts.push(["Size", formatWhole(size)]);
   deltas.forEach((delta, at) => facts.push([counters[at].name, formatExact(delta, counters[at])]));
-  if (deltas.length < counters.length) facts.push(["Counters", "the page has no room for them"]);
+  if (deltas.length < counters.length || (!shares && flags & FLAG.sized && size === undefined)) {
+    facts.push(["Size and counters", "the page has no room for them"]);
+  }
   for (const [part, ns] of shares ?? []) {
     facts.push([phaseLabel(part), `${formatTime(ns)} (${formatShare(ns / (span || 1))})`]);
   }

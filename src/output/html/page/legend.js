@@ -39,7 +39,7 @@ export function writeTimelineNote({ painted: { single, merged, hatched }, view }
     !hatched ? `${inView}, none merged. `
       : `${inView}, and ${formatWhole(merged)} merged into hatched bars, where each phase fills ` +
         `its share of the time. Only calls under ${formatTime(grain)} are merged. `,
-    ...isUnheld ? ["The page cannot hold all of these singly. For this stretch, run ",
+    ...isUnheld ? ["The page cannot hold all of these singly. Zoom to a stretch, and run ",
       html("code", {}, commandLine("html", trace.run.trace, `--window ${stretch} -o part.html`)),
       " "] : hatched ? ["Zoom in to see them singly. "] : [],
     omissions);

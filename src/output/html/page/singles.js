@@ -3,10 +3,11 @@
 // `trace.singles` is base64 of zlib of chunks. Numbers are LEB128. A chunk has its thread, serial,
 // calls, own calls, first and last moment, the lengths of three columns, and those. For each call:
 //   kinds:  4 * row + 2 * hasMore + follows; with more, its flags and the tracer's own time
-//   phases: its phase, by `trace.listedAs`; and its size, if it has one
+//   phases: its phase, by `trace.listedAs`
 //   times:  from the previous call's end to its start if it follows, else to its end; its span
-// Calls past a chunk's own end later. `trace.singlesCounts` has a length and a column of counts
-// for each of the first chunks. Figures are zigzag plus 1, and 0 is absent.
+// Calls past a chunk's own end later. `trace.singlesCounts` has a length and a column for
+// each of the first chunks, with each call's size, if it has one, and its counts.
+// Figures are zigzag plus 1, and 0 is absent.
 import { BarList, lanes, piecesOutside } from "./bands.js";
 import { FLAG, counters, trace } from "./data.js";
 import { within } from "./intervals.js";
@@ -84,7 +85,6 @@ class CallStore {
     this.countBytes = countBytes;
     this.phases = new Int32Array(calls);
     this.flags = new Uint16Array(calls);
-    this.sizes = new Float64Array(calls);
     this.ownTimes = new Float64Array(calls);
     this.countsAt = new Int32Array(calls);
     this.length = 0;
@@ -99,8 +99,8 @@ class CallStore {
     this.flags[call] = hasMore ? kinds.number() : 0;
     this.ownTimes[call] = hasMore ? kinds.figure() ?? 0 : 0;
     this.phases[call] = this.listedAs.get(phases.number()) ?? -1;
-    if (this.flags[call] & FLAG.sized) this.sizes[call] = phases.number();
     this.countsAt[call] = counts?.at ?? -1;
+    if (this.flags[call] & FLAG.sized) counts?.number();
     for (let left = counters.length; left; left--) counts?.number();
     return call;
   }
@@ -112,11 +112,11 @@ class CallStore {
    */
   bar(call, { start, end }) {
     const reader = new Reader(this.countBytes, this.countsAt[call]);
+    const flags = this.flags[call];
+    const size = reader.at >= 0 && flags & FLAG.sized ? reader.number() : undefined;
     const deltas = reader.at < 0 ? [] : counters.map(() => reader.figure());
     const counts = [this.ownTimes[call], ...deltas];
-    const flags = this.flags[call];
-    return { start, end, counts, phase: this.phases[call], calls: 1, flags,
-      size: flags & FLAG.sized ? this.sizes[call] : undefined };
+    return { start, end, counts, phase: this.phases[call], calls: 1, flags, size };
   }
 }
 
