@@ -84,7 +84,7 @@ static void add_command(void *context, struct ppaml_json *json)
 static int show(const struct request *request, struct ppaml_analysis *analysis,
                 const struct ppaml_call_list *list)
 {
-    struct view view = {.calls = {&analysis->trace, list}};
+    struct view view = {.calls = {.trace = &analysis->trace, .list = list}};
     const struct ppaml_listed_call *first =
         request->slowest && list->calls.count ? list->calls.items : NULL;
     if (analysis->trace.summary && request->slowest > PPAML_SLOWEST)

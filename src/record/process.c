@@ -116,7 +116,8 @@ static bool become_member(struct ppaml_tracer *tracer)
     ppaml_threads_forget(tracer);
     recording->file.presence.anchor = NULL; /* it was not inherited */
     ppaml_process_file_close(&recording->file, NULL);
-    tracer->traced_cpu_ns = tracer->visitors = tracer->counting = 0;
+    tracer->traced_cpu_ns = 0;
+    tracer->visitors = tracer->counting = 0;
     tracer->pid = getpid();
     tracer->team = NULL;
     if (recording->child_status)

@@ -24,7 +24,7 @@ export class Timeline {
   layout = this.fitted;
   scroller = find("#band-scroller");
   canvas = findAs("#bands", HTMLCanvasElement);
-  ratePanel = new RatePanel(this.view, () => this.redraw());
+  ratePanel = new RatePanel(this.view, () => this.drawSoon());
   momentPanel = new MomentPanel(this.view);
   cursor = new Cursor();
   /** @type {"coarse" | "fine"} Which bars were last painted. */
@@ -37,9 +37,9 @@ export class Timeline {
     this.listenToControls();
     this.listenToPointer();
     this.scroller.addEventListener("keydown", (event) => this.onKey(event));
-    this.scroller.addEventListener("scroll", () => this.redraw());
+    this.scroller.addEventListener("scroll", () => this.drawSoon());
     hideTooltipOnBlur(this.scroller);
-    onChange(["search", "layout", "choice"], () => this.redraw());
+    onChange(["search", "layout", "choice"], () => this.drawSoon());
     onDestination((call) => unpacked.then(() => this.goTo(call)));
     followAddress(() => {
       const [start, end] = recall("view").split("_").map(parseFloat);
@@ -84,10 +84,17 @@ export class Timeline {
     }
   }
 
-  /** @param {boolean} isOneOfMany As in a drag. */
+  /**
+   * After the user has moved the view.
+   * @param {boolean} isOneOfMany As in a drag.
+   */
   redraw(isOneOfMany = false) {
     const { start, end, span, whole } = this.view;
     remember("view", span < whole ? `${Math.round(start)}_${Math.round(end)}` : "", isOneOfMany);
+    this.drawSoon();
+  }
+
+  drawSoon() {
     if (!this.drawIsDue) requestAnimationFrame(() => this.draw());
     this.drawIsDue = true;
   }
