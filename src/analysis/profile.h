@@ -11,8 +11,8 @@ struct ppaml_profile {
     bool is_unfolded; /* by path; not from a summary */
     /* With these, rows that are not divided by place get `across`. */
     bool compares_units, units_are_threads;
-    size_t across_metric;
     bool has_further_runs; /* so the pass leaves it unfinished */
+    size_t across_metric;
 
     struct ppaml_rows rows; /* once finished: in the default order, and no more can be found */
     struct ppaml_units units;

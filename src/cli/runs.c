@@ -34,7 +34,7 @@ int ppaml_runs_open_next(struct ppaml_runs *runs, struct ppaml_analysis *run)
             (runs->entry_count = scandir(runs->argument, &runs->entries, NULL, versionsort)) < 0)
             return ppaml_fail_path(errno, "read", runs->argument);
     }
-    while (status == -ENOMSG && runs->next_entry < runs->entry_count)
+    while (status == -ENOMSG && runs->entries && runs->next_entry < runs->entry_count)
         status = open_entry(runs, run, runs->entries[runs->next_entry++]->d_name);
     if (status == -ENOMSG)
         return runs->opened ? 0
@@ -145,7 +145,7 @@ static int make_pass(struct ppaml_analysis *run, struct profiling profiling)
 static int add_profiles(void *context, struct ppaml_analysis *run, struct ppaml_renumbering numbers)
 {
     const struct profiling *sums = context;
-    struct ppaml_profile profiles[MOST_PROFILES];
+    struct ppaml_profile profiles[MOST_PROFILES] = {0};
     for (size_t i = 0; i < sums->count; i++) {
         const struct ppaml_profile *sum = &sums->profiles[i];
         profiles[i] = (struct ppaml_profile){&run->trace, sum->by, sum->is_unfolded,

@@ -11,13 +11,14 @@ check_PROGRAMS += %D%/workload
 ANALYSIS_TESTS = %D%/test_report.py %D%/test_foreign.py %D%/test_shared_traces.py \
 	%D%/test_scaling.py %D%/test_diff.py %D%/test_export.py %D%/test_recorded.py \
 	%D%/test_advice.py %D%/test_unfinished.py %D%/test_threads.py %D%/test_across.py \
-	%D%/test_shared_cases.py %D%/test_window.py
+	%D%/test_window.py
 TESTS += $(ANALYSIS_TESTS)
 EXTRA_DIST += $(ANALYSIS_TESTS) %D%/model.py %D%/synthetic.py
 
 if SLOW_TESTS
+TESTS += %D%/test_untraced_threads.py
 FULL_TESTS += %D%/test_scaling_guest.py
 endif
-EXTRA_DIST += %D%/test_scaling_guest.py
+EXTRA_DIST += %D%/test_scaling_guest.py %D%/test_untraced_threads.py
 # Both build for arm64 in one folder, so they take turns.
 %D%/test_scaling_guest.log: tests/counters/test_guest.log

@@ -1,5 +1,6 @@
 """`scaling` on synthetic traces. unit_statistics.c repeats the fits over many seeds."""
 
+import itertools
 import json
 import math
 import random
@@ -117,3 +118,19 @@ def test_a_trace_without_sizes_says_how_to_get_them(tmp_path):
     with Archive(tmp_path) as archive:
         archive.thread().call(0, 1, "work")
     assert "ppaml_phase_start_sized" in ppaml_trace("scaling", tmp_path).stdout
+
+
+def test_laws_between_the_models(tmp_path):
+    calls = itertools.count()
+    write(tmp_path, {"rare": (POWERS[:8], lambda n: 20 * n if next(calls) % 5 else 2 * n * n),
+                     "Strassen": (POWERS[:8], lambda n: n**2.81),
+                     "root": (POWERS[:8], lambda n: 500 * n**0.5),
+                     "fib": (range(10, 26), lambda n: 100 * 1.62**n)}, calls=15)
+    rows = scaling(tmp_path)
+    for phase, exponent in ("Strassen", 2.81), ("root", 0.5):
+        assert rows[phase]["model"] == "unclear" and "add" not in rows[phase]["reason"]
+        assert rows[phase]["exponent_low"] < exponent < rows[phase]["exponent_high"]
+    shown = ppaml_trace("scaling", tmp_path).stdout
+    assert "means of 'rare' grow faster" in shown and "n^2.8" in shown and "1.62^n" in shown
+    assert rows["rare"]["model"] == "n"
+    assert scaling(tmp_path, "--stat", "max")["rare"]["model"] == "n^2"

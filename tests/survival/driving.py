@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -43,7 +44,8 @@ def release(process):
     """Lets every `listen` pass, and gives stderr once all that share it have ended."""
     out, errors = process.communicate(timeout=120)
     assert (process.returncode, out) == (0, ""), errors
-    return errors
+    # LeakSanitizer says this in a forked child, of each thread that stayed in the parent.
+    return re.sub(r"==\d+==Running thread \d+ was not suspended.*\n", "", errors)
 
 
 def recover(trace="trace", **options):
