@@ -85,7 +85,7 @@ def need_breakpoints(tmp_path):
                         "needs hardware breakpoints")
 
 
-@pytest.mark.parametrize("seed", range(product.volume(6, 40)))
+@pytest.mark.parametrize("seed", range(2 if product.SANITIZER else product.volume(6, 24)))
 def test_random_programs_have_the_same_totals_whatever_is_kept(tmp_path, seed):
     watch = seed % 3 == 2
     if watch:

@@ -8,7 +8,7 @@ import product
 import pytest
 from speaking import KILLED, exported, notes, say, script
 
-COUNT = 10000
+COUNT = 1200 if product.SANITIZER else 10000  # still more than there are tracks
 
 
 def run_queue(*arguments, **settings):

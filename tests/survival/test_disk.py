@@ -114,6 +114,11 @@ def test_quota():
 def test_file_size_limit_while_recording(limit):
     result = drive(f"init=trace {calls(300000)} done say=alive", events="none",
                    under=["prlimit", f"--fsize={limit}"])
+    # Slow calls make longer records, and then the totals meet the limit too, with a second notice.
+    first, *second = result.stderr.splitlines()
+    assert ["recording stopped" in line for line in second] in ([], [True])
+    assert not (second and product.report("trace")["totals_complete"])
+    result.stderr = first
     assert_ran_on_and_done_failed(result, "ulimit -f")
     assert is_finished()
     assert_all_are_kept_or_counted("trace", 600000)

@@ -18,6 +18,10 @@ def totals(trace="trace", *options):
     return {phase: row["calls"] for phase, row in product.rows_by_phase(trace, *options).items()}
 
 
+# A sanitized program takes far longer to reach its first fold.
+LATEST_KILL_US = 600_000 if product.SANITIZER else 25_000
+
+
 def size_of(folder):
     return sum(path.stat().st_size for path in Path(folder).rglob("*") if path.is_file())
 
@@ -31,7 +35,7 @@ def kill_at_random(seed):
         (folder / phase).write_bytes(bytes(8))
     drive(f"""init={folder}/trace
               thread tally={folder}/a +a -a arrive repeat=2000000 +a +a -a -a end hang end
-              tally={folder}/b +b -b await=1 kill_after={chance.randint(1, 25000)}
+              tally={folder}/b +b -b await=1 kill_after={chance.randint(1, LATEST_KILL_US)}
               size={LARGE_SIZE} repeat=1000000 +b -b end hang""", status=KILLED, events="none",
           **chance.choice([{"keep": "summary"}, {"keep": "64K"}, {"max_size": "200K"}]))
     had_ledger = any((folder / "trace/spool").glob("*.ledger*"))

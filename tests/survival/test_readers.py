@@ -146,9 +146,10 @@ def test_a_reader_of_a_live_run_writes_nothing_and_outlasts_the_spool():
     "report --format json", "report --by thread --by size --format json", "export --to csv -o -",
     "report --compensate --format json"])
 def test_a_spool_reads_as_its_archive_does(words):
+    threads = 10 if product.SANITIZER and "thread" not in words else 1010  # theirs start slowly
     drive(f"""init=trace +a +b -a -b -stray pause +c -c resume size=7 repeat=9000 +b +c +d -d -c -b
               end thread name=named touch=3 +c touch=5 -c +open end join fork +a -a end reap
-              {"thread +a -a end join " * 1010} +last kill""",
+              {"thread +a -a end join " * threads} +last kill""",
           status=KILLED, events="task-clock,page-faults", max_depth=2)
     member, = Path("trace/spool/live").iterdir()
     member.write_text("another-host")
