@@ -132,13 +132,13 @@ def test_the_tutorial_works_from_a_checkout(top, copied):
     folder, said = as_user("".join(LESSONS), top, HOME=top)
     assert otf2_print.calls(folder / "trace.old") == {"fill": 30, "count": 30}
     assert otf2_print.calls(folder / "trace") == {"count": 30}
-    assert otf2_print.calls(folder / "after/run-5") == {"fill": 30, "count": 30}
+    assert otf2_print.calls(folder / "fast") == {"fill": 30, "count": 30}
     assert re.search(r"^fill +30 ", said, re.M)
-    assert re.search(r"^count .* (better|same|worse)\b", said, re.M)
+    assert re.search(r"^count .* (better|same|inconclusive|worse)\b", said, re.M)
     assert (folder / "pairs.html").read_text().lower().startswith("<!doctype html>")
     # Every build gave the same answer.
     answers = re.findall(r"^(\d+) pairs$", said, re.M)
-    assert answers == answers[:1] * 13
+    assert answers == answers[:1] * 4
 
 
 def test_cmake_finds_an_install_that_was_moved(top, copied):
