@@ -8,7 +8,7 @@ import product
 import pytest
 from speaking import KILLED, exported, notes, say, script
 
-COUNT = 1200 if product.SANITIZER else 10000  # still more than there are tracks
+COUNT, TOO_LITTLE = (1200, "64K") if product.SANITIZER else (10000, "200K")  # 1,000 have tracks
 
 
 def run_queue(*arguments, **settings):
@@ -38,7 +38,8 @@ def test_ten_thousand_open_at_once_agree_call_by_call(arguments):
     report = product.report("trace")
     assert report["trace"]["threads"] == 3 and "Not analysed" not in notes()
     row = product.rows_by_phase("trace")["queued"]
-    assert (row["span"], row["calls"], row["unfinished"]) == (True, COUNT, len(arguments) * 1000)
+    assert (row["span"], row["calls"], row["unfinished"]) == (
+        True, COUNT, len(arguments) * COUNT // 10)
     assert all(count == {"inclusive": None, "exclusive": None}
                for count in row["counters"].values())
     assert len(product.report("trace", "--by", "thread", "--phase", "queued")["rows"]) == 1
@@ -54,7 +55,7 @@ def test_a_spool_gives_the_same_as_its_archive():
 
 
 @pytest.mark.parametrize("arguments", [[], ["kill"]])
-@pytest.mark.parametrize("keep", ["summary", "200K", "64M"])
+@pytest.mark.parametrize("keep", ["summary", TOO_LITTLE, "64M"])
 def test_a_bounded_run_counts_them_all(keep, arguments):
     bounds = [each for each in run_queue(*arguments, keep=keep) if each[1]]
     least, most = (sorted(each) for each in zip(*bounds))
@@ -70,7 +71,7 @@ def test_a_bounded_run_counts_them_all(keep, arguments):
     shown = exported(kind="span")
     if keep == "64M":
         assert_call_by_call(shown, bounds)
-    elif keep == "200K":
+    elif keep == TOO_LITTLE:
         assert 0 < len(shown) < len(bounds)
         assert is_within(max(int(span["duration_ns"]) for span in shown), least[-1], most[-1])
     else:
