@@ -33,6 +33,7 @@ check-full:
 
 include %D%/base/module.mk
 include %D%/counters/module.mk
+include %D%/evt/module.mk
 include %D%/record/module.mk
 include %D%/survival/module.mk
 include %D%/bounded/module.mk

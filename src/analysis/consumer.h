@@ -3,6 +3,7 @@
 #define PPAML_ANALYSIS_CONSUMER_H
 
 #include "analysis/trace.h"
+#include "base/message.h"
 
 enum {
     PPAML_MAX_CONSUMERS = 12
@@ -83,6 +84,8 @@ struct ppaml_consumer {
      * they began. */
     int (*leave)(void *state, const struct ppaml_call *call);
     int (*value)(void *state, uint32_t number, int64_t ns, double value);
+    /* Its communicator is one of the trace's, or PPAML_NONE. The call around it has not ended. */
+    int (*message)(void *state, const struct ppaml_message *message, const struct ppaml_call *call);
     /* A pause, or a gap in a bounded timeline, begins or ends. */
     int (*pause)(void *state, bool begins, int64_t ns);
     int (*end_thread)(void *state);

@@ -31,11 +31,13 @@ libanalysis_la_SOURCES = \
 	%D%/unmatched.c %D%/unmatched.h \
 	%D%/window.c %D%/window.h \
 	%D%/otf2/anchor.c %D%/otf2/anchor.h \
+	%D%/otf2/callbacks.c %D%/otf2/callbacks.h \
 	%D%/otf2/definitions.c %D%/otf2/definitions.h \
 	%D%/otf2/event_file.c %D%/otf2/event_file.h \
 	%D%/otf2/events.c %D%/otf2/events.h \
 	%D%/otf2/markers.c %D%/otf2/markers.h \
 	%D%/otf2/origin.c %D%/otf2/origin.h \
+	%D%/otf2/own_file.c %D%/otf2/own_file.h \
 	%D%/otf2/reader.c %D%/otf2/reader.h \
 	%D%/otf2/sensor.c %D%/otf2/sensor.h \
 	%D%/otf2/source.c %D%/otf2/source.h \

@@ -252,11 +252,19 @@ static void note_omissions(struct ppaml_notes *notes, const struct ppaml_trace *
                         "that.");
 }
 
+static void note_messages(struct ppaml_notes *notes, const struct ppaml_trace *trace)
+{
+    if (trace->found.messages || trace->found.collectives)
+        ppaml_notes_add(notes, PPAML_NOTE_REMARK,
+                        "The timeline has messages sent or received (%" PRIu64
+                        ") and collective operations (%" PRIu64
+                        "); `ppaml-trace waits` tells who waited for whom.",
+                        trace->found.messages, trace->found.collectives);
+}
+
 static void note_skipped(struct ppaml_notes *notes, const struct ppaml_trace *trace)
 {
     static const char *const kinds[PPAML_SKIPPED_KINDS] = {
-        [PPAML_SKIPPED_MESSAGES] = "messages sent or received",
-        [PPAML_SKIPPED_COLLECTIVES] = "collective operations",
         [PPAML_SKIPPED_SAMPLES] = "call-stack samples",
         [PPAML_SKIPPED_READINGS] = "readings of asynchronous and other metrics",
         [PPAML_SKIPPED_PARAMETERS] = "parameters other than a size",
@@ -313,6 +321,7 @@ int ppaml_notes_on_trace(struct ppaml_notes *notes, const struct ppaml_trace *tr
     note_absent_counters(notes, trace);
     ppaml_notes_on_untraced_threads(notes, trace, "");
     note_omissions(notes, trace);
+    note_messages(notes, trace);
     note_skipped(notes, trace);
     return notes->status;
 }

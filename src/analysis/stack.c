@@ -40,6 +40,8 @@ int ppaml_stack_init(struct ppaml_stack *stack, const struct ppaml_trace *trace,
         !stack->readings || !stack->totals || !stack->suspended || !stack->calls_without ||
         !stack->mishaps)
         return ppaml_fail_memory();
+    for (size_t i = 0; i < phases; i++)
+        stack->has_bindings |= trace->phases.items[i].binding_ns != 0;
     stack->last_frame = stack->frames;
     stack->top = (void *)stack->frames;
     stack->top->phase = PPAML_NONE;
@@ -76,6 +78,8 @@ int ppaml_stack_merge(struct ppaml_stack *stack, struct ppaml_trace *trace)
         trace->metrics.items[i].calls_without += stack->calls_without[i];
     trace->found.calls += stack->found.calls;
     trace->found.clipped_calls += stack->found.clipped_calls;
+    trace->found.messages += stack->found.messages;
+    trace->found.collectives += stack->found.collectives;
     trace->found.pauses += stack->found.pauses;
     trace->found.steps_back_in_time += stack->found.steps_back_in_time;
     for (size_t kind = 0; kind < PPAML_SKIPPED_KINDS; kind++)
@@ -246,6 +250,25 @@ int ppaml_stack_set_size(struct ppaml_stack *stack, uint64_t size)
     for (size_t i = 0; i < stack->listeners && status == 0; i++) {
         if (stack->consumers[i].sized)
             status = stack->consumers[i].sized(stack->states[i], stack->top);
+    }
+    return status;
+}
+
+void ppaml_stack_join(struct ppaml_stack *stack, size_t metric, uint64_t count)
+{
+    for (ptrdiff_t offset = 1 - (ptrdiff_t)stack->height; offset <= 0; offset++)
+        ppaml_stack_frame(stack, offset)->costs[metric].inclusive -= (double)count;
+}
+
+int ppaml_stack_message(struct ppaml_stack *stack, const struct ppaml_message *message)
+{
+    bool is_collective = message->kind == PPAML_MESSAGE_COLLECTIVE_END;
+    stack->found.collectives += is_collective;
+    stack->found.messages += !is_collective && ppaml_message_has_communicator(message->kind);
+    int status = 0;
+    for (size_t i = 0; i < stack->listeners && stack->height && status == 0; i++) {
+        if (stack->consumers[i].message)
+            status = stack->consumers[i].message(stack->states[i], message, stack->top);
     }
     return status;
 }

@@ -38,7 +38,7 @@ struct ppaml_stack {
     const struct ppaml_process_info *process;
     double *readings; /* by metric: what the next transition will take for `totals` */
     double *totals;
-    bool compensate;
+    bool compensate, has_bindings;
     bool is_blind; /* the timeline leaves calls out here, so exclusive costs are not known */
 
     size_t consumer_count, listeners; /* the second is 0 outside the window */
@@ -73,7 +73,11 @@ void ppaml_stack_forget_exclusive(struct ppaml_stack *stack);
 int ppaml_stack_grow(struct ppaml_stack *stack);
 int ppaml_stack_set_size(struct ppaml_stack *stack, uint64_t size);
 
-/* These two are at `now_ns`. */
+/* Adds what other threads counted to the open calls' inclusive figures. */
+void ppaml_stack_join(struct ppaml_stack *stack, size_t metric, uint64_t count);
+
+/* These three are at `now_ns`. */
+int ppaml_stack_message(struct ppaml_stack *stack, const struct ppaml_message *message);
 int ppaml_stack_value(struct ppaml_stack *stack, uint32_t number, double value);
 int ppaml_stack_lone_span(struct ppaml_stack *stack, uint32_t phase, int64_t end_ns,
                           unsigned traits);
@@ -100,7 +104,8 @@ PPAML_INLINE struct ppaml_call *ppaml_stack_frame(const struct ppaml_stack *stac
 PPAML_INLINE void ppaml_stack_count_transition(struct ppaml_stack *stack, uint32_t phase)
 {
     stack->transitions++;
-    stack->extra_ns += stack->trace->phases.items[phase].binding_ns / 2;
+    if (PPAML_UNLIKELY(stack->has_bindings))
+        stack->extra_ns += stack->trace->phases.items[phase].binding_ns / 2;
 }
 
 /* Charges the innermost call with all that was spent since the previous transition. */

@@ -109,6 +109,14 @@ const char *ppaml_trace_tag(const struct ppaml_trace *trace, const char *key)
     return NULL;
 }
 
+uint32_t *ppaml_trace_add_communicator(struct ppaml_trace *trace, uint32_t size)
+{
+    struct ppaml_communicator *added = PPAML_PUSH(&trace->communicators);
+    if (added)
+        *added = (struct ppaml_communicator){size, calloc(size + (size_t)1, sizeof(uint32_t))};
+    return added ? added->processes : NULL;
+}
+
 struct ppaml_process_info *ppaml_trace_add_process(struct ppaml_trace *trace)
 {
     struct ppaml_process_info *process = PPAML_PUSH(&trace->processes);
@@ -128,6 +136,10 @@ void ppaml_trace_close(struct ppaml_trace *trace)
         free(trace->marks.items[i].text);
     for (size_t i = 0; i < trace->tags.count; i++)
         free(trace->tags.items[i].key);
+    for (size_t i = 0; i < trace->communicators.count; i++)
+        free(trace->communicators.items[i].processes);
+    free(trace->communicators.items);
+    free(trace->throttled.items);
     ppaml_intern_free(&trace->further_names);
     free(trace->marks.items);
     free(trace->tags.items);

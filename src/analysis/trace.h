@@ -7,6 +7,7 @@
 
 #include "analysis/keymap.h"
 #include "base/intern.h"
+#include "base/origin.h"
 
 #include <limits.h>
 #include <stdbool.h>
@@ -40,6 +41,19 @@ struct ppaml_phase_info {
     double binding_ns;            /* what a language binding adds to each call */
     struct ppaml_mishaps mishaps; /* found by the pass */
     bool is_span;                 /* it stands for the spans of its name */
+    struct ppaml_source_place source;
+    uint64_t throttled_calls; /* on all threads */
+};
+
+/* Calls that were only counted. */
+struct ppaml_throttled_calls {
+    uint32_t thread, phase;
+    uint64_t calls;
+};
+
+struct ppaml_communicator {
+    uint32_t size;       /* 0 stands for each process's own */
+    uint32_t *processes; /* by rank; PPAML_NONE for one that the trace lacks */
 };
 
 struct ppaml_mark_info {
@@ -80,8 +94,6 @@ struct ppaml_thread_info {
 
 /* Kinds of event that the analysis passes over. */
 enum ppaml_skipped {
-    PPAML_SKIPPED_MESSAGES,
-    PPAML_SKIPPED_COLLECTIVES,
     PPAML_SKIPPED_SAMPLES,
     PPAML_SKIPPED_READINGS,
     PPAML_SKIPPED_PARAMETERS,
@@ -91,6 +103,7 @@ enum ppaml_skipped {
 
 struct ppaml_census {
     uint64_t calls, clipped_calls, pauses, steps_back_in_time;
+    uint64_t messages, collectives; /* sent or received; taken part in */
     uint64_t skipped[PPAML_SKIPPED_KINDS];
     /* Only from a summary: */
     uint64_t summed_threads, pooled_threads;
@@ -144,9 +157,12 @@ struct ppaml_trace {
     PPAML_ARRAY(const char *) values; /* their names */
     PPAML_ARRAY(struct ppaml_mark_info) marks;
     PPAML_ARRAY(struct ppaml_tag_info) tags;
-    size_t further_runs;                     /* whose figures have been averaged with its own */
-    struct ppaml_intern further_names;       /* of their phases */
-    bool out_of_memory;                      /* while it was opened */
+    PPAML_ARRAY(struct ppaml_communicator) communicators;
+    PPAML_ARRAY(struct ppaml_throttled_calls) throttled; /* by thread */
+    bool has_joins;                    /* some inclusive counts hold those of OpenMP's workers */
+    size_t further_runs;               /* whose figures have been averaged with its own */
+    struct ppaml_intern further_names; /* of their phases */
+    bool out_of_memory;                /* while it was opened */
     PPAML_ARRAY(const char *) other_metrics; /* asynchronous, or not running totals */
     struct ppaml_census found;               /* by the pass */
     struct ppaml_source *source;
@@ -171,6 +187,9 @@ int ppaml_trace_add_span_phases(struct ppaml_trace *trace);
 /* For each phase of `other`, the trace's own of that name, which is added if need be. To be freed;
  * NULL without memory. */
 uint32_t *ppaml_trace_match_phases(struct ppaml_trace *trace, const struct ppaml_trace *other);
+
+/* Gives the place for its processes, or NULL without memory. */
+uint32_t *ppaml_trace_add_communicator(struct ppaml_trace *trace, uint32_t size);
 
 /* After the counters. NULL without memory. */
 struct ppaml_process_info *ppaml_trace_add_process(struct ppaml_trace *trace);

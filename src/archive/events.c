@@ -1,19 +1,24 @@
 #include "archive/events.h"
 
-#include <stdlib.h>
+#include "base/error.h"
+#include "base/trace_names.h"
+#include "evt/writer.h"
 
-_Static_assert(sizeof(OTF2_MetricValue) == sizeof(uint64_t), "the totals are passed as they are");
+#include <inttypes.h>
+#include <otf2/OTF2_Events.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
 
 struct archive_sink {
     struct ppaml_sink sink;
-    OTF2_EvtWriter *events;
+    struct ppaml_evt_writer file;
     uint64_t skipped; /* for the next Enter or Leave */
-    OTF2_AttributeList *attributes;
-    const struct ppaml_assignment *assignment;
-    struct ppaml_writer *writer;
+    const char *folder;
+    struct ppaml_thread_place place;
+    bool is_open;
     uint64_t events_before; /* of the location's earlier threads */
-    OTF2_Type types[PPAML_SPOOL_COUNTERS_MAX];
-    uint32_t risen; /* a mask of the amounts that have, since they were written */
+    uint32_t risen;         /* a mask of the amounts that have, since they were written */
     struct {
         uint64_t total, written_at;
     } amounts[PPAML_AMOUNTS_MAX];
@@ -24,27 +29,27 @@ static struct archive_sink *ours(struct ppaml_sink *sink)
     return (struct archive_sink *)sink;
 }
 
-/* libotf2 empties the list with each event that it writes. */
-static PPAML_NOINLINE OTF2_AttributeList *list_attributes(struct archive_sink *self,
-                                                          unsigned traits)
+/* ---- Events ---- */
+
+static void add_attributes(struct archive_sink *self, unsigned traits)
 {
     for (; traits; traits &= traits - 1)
-        OTF2_AttributeList_AddUint8(self->attributes, (uint32_t)__builtin_ctz(traits), 1);
+        ppaml_evt_add_attribute(&self->file, (uint32_t)__builtin_ctz(traits), OTF2_TYPE_UINT8, 1);
     if (self->skipped)
-        OTF2_AttributeList_AddUint64(self->attributes, PPAML_SKIPPED_ATTRIBUTE, self->skipped);
+        ppaml_evt_add_attribute(&self->file, PPAML_SKIPPED_ATTRIBUTE, OTF2_TYPE_UINT64,
+                                self->skipped);
     self->skipped = 0;
-    return self->attributes;
 }
 
 static void write_amount(struct archive_sink *self, uint32_t number)
 {
     self->amounts[number].written_at = self->sink.now;
-    OTF2_EvtWriter_Metric(self->events, NULL, self->sink.now,
-                          self->assignment->first_amount_class + number, 1, self->types,
-                          &(OTF2_MetricValue){.unsigned_int = self->amounts[number].total});
+    ppaml_evt_metric(&self->file, self->sink.now,
+                     self->place.assignment->first_amount_class + number, OTF2_TYPE_UINT64,
+                     &self->amounts[number].total, 1);
 }
 
-static PPAML_NOINLINE void write_risen(struct archive_sink *self)
+static void write_risen(struct archive_sink *self)
 {
     for (; self->risen; self->risen &= self->risen - 1)
         write_amount(self, (uint32_t)__builtin_ctz(self->risen));
@@ -62,58 +67,101 @@ static void take_amount(struct ppaml_sink *sink, uint32_t number, uint64_t rise)
 
 static void write_value(struct ppaml_sink *sink, uint32_t number, double value)
 {
-    OTF2_EvtWriter_Metric(
-        ours(sink)->events, NULL, sink->now, ours(sink)->assignment->first_value_class + number, 1,
-        &(OTF2_Type){OTF2_TYPE_DOUBLE}, &(OTF2_MetricValue){.floating_point = value});
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    ppaml_evt_metric(&ours(sink)->file, sink->now,
+                     ours(sink)->place.assignment->first_value_class + number, OTF2_TYPE_DOUBLE,
+                     &bits, 1);
 }
 
 static void write_lone_span(struct ppaml_sink *sink, uint32_t region, uint64_t ns, unsigned traits)
 {
-    OTF2_AttributeList *attributes = list_attributes(ours(sink), traits);
-    OTF2_AttributeList_AddRegionRef(attributes, PPAML_PHASE_ATTRIBUTE, region);
-    OTF2_EvtWriter_ParameterUnsignedInt(ours(sink)->events, attributes, sink->now,
-                                        PPAML_SPAN_PARAMETER, ns);
+    add_attributes(ours(sink), traits);
+    ppaml_evt_add_attribute(&ours(sink)->file, PPAML_PHASE_ATTRIBUTE, OTF2_TYPE_REGION, region);
+    ppaml_evt_parameter(&ours(sink)->file, sink->now, PPAML_SPAN_PARAMETER, ns);
 }
 
-/* Writes what comes before an Enter or Leave, and gives its attributes. */
-PPAML_INLINE OTF2_AttributeList *lead_in(struct archive_sink *self, unsigned traits)
+PPAML_INLINE void write_transition(struct archive_sink *self, enum ppaml_evt_code code,
+                                   uint32_t region, unsigned traits)
 {
-    const struct ppaml_sink *sink = &self->sink;
     if (PPAML_UNLIKELY(self->risen))
         write_risen(self);
-    if (sink->counters)
-        OTF2_EvtWriter_Metric(self->events, NULL, sink->now, self->assignment->metric_class,
-                              (uint8_t)sink->counters, self->types, (const void *)sink->totals);
-    return PPAML_UNLIKELY(traits | self->skipped) ? list_attributes(self, traits) : NULL;
+    if (self->sink.counters)
+        ppaml_evt_metric(&self->file, self->sink.now, self->place.assignment->metric_class,
+                         OTF2_TYPE_UINT64, self->sink.totals, self->sink.counters);
+    if (PPAML_UNLIKELY(traits | self->skipped))
+        add_attributes(self, traits);
+    ppaml_evt_transition(&self->file, self->sink.now, code, region);
+}
+
+/* The chunk has room for them all. */
+PPAML_INLINE void put_plain(struct archive_sink *self, const struct ppaml_plain_transition *next,
+                            size_t count, uint32_t followers, size_t counters)
+{
+    uint8_t *at = self->file.at;
+    uint64_t time = self->file.time, before = self->sink.now;
+    uint32_t class = self->place.assignment->metric_class;
+    self->file.events += counters ? 2 * count : count;
+    for (const struct ppaml_plain_transition *end = next + count; next < end; next++) {
+        at = ppaml_evt_put_time(at, &time, next->ns);
+        if (counters)
+            at = ppaml_evt_put_metric(at, class, OTF2_TYPE_UINT64, self->sink.totals, counters,
+                                      followers, time - before);
+        at = ppaml_evt_put_transition(at, PPAML_EVT_ENTER + next->is_stop, next->region);
+    }
+    self->file.at = at;
+    self->file.time = time;
+}
+
+static void write_plain(struct ppaml_sink *sink, const struct ppaml_plain_transition *next,
+                        size_t count, uint32_t followers)
+{
+    struct archive_sink *self = ours(sink);
+    size_t counters = sink->counters;
+    size_t each = PPAML_EVT_TIMESTAMP_BYTES + PPAML_EVT_TRANSITION_BYTES_MAX +
+                  (counters ? ppaml_evt_metric_bytes_max(counters) : 0);
+    for (size_t some; count; count -= some, next += some) {
+        some = MIN(count, (size_t)(self->file.end - self->file.at) / each);
+        if (!some || self->risen || self->skipped) {
+            some = 1;
+            for (uint32_t rest = followers; rest; rest &= rest - 1)
+                sink->totals[__builtin_ctz(rest)] += next->ns - sink->now;
+            sink->now = next->ns;
+            write_transition(self, PPAML_EVT_ENTER + next->is_stop, next->region, 0);
+        } else if (counters == 0) {
+            put_plain(self, next, some, followers, 0);
+        } else if (counters == 2) {
+            put_plain(self, next, some, followers, 2); /* the default */
+        } else {
+            put_plain(self, next, some, followers, counters);
+        }
+    }
 }
 
 static void enter(struct ppaml_sink *sink, uint32_t region, unsigned traits)
 {
-    OTF2_AttributeList *attributes = lead_in(ours(sink), traits);
-    OTF2_EvtWriter_Enter(ours(sink)->events, attributes, sink->now, region);
+    write_transition(ours(sink), PPAML_EVT_ENTER, region, traits);
 }
 
 static void leave(struct ppaml_sink *sink, uint32_t region, unsigned traits)
 {
-    OTF2_AttributeList *attributes = lead_in(ours(sink), traits);
-    OTF2_EvtWriter_Leave(ours(sink)->events, attributes, sink->now, region);
+    write_transition(ours(sink), PPAML_EVT_LEAVE, region, traits);
 }
 
 static void write_size(struct ppaml_sink *sink, uint64_t size)
 {
-    OTF2_EvtWriter_ParameterUnsignedInt(ours(sink)->events, NULL, sink->now, PPAML_SIZE_PARAMETER,
-                                        size);
+    ppaml_evt_parameter(&ours(sink)->file, sink->now, PPAML_SIZE_PARAMETER, size);
 }
 
 static void write_own_time(struct ppaml_sink *sink, uint64_t began)
 {
-    OTF2_EvtWriter_BufferFlush(ours(sink)->events, NULL, began, sink->now);
+    ppaml_evt_flush(&ours(sink)->file, began, sink->now);
 }
 
 static void write_pause(struct ppaml_sink *sink, bool paused)
 {
-    OTF2_EvtWriter_MeasurementOnOff(ours(sink)->events, NULL, sink->now,
-                                    paused ? OTF2_MEASUREMENT_OFF : OTF2_MEASUREMENT_ON);
+    ppaml_evt_switch(&ours(sink)->file, sink->now,
+                     paused ? OTF2_MEASUREMENT_OFF : OTF2_MEASUREMENT_ON);
 }
 
 static void skip(struct ppaml_sink *sink, uint64_t transitions)
@@ -121,18 +169,30 @@ static void skip(struct ppaml_sink *sink, uint64_t transitions)
     ours(sink)->skipped += transitions;
 }
 
+/* ---- Files ---- */
+
+#define LOCATION_PATH(path, self, suffix)   \
+    char path[strlen((self)->folder) + 64]; \
+    sprintf(path, "%s/" PPAML_TRACE_NAME "/%" PRIu64 suffix, (self)->folder, (self)->place.location)
+
+static int status_of(const struct archive_sink *self, int failure)
+{
+    return failure ? ppaml_fail_path(failure, "write the archive in", self->folder) : 0;
+}
+
 static int check(struct ppaml_sink *sink)
 {
-    return ppaml_writer_status(ours(sink)->writer);
+    return status_of(ours(sink), ours(sink)->file.outlet.failure);
 }
 
 static int begin_location(struct ppaml_sink *sink, const struct ppaml_thread_place *place)
 {
     struct archive_sink *self = ours(sink);
-    self->assignment = place->assignment;
+    self->place = *place;
     self->events_before = 0;
     memset(self->amounts, 0, sizeof self->amounts);
-    self->events = ppaml_writer_open_location(self->writer, place->location);
+    LOCATION_PATH(path, self, ".evt");
+    self->is_open = ppaml_evt_open(&self->file, path) == 0;
     return check(sink);
 }
 
@@ -148,33 +208,33 @@ static int begin_thread(struct ppaml_sink *sink, const struct ppaml_thread_place
 static int end_thread(struct ppaml_sink *sink, uint64_t *events)
 {
     struct archive_sink *self = ours(sink);
-    uint64_t in_location = 0;
     write_risen(self);
-    OTF2_EvtWriter_GetNumberOfEvents(self->events, &in_location);
-    *events = in_location - self->events_before;
-    self->events_before = in_location;
+    *events = self->file.events - self->events_before;
+    self->events_before = self->file.events;
     return check(sink);
 }
 
 static int end_location(struct ppaml_sink *sink)
 {
-    const struct archive_sink *self = ours(sink);
-    const struct ppaml_assignment *assignment = self->assignment;
-    return self->events
-               ? ppaml_writer_close_location(self->writer, self->events,
-                                             assignment->has_offsets ? assignment->offsets : NULL)
-               : check(sink);
+    struct archive_sink *self = ours(sink);
+    if (!self->is_open)
+        return check(sink);
+    self->is_open = false;
+    const struct ppaml_assignment *assignment = self->place.assignment;
+    LOCATION_PATH(path, self, ".def");
+    return status_of(self, ppaml_evt_close(&self->file)
+                               ?: ppaml_evt_write_offsets(&self->file, path, assignment->offsets,
+                                                          assignment->has_offsets ? 2 : 0));
 }
 
-static struct ppaml_sink *new_sink(void *writer)
+static struct ppaml_sink *new_sink(const void *folder, bool has_spare_core)
 {
     struct archive_sink *self = calloc(1, sizeof *self);
-    if (!self || !(self->attributes = OTF2_AttributeList_New())) {
-        free(self);
+    if (!self)
         return NULL;
-    }
     self->sink = (struct ppaml_sink){.enter = enter,
                                      .leave = leave,
+                                     .plain = write_plain,
                                      .size = write_size,
                                      .own_time = write_own_time,
                                      .pause = write_pause,
@@ -187,23 +247,23 @@ static struct ppaml_sink *new_sink(void *writer)
                                      .begin_thread = begin_thread,
                                      .end_thread = end_thread,
                                      .end_location = end_location};
-    self->writer = writer;
-    memset(self->types, OTF2_TYPE_UINT64, sizeof self->types);
+    self->folder = folder;
+    self->file.outlet.has_spare_core = has_spare_core;
     return &self->sink;
 }
 
 static void free_sink(struct ppaml_sink *sink)
 {
-    OTF2_AttributeList_Delete(ours(sink)->attributes);
+    ppaml_outlet_free(&ours(sink)->file.outlet);
     free(sink);
 }
 
-int ppaml_archive_write_events(struct ppaml_writer *writer, struct ppaml_lanes lanes,
+int ppaml_archive_write_events(const char *folder, struct ppaml_lanes lanes,
                                struct ppaml_finding_list *findings)
 {
     lanes.new_sink = new_sink;
     lanes.free_sink = free_sink;
-    lanes.sink_context = writer;
+    lanes.sink_context = folder;
     int status = ppaml_lanes_replay(&lanes, findings);
     ppaml_lanes_free(&lanes);
     return status;

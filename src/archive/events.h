@@ -2,7 +2,6 @@
 #ifndef PPAML_ARCHIVE_EVENTS_H
 #define PPAML_ARCHIVE_EVENTS_H
 
-#include "archive/writer.h"
 #include "calls/lanes.h"
 
 /* The numbers of what our archives define once. */
@@ -13,9 +12,9 @@ enum {
     PPAML_PHASE_ATTRIBUTE,
 };
 
-/* The caller sets the processes and the progress of `lanes`. Adds to `findings`, and gives 0 or a
- * negative errno with a message. */
-int ppaml_archive_write_events(struct ppaml_writer *writer, struct ppaml_lanes lanes,
+/* The folder has an open ppaml_writer's archive. The caller sets the processes and the progress of
+ * `lanes`. Adds to `findings`, and gives 0 or a negative errno with a message. */
+int ppaml_archive_write_events(const char *folder, struct ppaml_lanes lanes,
                                struct ppaml_finding_list *findings);
 
 #endif

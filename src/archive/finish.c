@@ -29,17 +29,10 @@ static int write_archive(struct ppaml_finish *finish, const struct ppaml_layout 
                                 .count = layout->catalog->processes.count,
                                 .progress = finish->progress,
                                 .progress_context = finish->progress_context};
-    int status = ppaml_writer_open(&writer, destination, layout->locations);
-    if (!status)
-        status = ppaml_writer_begin_locations(&writer, NULL, NULL);
-    if (!status)
-        status = ppaml_archive_write_events(&writer, lanes, &findings);
-    if (!status)
-        status = ppaml_writer_end_locations(&writer);
-    if (!status)
-        status = ppaml_definitions_write(&writer, layout, &findings, &finish->outcome);
-    if (!status)
-        status = name_job(&writer, folder);
+    int status = ppaml_writer_open(&writer, destination, layout->locations)
+                     ?: ppaml_archive_write_events(destination, lanes, &findings)
+                     ?: ppaml_definitions_write(&writer, layout, &findings, &finish->outcome)
+                     ?: name_job(&writer, folder);
     int closed = ppaml_writer_close(&writer);
     free(findings.bytes.items);
     return closed ? closed : status;

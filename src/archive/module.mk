@@ -4,6 +4,4 @@ libarchive_la_SOURCES = \
 	%D%/events.c %D%/events.h \
 	%D%/finish.c %D%/finish.h \
 	%D%/writer.c %D%/writer.h
-# It calls libotf2 for every event.
-libarchive_la_CFLAGS = $(AM_CFLAGS) -fno-plt
 libarchive_la_LIBADD = $(OTF2_LIBS)

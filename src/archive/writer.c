@@ -1,11 +1,12 @@
 #include "archive/writer.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/trace_names.h"
+#include "evt/format.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
-#include <otf2/OTF2_Pthread_Locks.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -135,16 +136,12 @@ static int claim_space(const char *path, uint64_t end)
 static OTF2_FlushType before_flush(void *context, OTF2_FileType type, OTF2_LocationRef location,
                                    void *caller, bool final)
 {
-    (void)caller, (void) final;
+    (void)location, (void)caller, (void) final;
     const struct ppaml_writer *writer = context;
     struct chunk *chunk = mine.chunk;
     if (!mine.failure && chunk && (chunk->flushed += chunk->size) % WRITE_BYTES < chunk->size) {
-        char path[strlen(writer->folder) + 64];
-        sprintf(path,
-                type == OTF2_FILETYPE_EVENTS   ? "%s/" PPAML_TRACE_NAME "/%" PRIu64 ".evt"
-                : type == OTF2_FILETYPE_MARKER ? "%s/" PPAML_TRACE_MARKERS
-                                               : "%s/" PPAML_TRACE_NAME ".def",
-                writer->folder, location);
+        PPAML_PATH(path, writer->folder,
+                   type == OTF2_FILETYPE_MARKER ? PPAML_TRACE_MARKERS : PPAML_TRACE_NAME ".def");
         mine.failure = claim_space(path, chunk->flushed - chunk->flushed % WRITE_BYTES);
         mine.refused = mine.failure != 0;
     }
@@ -158,42 +155,21 @@ int ppaml_writer_status(const struct ppaml_writer *writer)
 
 int ppaml_writer_open(struct ppaml_writer *writer, const char *folder, uint64_t locations)
 {
-    /* With no post-flush callback, libotf2 puts no record between a Metric and its Enter. */
     static const OTF2_FlushCallbacks flushing = {before_flush, NULL};
     static const OTF2_MemoryCallbacks memory = {lend_chunk, take_chunk_back};
     *writer = (struct ppaml_writer){.folder = folder};
     mine.failure = mine.refused = 0;
     count_writers(+1);
     uint64_t definition_chunk = roundup(DEFINITION_BYTES_PER_LOCATION * locations + 1, CHUNK_BYTES);
-    writer->archive = OTF2_Archive_Open(folder, PPAML_TRACE_NAME, OTF2_FILEMODE_WRITE, CHUNK_BYTES,
-                                        MIN(definition_chunk, OTF2_CHUNK_SIZE_MAX),
-                                        OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    writer->archive = OTF2_Archive_Open(
+        folder, PPAML_TRACE_NAME, OTF2_FILEMODE_WRITE, PPAML_EVT_CHUNK_BYTES,
+        MIN(definition_chunk, OTF2_CHUNK_SIZE_MAX), OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
     note(writer->archive ? OTF2_SUCCESS : OTF2_ERROR_MEM_FAULT);
     if (writer->archive) {
         note(OTF2_Archive_SetFlushCallbacks(writer->archive, &flushing, writer));
         note(OTF2_Archive_SetMemoryCallbacks(writer->archive, &memory, writer));
-        note(OTF2_Pthread_Archive_SetLockingCallbacks(writer->archive, NULL));
+        note(OTF2_Archive_SetSerialCollectiveCallbacks(writer->archive));
     }
-    return ppaml_writer_status(writer);
-}
-
-int ppaml_writer_begin_locations(struct ppaml_writer *writer, ppaml_join_archive *join,
-                                 void *context)
-{
-    OTF2_ErrorCode joined = join ? join(writer->archive, context)
-                                 : OTF2_Archive_SetSerialCollectiveCallbacks(writer->archive);
-    note(joined);
-    if (joined == OTF2_SUCCESS) {
-        note(OTF2_Archive_OpenEvtFiles(writer->archive));
-        note(OTF2_Archive_OpenDefFiles(writer->archive));
-    }
-    return ppaml_writer_status(writer);
-}
-
-int ppaml_writer_end_locations(struct ppaml_writer *writer)
-{
-    note(OTF2_Archive_CloseEvtFiles(writer->archive));
-    note(OTF2_Archive_CloseDefFiles(writer->archive));
     return ppaml_writer_status(writer);
 }
 
@@ -206,44 +182,12 @@ int ppaml_writer_close(struct ppaml_writer *writer)
     return ppaml_writer_status(writer);
 }
 
-OTF2_EvtWriter *ppaml_writer_open_location(struct ppaml_writer *writer, uint64_t location)
-{
-    OTF2_EvtWriter *events = OTF2_Archive_GetEvtWriter(writer->archive, location);
-    note(events ? OTF2_SUCCESS : OTF2_ERROR_MEM_FAULT);
-    return events;
-}
-
 static bool is_safe_to_close(struct ppaml_writer *writer)
 {
     bool harmed = mine.failure && !mine.refused;
     if (harmed)
         writer->unsafe = true;
     return !harmed;
-}
-
-/* Some readers fail on a location that has no such file, even an empty one. */
-static void write_local_definitions(struct ppaml_writer *writer, uint64_t location,
-                                    const struct ppaml_time_offset *offsets)
-{
-    OTF2_DefWriter *definitions = OTF2_Archive_GetDefWriter(writer->archive, location);
-    note(definitions ? OTF2_SUCCESS : OTF2_ERROR_MEM_FAULT);
-    if (!definitions)
-        return;
-    for (int i = 0; offsets && i < 2; i++)
-        note(OTF2_DefWriter_WriteClockOffset(definitions, offsets[i].time, offsets[i].offset, 0));
-    note(OTF2_Archive_CloseDefWriter(writer->archive, definitions));
-}
-
-int ppaml_writer_close_location(struct ppaml_writer *writer, OTF2_EvtWriter *events,
-                                const struct ppaml_time_offset *offsets)
-{
-    OTF2_LocationRef location;
-    OTF2_EvtWriter_GetLocationID(events, &location);
-    if (is_safe_to_close(writer))
-        note(OTF2_Archive_CloseEvtWriter(writer->archive, events));
-    if (!mine.failure)
-        write_local_definitions(writer, location, offsets);
-    return ppaml_writer_status(writer);
 }
 
 int ppaml_writer_close_definitions(struct ppaml_writer *writer, OTF2_GlobalDefWriter *definitions)

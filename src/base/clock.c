@@ -94,3 +94,13 @@ void ppaml_clock_domain(char domain[PPAML_CLOCK_DOMAIN_MAX])
     snprintf(domain, PPAML_CLOCK_DOMAIN_MAX, "%s %s %s %s", host.nodename, boot, time_namespace,
              ppaml_clock_get()->name);
 }
+
+uint64_t ppaml_time_corrected(const struct ppaml_time_offset offsets[2], uint64_t time)
+{
+    double rise = (double)(int64_t)((uint64_t)offsets[1].offset - (uint64_t)offsets[0].offset);
+    double slope = rise / (double)(offsets[1].time - offsets[0].time);
+    double drift = slope * (double)(int64_t)(time - offsets[0].time);
+    /* Rounds to even without libm. Only a damaged file drifts further. */
+    drift = drift > -0x1p51 && drift < 0x1p51 ? (drift + 0x1.8p52) - 0x1.8p52 : 0;
+    return time + (uint64_t)offsets[0].offset + (uint64_t)(int64_t)drift;
+}

@@ -19,6 +19,15 @@ struct ppaml_clock_reading {
     uint64_t ticks, monotonic_ns, realtime_ns;
 };
 
+/* What is added to a location's timestamps at this one. */
+struct ppaml_time_offset {
+    uint64_t time;
+    int64_t offset;
+};
+
+/* A timestamp with the offset that lies on the line through two of them, as libotf2 gives it. */
+uint64_t ppaml_time_corrected(const struct ppaml_time_offset offsets[2], uint64_t time);
+
 /* This process's clock. The first call chooses it, and is not async-signal-safe. */
 const struct ppaml_clock *ppaml_clock_get(void);
 

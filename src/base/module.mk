@@ -9,7 +9,9 @@ libbase_la_SOURCES = \
 	%D%/file.c %D%/file.h \
 	%D%/intern.c %D%/intern.h \
 	%D%/launcher.c %D%/launcher.h \
+	%D%/message.h \
 	%D%/notice.c %D%/notice.h \
+	%D%/origin.h \
 	%D%/packing.c %D%/packing.h \
 	%D%/pages.c %D%/pages.h \
 	%D%/patterns.c %D%/patterns.h \

@@ -10,6 +10,7 @@
 #define PPAML_TRACE_MARKERS PPAML_TRACE_NAME ".marker"
 #define PPAML_TRACE_SIZE_PARAMETER "size"
 #define PPAML_TRACE_SPAN_PARAMETER "ppaml::span_ns"
+#define PPAML_TRACE_JOINED_PREFIX "ppaml::joined::"
 
 /* The columns of `export --to csv` before the counters', and after them. No amount has their names.
  */
@@ -28,7 +29,7 @@
 #define PPAML_ANCHOR_SUMMARY "PPAML::SUMMARY"
 #define PPAML_ANCHOR_DAMAGE "PPAML::DAMAGE"
 
-/* Attributes of Enter and Leave */
+/* Attributes of events */
 #define PPAML_ATTRIBUTE_UNFINISHED "ppaml::unfinished"
 #define PPAML_ATTRIBUTE_MISMATCH "ppaml::mismatch"
 #define PPAML_ATTRIBUTE_SUSPENDED "ppaml::suspended"
@@ -37,6 +38,7 @@
 #define PPAML_ATTRIBUTE_UNCOUNTED "ppaml::uncounted"
 #define PPAML_ATTRIBUTE_SKIPPED "ppaml::skipped"
 #define PPAML_ATTRIBUTE_PHASE "ppaml::phase"
+#define PPAML_ATTRIBUTE_ORDINAL "ppaml::ordinal"
 
 /* Properties of a location group */
 #define PPAML_PROCESS_COMMAND "ppaml::command"
@@ -80,6 +82,7 @@
 #define PPAML_THREAD_OWN_NS "ppaml::own_ns"
 #define PPAML_THREAD_OWN_COUNT_PREFIX "ppaml::own_count::"
 #define PPAML_THREAD_COUNTERS_ABSENT "ppaml::counters_absent"
+#define PPAML_THREAD_THROTTLED_PREFIX "ppaml::throttled::"
 #define PPAML_THREAD_STRAY_STOPS_PREFIX "ppaml::stray_stops::"
 
 #endif

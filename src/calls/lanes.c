@@ -127,9 +127,10 @@ static int run_jobs(struct crew *crew)
                          ? 1
                          : ppaml_workers_available(
                                MIN(crew->work.jobs, crew->work.total / BYTES_WORTH_A_WORKER));
+    bool has_spare_cores = ppaml_workers_available(2 * workers) == 2 * workers;
     for (size_t i = 0; i < workers; i++) {
         crew->replays[i] = ppaml_replay_new();
-        crew->sinks[i] = crew->lanes->new_sink(crew->lanes->sink_context);
+        crew->sinks[i] = crew->lanes->new_sink(crew->lanes->sink_context, has_spare_cores);
         if (!crew->replays[i] || !crew->sinks[i])
             return ppaml_fail_memory();
     }

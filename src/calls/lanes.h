@@ -11,9 +11,9 @@ struct ppaml_lanes {
     const struct ppaml_assignment *assignments;
     size_t count;
     /* One for each worker; NULL without memory. */
-    struct ppaml_sink *(*new_sink)(void *context);
+    struct ppaml_sink *(*new_sink)(const void *context, bool has_spare_core);
     void (*free_sink)(struct ppaml_sink *sink);
-    void *sink_context;
+    const void *sink_context;
     ppaml_progress_callback *progress; /* may be NULL */
     void *progress_context;
     bool replays_again;                /* so the jobs hold on to their bounded timelines */

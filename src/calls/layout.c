@@ -253,13 +253,3 @@ void ppaml_layout_free(struct ppaml_layout *layout)
     ppaml_intern_free(&layout->regions);
     ppaml_intern_free(&layout->metric_classes);
 }
-
-uint64_t ppaml_assignment_corrected(const struct ppaml_assignment *assignment, uint64_t ns)
-{
-    if (!assignment->has_offsets)
-        return ns;
-    const struct ppaml_time_offset *first = &assignment->offsets[0], *last = first + 1;
-    double slope = (double)(last->offset - first->offset) / (double)(last->time - first->time);
-    double drift = slope * (double)(int64_t)(ns - first->time);
-    return ns + (uint64_t)first->offset + (uint64_t)(int64_t)MAX(MIN(drift, 0x1p62), -0x1p62);
-}

@@ -3,12 +3,8 @@
 #ifndef PPAML_CALLS_LAYOUT_H
 #define PPAML_CALLS_LAYOUT_H
 
+#include "base/clock.h"
 #include "spool/run/catalog.h"
-
-struct ppaml_time_offset {
-    uint64_t time;
-    int64_t offset;
-};
 
 /* One process's part of the layout. Only `region_of_name` points elsewhere. */
 struct ppaml_assignment {
@@ -88,6 +84,10 @@ static inline uint64_t ppaml_assignment_from_nominal(const struct ppaml_assignme
 }
 
 /* A timestamp as a reader gives it, with the clock offsets applied. */
-uint64_t ppaml_assignment_corrected(const struct ppaml_assignment *assignment, uint64_t ns);
+static inline uint64_t ppaml_assignment_corrected(const struct ppaml_assignment *assignment,
+                                                  uint64_t ns)
+{
+    return assignment->has_offsets ? ppaml_time_corrected(assignment->offsets, ns) : ns;
+}
 
 #endif

@@ -5,12 +5,14 @@
 #include "calls/nesting.h"
 #include "calls/timeline/playback.h"
 
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
 enum {
-    CORRUPT = 1 /* beside 0 and negative errnos */
+    CORRUPT = 1,              /* beside 0 and negative errnos */
+    PLAIN_BEFORE_A_BATCH = 4, /* among sizes or counts, batches would be too short to pay */
 };
 
 struct thread {
@@ -31,6 +33,7 @@ struct ppaml_replay {
     bool has_location;
     struct thread thread;
     struct ppaml_finding_list name; /* only the thread's latest, as it may take one for each task */
+    struct ppaml_plain_transition plain[256];
 };
 
 struct ppaml_replay *ppaml_replay_new(void)
@@ -261,13 +264,69 @@ static PPAML_NOINLINE int take_record(struct ppaml_replay *replay, enum ppaml_re
     }
 }
 
-/* Most of a replay is spent here. */
+/* Decodes brief transitions for as long as they nest properly, and gives their end. Most of a
+ * replay is spent here, and no branch asks whether one is a start or a stop. */
+static struct ppaml_plain_transition *decode_plain(struct ppaml_replay *replay,
+                                                   struct ppaml_plain_transition *next,
+                                                   const struct ppaml_plain_transition *end)
+{
+    struct ppaml_decoder decoder; /* only these fields, so that it stays in registers */
+    const uint8_t *at = replay->decoder.at;
+    decoder.end = replay->decoder.end;
+    decoder.short_end = replay->decoder.short_end;
+    decoder.phases = replay->decoder.phases;
+    const uint32_t *regions = replay->regions.items;
+    const uint64_t stretch_ns = replay->gauges.stretch_ns, scale = replay->gauges.scale;
+    uint64_t ticks = replay->decoder.ticks - replay->gauges.stretch_ticks;
+    struct ppaml_open_call *top = replay->nesting.top, *floor = replay->nesting.untallied;
+    end = next + MIN(end - next, replay->nesting.ceiling - top);
+    for (; next < end && at < decoder.end && ppaml_code_is_brief(&decoder, *at); next++) {
+        decoder.at = at;
+        decoder.ticks = ticks;
+        uint32_t is_stop = (*at & PPAML_CODE_STOP_BIT) != 0;
+        if (PPAML_UNLIKELY(ppaml_decode_brief(&decoder) == PPAML_BLOCK_CORRUPT ||
+                           decoder.ticks >= PPAML_STRETCH_TICKS))
+            break;
+        uint32_t region = top->region = regions[decoder.phase];
+        struct ppaml_open_call *call = top - is_stop;
+        if (PPAML_UNLIKELY(call < floor || call->region != region))
+            break;
+        top = call + (is_stop ^ 1);
+        at = decoder.at;
+        ticks = decoder.ticks;
+        *next = (struct ppaml_plain_transition){stretch_ns + (ticks * scale >> PPAML_SCALE_BITS),
+                                                region, is_stop};
+    }
+    replay->nesting.top = top;
+    replay->decoder.at = at;
+    replay->decoder.ticks = replay->gauges.stretch_ticks + ticks;
+    return next;
+}
+
+/* False if the next record is not plain. */
+static bool take_plain(struct ppaml_replay *replay)
+{
+    struct ppaml_plain_transition *first = replay->plain;
+    if (!replay->sink->plain || !replay->nesting.top || !ppaml_gauges_are_steady(&replay->gauges))
+        return false;
+    const struct ppaml_open_call *top = replay->nesting.top;
+    ptrdiff_t count = decode_plain(replay, first, first + PPAML_LENGTH(replay->plain)) - first;
+    if (!count)
+        return false;
+    replay->thread.calls += (uint64_t)(count + (replay->nesting.top - top)) / 2;
+    replay->sink->plain(replay->sink, first, (size_t)count, replay->gauges.followers);
+    ppaml_gauges_advance_briefly(&replay->gauges);
+    return true;
+}
+
 static int take_block(struct ppaml_replay *replay, const uint8_t *records, size_t size)
 {
     struct ppaml_decoder *decoder = &replay->decoder;
     ppaml_decoder_feed(decoder, records, size);
-    while (decoder->at < decoder->end) {
+    for (size_t in_a_row = 0; decoder->at < decoder->end;) {
         if (PPAML_LIKELY(ppaml_code_is_brief(decoder, *decoder->at))) {
+            if (in_a_row++ >= PLAIN_BEFORE_A_BATCH && take_plain(replay))
+                continue;
             enum ppaml_record_kind kind = ppaml_decode_brief(decoder);
             if (PPAML_UNLIKELY(kind == PPAML_BLOCK_CORRUPT))
                 return CORRUPT;
@@ -275,6 +334,7 @@ static int take_block(struct ppaml_replay *replay, const uint8_t *records, size_
             take_transition(replay, kind);
             continue;
         }
+        in_a_row = 0;
         int status = take_record(replay, ppaml_decode_long(decoder));
         if (status)
             return status;

@@ -13,6 +13,12 @@ struct ppaml_thread_place {
     uint32_t index; /* among the process's threads */
 };
 
+/* A start or a stop that has no traits, and came with no reading of the counters. */
+struct ppaml_plain_transition {
+    uint64_t ns;
+    uint32_t region, is_stop;
+};
+
 /* Embed it as the first member. Those functions that give an int give 0, or a negative errno with a
  * message. The others keep a failure for `check`. */
 struct ppaml_sink {
@@ -23,6 +29,11 @@ struct ppaml_sink {
 
     void (*enter)(struct ppaml_sink *sink, uint32_t region, unsigned traits);
     void (*leave)(struct ppaml_sink *sink, uint32_t region, unsigned traits);
+    /* May be NULL. It takes many of those at once, which all come after `now`. The totals of the
+     * counters in the mask rise with the time, and the others stay. It may leave `now` and the
+     * totals as of any of them. */
+    void (*plain)(struct ppaml_sink *sink, const struct ppaml_plain_transition *transitions,
+                  size_t count, uint32_t followers);
     void (*size)(struct ppaml_sink *sink, uint64_t size); /* of the call just entered */
     void (*own_time)(struct ppaml_sink *sink, uint64_t began);
     void (*pause)(struct ppaml_sink *sink, bool paused);

@@ -14,5 +14,5 @@ ppaml_trace_SOURCES = \
 	%D%/trace_input.c %D%/trace_input.h \
 	%D%/calls.c %D%/check.c %D%/compare.c %D%/diff.c %D%/events.c %D%/export.c %D%/html.c \
 	%D%/record.c %D%/recover.c %D%/report.c %D%/scaling.c %D%/top.c
-ppaml_trace_LDADD = libhtml.la liboutput.la libanalysis.la libarchive.la libcalls.la libspool.la \
-	libcounters.la libbase.la -lm
+ppaml_trace_LDADD = libhtml.la liboutput.la libanalysis.la libarchive.la libevt.la libcalls.la \
+	libspool.la libcounters.la libbase.la -lm

@@ -8,31 +8,27 @@
 #include "mpi/handout.h"
 
 #include <inttypes.h>
-#include <otf2/OTF2_MPI_Collectives.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
-static OTF2_ErrorCode join_archive(OTF2_Archive *archive, void *context)
-{
-    const struct ppaml_peers *peers = context;
-    return OTF2_MPI_Archive_SetCollectiveCallbacks(archive, peers->comm, MPI_COMM_NULL);
-}
-
-static int convert_one(struct ppaml_writer *writer, const struct ppaml_spooled_process *process,
+static int convert_one(const char *staging, const struct ppaml_spooled_process *process,
                        const struct ppaml_assignment *assignment,
                        struct ppaml_finding_list *findings)
 {
     struct ppaml_lanes lanes = {.processes = process, .assignments = assignment, .count = 1};
-    return ppaml_archive_write_events(writer, lanes, findings);
+    return ppaml_archive_write_events(staging, lanes, findings);
 }
 
-static int convert(struct ppaml_writer *writer, const struct ppaml_handout *handout,
+static int convert(const char *staging, const struct ppaml_handout *handout,
                    struct ppaml_finding_list *findings)
 {
-    int status = convert_one(writer, &handout->process, &handout->part->assignment, findings);
+    PPAML_PATH(event_files, staging, PPAML_TRACE_NAME);
+    ppaml_folder_refresh(event_files);
+    int status = convert_one(staging, &handout->process, &handout->part->assignment, findings);
     for (size_t i = 0; i < handout->catalog.processes.count && !status; i++)
         if (!handout->handed_out[i])
-            status = convert_one(writer, &handout->catalog.processes.items[i],
+            status = convert_one(staging, &handout->catalog.processes.items[i],
                                  &handout->layout.assignments[i], findings);
     return status;
 }
@@ -55,34 +51,21 @@ static int define(struct ppaml_peers *peers, struct ppaml_writer *writer,
     return status;
 }
 
-/* Closing an archive is collective, and crashes a rank whose libotf2 has failed. So none does. */
-static int abandon(struct ppaml_writer *writer, int status)
-{
-    const char *message = strdupa(ppaml_last_error());
-    writer->unsafe = true;
-    ppaml_writer_close(writer);
-    return ppaml_fail(-status, "%s", message);
-}
-
+/* Each rank writes its event files, and the leader the rest. */
 static int write_archive(struct ppaml_peers *peers, const struct ppaml_handout *handout,
                          const char *staging, struct ppaml_outcome *outcome)
 {
+    bool leads = ppaml_peers_lead(peers);
     struct ppaml_writer writer;
     struct ppaml_finding_list findings = {0};
-    int status =
-        ppaml_peers_agree(peers, ppaml_writer_open(&writer, staging, handout->part->all_locations));
-    if (!status)
-        status =
-            ppaml_peers_agree(peers, ppaml_writer_begin_locations(&writer, join_archive, peers));
-    if (!status)
-        status = ppaml_peers_agree(peers, convert(&writer, handout, &findings));
-    if (!status)
-        status = ppaml_peers_agree(peers, ppaml_writer_end_locations(&writer));
-    if (!status)
-        status = define(peers, &writer, handout, &findings, outcome);
+    int status = leads ? ppaml_writer_open(&writer, staging, handout->layout.locations) : 0;
+    status = ppaml_peers_agree(peers, status)
+                 ?: ppaml_peers_agree(peers, convert(staging, handout, &findings))
+                 ?: define(peers, &writer, handout, &findings, outcome);
     free(findings.bytes.items);
-    return status ? abandon(&writer, status)
-                  : ppaml_peers_agree(peers, ppaml_writer_close(&writer));
+    const char *message = strdupa(ppaml_last_error());
+    int closed = leads ? ppaml_writer_close(&writer) : 0;
+    return status ? ppaml_fail(-status, "%s", message) : ppaml_peers_agree(peers, closed);
 }
 
 /* Removing a large file takes time too. What this misses, the leader removes. */
@@ -119,7 +102,6 @@ static int replace_spool(struct ppaml_peers *peers, const struct ppaml_handout *
         return status;
     /* Each rank goes by its own path: hosts may mount the folder in different places. */
     PPAML_PATH(staging, folder, PPAML_STAGING_FOLDER);
-    ppaml_folder_refresh(staging);
     status = write_archive(peers, handout, staging, outcome);
     if (!status && sync)
         status = ppaml_peers_agree(peers, sync_own_files(&handout->part->assignment, staging));

@@ -47,7 +47,7 @@ static int pack_parts(struct ppaml_handout *handout, const struct request *reque
         if (process->phases != requests[i].phases || process->header.threads != requests[i].threads)
             return ppaml_fail(ESTALE, "the file system shows an old copy of rank %d's files; wait",
                               requests[i].rank);
-        struct ppaml_rank_part part = {handout->layout.locations, handout->layout.assignments[at]};
+        struct ppaml_rank_part part = {handout->layout.assignments[at]};
         parts = mempcpy(parts, &part, sizeof part);
         ppaml_assignment_list_regions(&part.assignment, process, (void *)parts);
         parts += process->phases * sizeof(uint32_t);

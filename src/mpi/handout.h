@@ -7,7 +7,6 @@
 
 /* A rank's part of the layout, as it is sent. */
 struct ppaml_rank_part {
-    uint64_t all_locations;
     struct ppaml_assignment assignment;
     uint32_t regions[];
 };

@@ -7,7 +7,7 @@ MPI_LIBRARY_FILES = \
 	%D%/job.c %D%/job.h \
 	%D%/peers.c %D%/peers.h
 # It has hidden copies of these modules, so that libppamltracer exports none of them.
-MPI_LIBRARY_NEEDS = libarchive.la libcalls.la libspool.la libbase.la libppamltracer.la
+MPI_LIBRARY_NEEDS = libarchive.la libevt.la libcalls.la libspool.la libbase.la libppamltracer.la
 MPI_LIBRARY_LINKING = -version-info 0:0:0 -Wl,-z,nodelete \
 	-Wl,--version-script=$(srcdir)/%D%/libppamltracer-mpi.map
 MPI_LIBRARY = libppamltracer-mpi@MPI_SUFFIX@.la

@@ -1,6 +1,7 @@
 if HAVE_CHECK
 check_PROGRAMS += %D%/unit_statistics
-%C%_unit_statistics_LDADD = libanalysis.la libcalls.la libspool.la libbase.la $(UNIT_TEST_LIBS)
+%C%_unit_statistics_LDADD = libanalysis.la libevt.la libcalls.la libspool.la libbase.la \
+	$(UNIT_TEST_LIBS)
 TESTS += %D%/unit_statistics
 endif
 

@@ -68,6 +68,8 @@ static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef self, OTF2_S
         return define(trace, PPAML_REF_ATTRIBUTE, self, PPAML_SKIPPED_COUNT);
     if (strcmp(text, PPAML_ATTRIBUTE_PHASE) == 0)
         return define(trace, PPAML_REF_ATTRIBUTE, self, PPAML_PHASE_OF_SPAN);
+    if (strcmp(text, PPAML_ATTRIBUTE_ORDINAL) == 0)
+        return define(trace, PPAML_REF_ATTRIBUTE, self, PPAML_ORDINAL_OF_MESSAGE);
     for (size_t i = 0; i < PPAML_TRAITS; i++) {
         if (strcmp(text, ppaml_trait_names[i].name) == 0)
             return define(trace, PPAML_REF_ATTRIBUTE, self, 1U << i);
@@ -81,6 +83,12 @@ static OTF2_CallbackCode on_parameter(void *trace, OTF2_ParameterRef self, OTF2_
     const char *text = ppaml_resolve_string(trace, name);
     if (strcmp(text, PPAML_TRACE_SPAN_PARAMETER) == 0)
         return define(trace, PPAML_REF_PARAMETER, self, PPAML_PARAMETER_SPAN);
+    size_t prefix = strlen(PPAML_TRACE_JOINED_PREFIX);
+    size_t metric = strncmp(text, PPAML_TRACE_JOINED_PREFIX, prefix) == 0
+                        ? ppaml_trace_counter(trace, text + prefix)
+                        : 0;
+    if (metric)
+        return define(trace, PPAML_REF_PARAMETER, self, PPAML_PARAMETER_JOINED + metric);
     bool is_size = strcmp(text, PPAML_TRACE_SIZE_PARAMETER) == 0;
     return is_size ? define(trace, PPAML_REF_PARAMETER, self, PPAML_PARAMETER_SIZE)
                    : OTF2_CALLBACK_SUCCESS;
@@ -102,7 +110,11 @@ static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef self, OTF2_StringR
     if (phase == PPAML_INTERN_NONE || !PPAML_RESERVE(&trace->phases, names->keys.count))
         return out_of_memory(trace);
     trace->phases.count = names->keys.count;
-    trace->phases.items[phase].name = names->keys.items[phase].bytes;
+    struct ppaml_phase_info *info = &trace->phases.items[phase];
+    info->name = names->keys.items[phase].bytes;
+    if (*ppaml_resolve_string(trace, file))
+        info->source = (struct ppaml_source_place){ppaml_resolve_string(trace, file), first_line};
+    trace->has_joins |= trace->ours && paradigm == OTF2_PARADIGM_OPENMP;
     return define(trace, PPAML_REF_REGION, self, phase);
 }
 
@@ -263,6 +275,62 @@ static OTF2_CallbackCode on_location(void *data, OTF2_LocationRef self, OTF2_Str
     return define(trace, PPAML_REF_LOCATION, self, trace->threads.count - 1);
 }
 
+static OTF2_CallbackCode on_rank_list(void *data, OTF2_GroupRef self, OTF2_StringRef name,
+                                      OTF2_GroupType type, OTF2_Paradigm paradigm,
+                                      OTF2_GroupFlag flags, uint32_t count, const uint64_t *members)
+{
+    struct ppaml_trace *trace = data;
+    if (type != OTF2_GROUP_TYPE_COMM_LOCATIONS && type != OTF2_GROUP_TYPE_COMM_GROUP &&
+        type != OTF2_GROUP_TYPE_COMM_SELF)
+        return OTF2_CALLBACK_SUCCESS;
+    struct ppaml_rank_list list = {type == OTF2_GROUP_TYPE_COMM_SELF,
+                                   type == OTF2_GROUP_TYPE_COMM_LOCATIONS, paradigm, count,
+                                   calloc(count + (size_t)1, sizeof *members)};
+    if (!list.members || !PPAML_APPEND(&trace->definitions->rank_lists, list)) {
+        free(list.members);
+        return out_of_memory(trace);
+    }
+    for (size_t i = 0; i < count; i++)
+        list.members[i] = members[i];
+    return define(trace, PPAML_REF_RANK_LIST, self, trace->definitions->rank_lists.count - 1);
+}
+
+/* The list of locations that MPI's other lists point into, or NULL. */
+static const struct ppaml_rank_list *mpi_locations(const struct ppaml_definitions *definitions)
+{
+    for (size_t i = 0; i < definitions->rank_lists.count; i++) {
+        const struct ppaml_rank_list *list = &definitions->rank_lists.items[i];
+        if (list->has_locations && list->paradigm == OTF2_PARADIGM_MPI)
+            return list;
+    }
+    return NULL;
+}
+
+static OTF2_CallbackCode on_communicator(void *data, OTF2_CommRef self, OTF2_StringRef name,
+                                         OTF2_GroupRef group, OTF2_CommRef parent,
+                                         OTF2_CommFlag flags)
+{
+    struct ppaml_trace *trace = data;
+    uint32_t index = ppaml_resolve(trace, PPAML_REF_RANK_LIST, group);
+    const struct ppaml_rank_list *all = mpi_locations(trace->definitions);
+    if (index == PPAML_NONE || !all ||
+        trace->definitions->rank_lists.items[index].paradigm != OTF2_PARADIGM_MPI)
+        return OTF2_CALLBACK_SUCCESS;
+    const struct ppaml_rank_list *list = &trace->definitions->rank_lists.items[index];
+    uint32_t size = list->is_self ? 0 : list->count;
+    uint32_t *processes = ppaml_trace_add_communicator(trace, size);
+    if (!processes)
+        return out_of_memory(trace);
+    for (uint32_t rank = 0; rank < size; rank++) {
+        uint64_t place = list->has_locations ? rank : list->members[rank];
+        uint32_t thread = place < all->count
+                              ? ppaml_resolve(trace, PPAML_REF_LOCATION, all->members[place])
+                              : PPAML_NONE;
+        processes[rank] = thread == PPAML_NONE ? PPAML_NONE : trace->threads.items[thread].process;
+    }
+    return define(trace, PPAML_REF_COMMUNICATOR, self, trace->communicators.count - 1);
+}
+
 /* False for a type that none of our properties has. */
 static bool convert_property(struct ppaml_property *property, const struct ppaml_trace *trace,
                              OTF2_StringRef name, OTF2_Type type, OTF2_AttributeValue value)
@@ -354,7 +422,7 @@ static void set_callbacks(OTF2_GlobalDefReaderCallbacks *callbacks, enum layer l
         break;
     case NAMED_THINGS:
         OTF2_GlobalDefReaderCallbacks_SetAttributeCallback(callbacks, on_attribute);
-        OTF2_GlobalDefReaderCallbacks_SetParameterCallback(callbacks, on_parameter);
+        OTF2_GlobalDefReaderCallbacks_SetGroupCallback(callbacks, on_rank_list);
         OTF2_GlobalDefReaderCallbacks_SetRegionCallback(callbacks, on_region);
         OTF2_GlobalDefReaderCallbacks_SetMetricMemberCallback(callbacks, on_member);
         OTF2_GlobalDefReaderCallbacks_SetSystemTreeNodeCallback(callbacks, on_node);
@@ -365,11 +433,13 @@ static void set_callbacks(OTF2_GlobalDefReaderCallbacks *callbacks, enum layer l
         break;
     case PROCESSES:
         OTF2_GlobalDefReaderCallbacks_SetLocationGroupCallback(callbacks, on_group);
+        OTF2_GlobalDefReaderCallbacks_SetParameterCallback(callbacks, on_parameter);
         break;
     case THREADS:
         OTF2_GlobalDefReaderCallbacks_SetLocationCallback(callbacks, on_location);
         break;
     default:
+        OTF2_GlobalDefReaderCallbacks_SetCommCallback(callbacks, on_communicator);
         OTF2_GlobalDefReaderCallbacks_SetLocationGroupPropertyCallback(callbacks,
                                                                        on_process_property);
         OTF2_GlobalDefReaderCallbacks_SetLocationPropertyCallback(callbacks, on_thread_property);
@@ -416,6 +486,7 @@ int ppaml_definitions_read(struct ppaml_trace *trace, OTF2_Reader *reader)
     if (!trace->definitions)
         return ppaml_fail_memory();
 
+    OTF2_Reader_GetChunkSize(reader, &trace->definitions->chunk_bytes, &(uint64_t){0});
     struct ppaml_part part;
     int status = ppaml_part_find(&part, trace->path, OTF2_UNDEFINED_LOCATION, "def");
     if (status == -ENOENT)
@@ -441,6 +512,9 @@ void ppaml_definitions_free(struct ppaml_definitions *definitions)
         free(definitions->strings.items[i]);
     for (size_t i = 0; i < definitions->classes.count; i++)
         free(definitions->classes.items[i].members);
+    for (size_t i = 0; i < definitions->rank_lists.count; i++)
+        free(definitions->rank_lists.items[i].members);
+    free(definitions->rank_lists.items);
     free(definitions->strings.items);
     free(definitions->members.items);
     free(definitions->classes.items);

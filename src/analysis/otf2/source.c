@@ -1,10 +1,10 @@
 #include "analysis/otf2/source.h"
 
 #include "analysis/otf2/anchor.h"
-#include "analysis/otf2/event_file.h"
-#include "analysis/otf2/events.h"
+#include "analysis/otf2/callbacks.h"
 #include "analysis/otf2/markers.h"
 #include "analysis/otf2/origin.h"
+#include "analysis/otf2/own_file.h"
 #include "base/error.h"
 #include "base/workers.h"
 
@@ -21,25 +21,33 @@ struct archive_source {
 /* One stream while it is read. */
 struct reading {
     struct ppaml_events events;
-    struct ppaml_event_file file;
+    struct ppaml_own_file own;
+    struct ppaml_event_file file; /* unless the other has a reader */
     struct ppaml_work *work;
     uint64_t events_read; /* of the whole location */
 };
+
+static int read_some(struct reading *reading, uint64_t wanted, uint64_t *count)
+{
+    if (reading->own.reader)
+        return ppaml_own_file_read(&reading->own, &reading->events, wanted, count);
+    OTF2_ErrorCode code = OTF2_EvtReader_ReadEvents(reading->file.records, wanted, count);
+    return reading->events.status
+               ?: ppaml_part_check(&reading->file.part, code, reading->events_read += *count);
+}
 
 static int read_thread(struct reading *reading, uint32_t index, bool is_last)
 {
     const struct ppaml_trace *trace = reading->events.trace;
     const struct ppaml_thread_info *thread = &trace->threads.items[index];
-    const struct ppaml_part *part = &reading->file.part;
+    const struct ppaml_part *part = reading->own.reader ? &reading->own.part : &reading->file.part;
     int status = ppaml_events_begin_thread(&reading->events, index, part);
     uint64_t total = 0, limit = is_last ? UINT64_MAX : thread->declared_events, reported = 0;
     for (bool more = limit > 0; status == 0 && more;) {
         uint64_t wanted = MIN(PPAML_RECORDS_AT_ONCE, limit - total), count = 0;
-        OTF2_ErrorCode code = OTF2_EvtReader_ReadEvents(reading->file.records, wanted, &count);
+        status = read_some(reading, wanted, &count);
         total += count;
         more = count == wanted && total < limit;
-        status =
-            reading->events.status ?: ppaml_part_check(part, code, reading->events_read += count);
         double share = more ? fmin((double)total / (double)MAX(thread->declared_events, 1), 1) : 1;
         uint64_t bytes = (uint64_t)(share * (double)thread->event_bytes);
         if (!ppaml_work_advance(reading->work, bytes - reported))
@@ -62,16 +70,22 @@ static int read_location(struct ppaml_source *source, size_t stream, struct ppam
     if (source->stream_bytes.items[stream] == 0)
         return 0;
     struct reading reading = {.work = work};
-    int status =
-        ppaml_event_file_open(&reading.file, trace->path, trace->threads.items[thread].location);
+    uint64_t location = trace->threads.items[thread].location;
+    int status = trace->ours ? ppaml_own_file_open(&reading.own, trace, location) : 0;
+    if (!status && !reading.own.reader)
+        status = ppaml_event_file_open(&reading.file, trace->path, location);
     if (status)
         return status;
     status = ppaml_events_init(&reading.events, stack);
-    OTF2_EvtReader_SetCallbacks(reading.file.records, archive->callbacks, &reading.events);
+    if (!reading.own.reader)
+        OTF2_EvtReader_SetCallbacks(reading.file.records, archive->callbacks, &reading.events);
     for (; thread < end && status == 0; thread++)
         status = read_thread(&reading, thread, thread + 1 == end);
     ppaml_events_free(&reading.events);
-    ppaml_event_file_close(&reading.file);
+    if (reading.own.reader)
+        ppaml_own_file_close(&reading.own);
+    else
+        ppaml_event_file_close(&reading.file);
     return status;
 }
 

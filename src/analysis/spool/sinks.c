@@ -21,6 +21,12 @@ static void count_transition(struct ppaml_sink *sink, uint32_t region, unsigned 
     count_event(sink);
 }
 
+static void count_plain(struct ppaml_sink *sink, const struct ppaml_plain_transition *transitions,
+                        size_t count, uint32_t followers)
+{
+    ((struct counting_sink *)sink)->events += count;
+}
+
 static void count_number(struct ppaml_sink *sink, uint64_t number)
 {
     count_event(sink);
@@ -68,13 +74,14 @@ static int give_count(struct ppaml_sink *sink, uint64_t *events)
     return 0;
 }
 
-struct ppaml_sink *ppaml_counting_sink_new(void *unused)
+struct ppaml_sink *ppaml_counting_sink_new(const void *unused, bool has_spare_core)
 {
     struct counting_sink *self = calloc(1, sizeof *self);
     if (!self)
         return NULL;
     self->sink = (struct ppaml_sink){.enter = count_transition,
                                      .leave = count_transition,
+                                     .plain = count_plain,
                                      .size = count_number,
                                      .own_time = count_number,
                                      .pause = count_pause,

@@ -7,7 +7,7 @@
 #include "calls/sink.h"
 
 /* One that only counts events, to be freed. NULL without memory. */
-struct ppaml_sink *ppaml_counting_sink_new(void *unused);
+struct ppaml_sink *ppaml_counting_sink_new(const void *unused, bool has_spare_core);
 
 /* The metric of each of a process's amounts, and the trace's number for each of its values. */
 struct ppaml_name_numbers {

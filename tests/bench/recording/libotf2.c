@@ -1,6 +1,5 @@
 /* libotf2 called directly, at its cheapest: one reused chunk, and no definitions. With
- * BENCH_METRIC set, a Metric comes before each event, its values made up and no counter read. With
- * BENCH_NO_CLOCK the times are made up too, which leaves the least that a finish could cost. */
+ * BENCH_METRIC set, a Metric comes before each event, its values made up and no counter read. */
 #include "workload.h"
 
 #include <otf2/otf2.h>
@@ -8,7 +7,7 @@
 static OTF2_Archive *archive;
 static OTF2_EvtWriter *events;
 static uint64_t opened_at, now;
-static bool with_metric, with_clock, chunk_lent;
+static bool with_metric, chunk_lent;
 
 static OTF2_FlushType always_flush(void *data, OTF2_FileType type, OTF2_LocationRef location,
                                    void *caller, bool last)
@@ -46,14 +45,13 @@ static void tracer_open(const char *folder)
     if (!(events = OTF2_Archive_GetEvtWriter(archive, 0)))
         exit(1);
     with_metric = getenv("BENCH_METRIC") != NULL;
-    with_clock = getenv("BENCH_NO_CLOCK") == NULL;
     now = opened_at = ppaml_clock_ns(CLOCK_MONOTONIC);
 }
 
 static inline uint64_t stamp(void)
 {
     static const OTF2_Type types[] = {OTF2_TYPE_UINT64, OTF2_TYPE_UINT64};
-    now = with_clock ? ppaml_clock_ns(CLOCK_MONOTONIC) : now + 16;
+    now = ppaml_clock_ns(CLOCK_MONOTONIC);
     if (with_metric) {
         OTF2_MetricValue values[] = {{.unsigned_int = now - opened_at}, {.unsigned_int = 0}};
         OTF2_EvtWriter_Metric(events, NULL, now, 0, 2, types, values);

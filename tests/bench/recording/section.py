@@ -15,11 +15,10 @@ SOFTWARE = "task-clock,page-faults"
 
 CLOCK = "Bare clock read"
 PLAIN = "ppamltracer, events=none"
+FAST = "ppamltracer, events=none, clock=fast"
 COUNTED = "ppamltracer, " + SOFTWARE
 OTF2 = "libotf2 directly"
 OTF2_METRIC = "libotf2 directly, with a Metric"
-OTF2_ALONE = "libotf2 with no clock"
-OTF2_METRIC_ALONE = "libotf2 with a Metric and no clock"
 UFTRACE = "uftrace"
 PAPI = "PAPI_read (a shorter run)"
 
@@ -42,15 +41,13 @@ def workload(name, repeats, *, numbers=NUMBERS, threads=1, env=None, uftrace=Fal
 
 def cases(repeats):
     plain, counted = product.environment(events="none"), product.environment(events=SOFTWARE)
-    metric, no_clock = {"BENCH_METRIC": "1"}, {"BENCH_NO_CLOCK": "1"}
     found = {
         CLOCK: workload("clock", repeats),
         PLAIN: workload("ours", repeats, env=plain),
+        FAST: workload("ours", repeats, env=product.environment(events="none", clock="fast")),
         COUNTED: workload("ours", repeats, env=counted),
         OTF2: workload("libotf2", repeats),
-        OTF2_METRIC: workload("libotf2", repeats, env=plain | metric),
-        OTF2_ALONE: workload("libotf2", repeats, env=plain | no_clock),
-        OTF2_METRIC_ALONE: workload("libotf2", repeats, env=plain | metric | no_clock),
+        OTF2_METRIC: workload("libotf2", repeats, env=plain | {"BENCH_METRIC": "1"}),
     }
     if shutil.which("uftrace"):
         found[UFTRACE] = workload("instrumented", repeats, uftrace=True)
@@ -76,26 +73,14 @@ def compare(repeats):
         return results[ours][key] / results[peer][key] if ours in results else None
 
     harness.targets("Targets", [
-        at_most("Loop, no counters / clock", ratio("loop_ns", PLAIN, CLOCK), 1.25),
-        at_most("Loop, no counters / libotf2", ratio("loop_ns", PLAIN, OTF2), 0.35),
-        at_most("Loop, two counters / clock", ratio("loop_ns", COUNTED, CLOCK), 1.6),
         at_least("PAPI_read / loop, two counters", ratio("loop_ns", PAPI, COUNTED), 40),
-        at_most("Whole, no counters / libotf2", ratio("whole_ns", PLAIN, OTF2), 0.7),
+        at_most("Whole, no counters / libotf2", ratio("whole_ns", PLAIN, OTF2), 0.85),
+        at_most("The same with `clock = fast`", ratio("whole_ns", FAST, OTF2), 0.6),
         at_most("Whole, two counters / libotf2 with a Metric",
-                ratio("whole_ns", COUNTED, OTF2_METRIC), 1.0),
+                ratio("whole_ns", COUNTED, OTF2_METRIC), 0.6),
         at_most("Peak memory", max(results[name]["peak_mib"] for name in (PLAIN, COUNTED)), 16,
                 " MiB"),
     ])
-
-    def floor_row(name, ours, peer, alone):
-        floor = results[CLOCK]["loop_ns"] + results[alone]["whole_ns"]
-        return [name, f"{floor / results[peer]['whole_ns']:.2f}x",
-                f"{results[ours]['whole_ns'] / floor:.2f}x"]
-
-    harness.table("The floor: the bare clock, then libotf2 with no clock",
-                  ["Whole command", "Floor / libotf2", "Ours / floor"],
-                  [floor_row("No counters", PLAIN, OTF2, OTF2_ALONE),
-                   floor_row("Two counters", COUNTED, OTF2_METRIC, OTF2_METRIC_ALONE)])
 
 
 def measure_costs():

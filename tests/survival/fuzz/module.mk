@@ -12,17 +12,19 @@ FUZZ_COMPILE = $(MKDIR_P) $(@D) && $(FUZZ_CC) -std=gnu11 -O1 -g -fno-sanitize-re
 %D%/decoder: %D%/decoder.c src/spool/format/decoder.c src/spool/format/decoder.h
 	$(AM_V_CCLD)$(FUZZ_COMPILE)
 
+%D%/evt: %D%/evt.c src/evt/reader.c src/evt/reader.h src/evt/format.h
+	$(AM_V_CCLD)$(FUZZ_COMPILE)
 %D%/spool %D%/summary: %: %.c $(libbase_la_SOURCES) $(libspool_la_SOURCES) \
-		$(libcalls_la_SOURCES) $(libarchive_la_SOURCES) $(libanalysis_la_SOURCES)
+		$(libevt_la_SOURCES) $(libcalls_la_SOURCES) $(libarchive_la_SOURCES) $(libanalysis_la_SOURCES)
 	$(AM_V_CCLD)$(FUZZ_COMPILE)
 
-.PHONY: fuzz fuzz-decoder fuzz-settings fuzz-spool fuzz-summary
-fuzz: fuzz-decoder fuzz-settings fuzz-spool fuzz-summary
+.PHONY: fuzz fuzz-decoder fuzz-evt fuzz-settings fuzz-spool fuzz-summary
+fuzz: fuzz-decoder fuzz-evt fuzz-settings fuzz-spool fuzz-summary
 fuzz-settings: FUZZ_OPTIONS = -dict=$(srcdir)/%D%/settings.dict
-fuzz-decoder fuzz-settings fuzz-spool fuzz-summary: fuzz-%: %D%/%
+fuzz-decoder fuzz-evt fuzz-settings fuzz-spool fuzz-summary: fuzz-%: %D%/%
 	$(MKDIR_P) $<.corpus
 	$< $(FUZZ_OPTIONS) -max_total_time=$(FUZZ_SECONDS) -timeout=60 -len_control=20 -verbosity=0 -print_funcs=0 \
 		-print_final_stats=1 -artifact_prefix=$<. $<.corpus
 
-CLEANFILES += %D%/decoder %D%/settings %D%/spool %D%/summary
-EXTRA_DIST += %D%/decoder.c %D%/settings.c %D%/settings.dict %D%/spool.c %D%/summary.c
+CLEANFILES += %D%/decoder %D%/evt %D%/settings %D%/spool %D%/summary
+EXTRA_DIST += %D%/decoder.c %D%/evt.c %D%/settings.c %D%/settings.dict %D%/spool.c %D%/summary.c
