@@ -74,6 +74,7 @@ AM_CONDITIONAL([SLOW_TESTS], [test "$enable_slow_tests" != no && test -z "$SANIT
 
 m4_include([bindings/bindings.m4])
 m4_include([src/mpi/mpi.m4])
+m4_include([src/automatic/automatic.m4])
 m4_include([tests/bench/peers.m4])
 
 AC_CONFIG_FILES([Makefile])
@@ -83,4 +84,5 @@ AC_MSG_NOTICE([ppamltracer $PACKAGE_VERSION
   prefix:    $prefix
   bindings: ${BINDINGS_SUMMARY:- none}
   MPI:       ${MPI_SUMMARY:-no}
+  functions and OpenMP: $AUTOMATIC_SUMMARY
   tests:     Check: $have_check; Python with pytest and otf2: $TEST_PYTHON])

@@ -22,4 +22,5 @@ EXTRA_libppamltracer_la_DEPENDENCIES = %D%/libppamltracer.map
 EXTRA_DIST += %D%/libppamltracer.map
 
 include %D%/mpi/module.mk
+include %D%/automatic/module.mk
 include %D%/packaging/module.mk

@@ -41,6 +41,7 @@ include %D%/named/module.mk
 include %D%/analysis/module.mk
 include %D%/html/module.mk
 include %D%/bindings/module.mk
+include %D%/automatic/module.mk
 include %D%/mpi/module.mk
 include %D%/cluster/module.mk
 include %D%/hosts/module.mk

@@ -2,7 +2,7 @@ PYTHON_PACKAGE = %D%/ppamltracer/__init__.py %D%/ppamltracer/_counters.py \
 	%D%/ppamltracer/_cost.py %D%/ppamltracer/_decorator.py %D%/ppamltracer/_default.py \
 	%D%/ppamltracer/_errors.py %D%/ppamltracer/_load.py \
 	%D%/ppamltracer/_settings.py %D%/ppamltracer/_tracer.py %D%/ppamltracer/_native.pyi \
-	%D%/ppamltracer/py.typed
+	%D%/ppamltracer/__main__.py %D%/ppamltracer/py.typed
 EXTRA_DIST += $(PYTHON_PACKAGE) %D%/locate.py %D%/pyproject.toml %D%/setup.py
 
 if BINDING_PYTHON
@@ -12,7 +12,7 @@ pyexecpackage_DATA = $(PYTHON_PACKAGE)
 pyexecpackage_LTLIBRARIES = %D%/_native.la
 %C%__native_la_SOURCES = %D%/native/native.h %D%/native/module.c %D%/native/tracer.c \
 	%D%/native/phase.c %D%/native/cost.c %D%/native/counters.c %D%/native/span.c \
-	%D%/native/annotations.c
+	%D%/native/annotations.c %D%/native/profiler.c
 %C%__native_la_CPPFLAGS = $(PYTHON_CPPFLAGS) -DPPAML_BINDIR='"$(bindir)"'
 %C%__native_la_CFLAGS = $(AM_CFLAGS) -fno-plt -shared
 %C%__native_la_LDFLAGS = -module -avoid-version -shared

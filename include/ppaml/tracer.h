@@ -113,6 +113,9 @@ PPAML_API ppaml_tracer_t *ppaml_default_tracer(void);
  * tracer. */
 PPAML_API ppaml_phase_t *ppaml_phase_named(const char *name);
 
+/* The same for a function, whose place in the source the trace then has. `file` may be NULL. */
+PPAML_API ppaml_phase_t *ppaml_phase_named_at(const char *name, const char *file, unsigned line);
+
 /* Start and stop the phase of this name. */
 PPAML_API int ppaml_begin(const char *name);
 PPAML_API int ppaml_end(const char *name);
@@ -314,6 +317,11 @@ static inline ppaml_phase_t *ppaml_phase_named(const char *name)
 {
     static ppaml_phase_t inert;
     return (void)name, &inert;
+}
+
+static inline ppaml_phase_t *ppaml_phase_named_at(const char *name, const char *file, unsigned line)
+{
+    return (void)file, (void)line, ppaml_phase_named(name);
 }
 
 static inline int ppaml_begin(const char *name)

@@ -66,7 +66,8 @@ static struct ppaml_observation observe(const struct ppaml_profile *profile,
     double figure = figure_of(profile, row, measure), sum = row->costs[metric].inclusive;
     return (struct ppaml_observation){
         .total = figure,
-        .calls = (double)ppaml_row_calls(row),
+        .calls = (double)ppaml_row_all_calls(row),
+        .throttled = row->throttled != 0,
         .transitions = (double)row->transitions * (sum > 0 && figure < sum ? figure / sum : 1),
         .partial = !trace->totals_complete,
         .at_least = (metric == PPAML_TIME ? row->open_ended : row->uncounted) > 0 || row->unknown};
@@ -124,6 +125,7 @@ static struct ppaml_observation mean_of(const struct ppaml_observations *runs)
         sum.transitions += runs->items[i].transitions;
         sum.transition_cost += runs->items[i].transition_cost;
         sum.exclusive_share += runs->items[i].exclusive_share;
+        sum.throttled += runs->items[i].throttled;
         sum.partial |= runs->items[i].partial;
         sum.at_least |= runs->items[i].at_least;
     }
@@ -134,7 +136,8 @@ static struct ppaml_observation mean_of(const struct ppaml_observations *runs)
                                       sum.transition_cost / count,
                                       sum.exclusive_share / count,
                                       sum.partial,
-                                      sum.at_least};
+                                      sum.at_least,
+                                      sum.throttled / count};
 }
 
 /* Zero has no logarithm: where a total is zero, 1 is added to all. */
@@ -197,6 +200,8 @@ static const char *obstacle(const struct ppaml_change *change)
         return "the counter is absent";
     if (before->partial || after->partial)
         return "a run is incomplete";
+    if (before->throttled + after->throttled > 0)
+        return ppaml_change_is_throttled(change) ? "throttled" : "throttled differently";
     if (before->at_least || after->at_least)
         return "a call is unfinished";
     if (change->runs[PPAML_BEFORE].count < 2 || change->runs[PPAML_AFTER].count < 2)
@@ -210,7 +215,9 @@ static void judge(struct ppaml_change *change, double risk)
     struct log_mean before = log_mean_of(&change->runs[PPAML_BEFORE], offset);
     struct log_mean after = log_mean_of(&change->runs[PPAML_AFTER], offset);
     double log_ratio = ppaml_change_is_paired(change) ? after.value - before.value : NAN;
-    change->percent = 100 * expm1(log_ratio);
+    bool is_throttled =
+        change->mean[PPAML_BEFORE].throttled + change->mean[PPAML_AFTER].throttled > 0;
+    change->percent = is_throttled ? NAN : 100 * expm1(log_ratio);
     change->low_percent = change->high_percent = NAN;
     if (!change->reason && isnan(log_ratio))
         change->reason = "a total is below zero";

@@ -26,6 +26,7 @@ struct ppaml_observation {
     double exclusive_share; /* of all the run's exclusive time */
     bool partial;           /* the run is incomplete */
     bool at_least;          /* an unfinished call makes the total a lower bound */
+    double throttled;       /* 1 if some of its calls were only counted */
 };
 
 struct ppaml_observations {
@@ -80,6 +81,12 @@ void ppaml_comparison_free(struct ppaml_comparison *comparison);
 
 /* No change was detected, but the noise could hide a large one. */
 bool ppaml_change_is_inconclusive(const struct ppaml_change *change);
+
+/* In every run. Its time is then in its callers', and is judged with theirs. */
+static inline bool ppaml_change_is_throttled(const struct ppaml_change *change)
+{
+    return change->mean[PPAML_BEFORE].throttled == 1 && change->mean[PPAML_AFTER].throttled == 1;
+}
 
 static inline bool ppaml_change_is_paired(const struct ppaml_change *change)
 {

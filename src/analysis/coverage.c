@@ -15,9 +15,14 @@ static uint64_t shown_calls(const struct ppaml_trace *trace)
     return calls;
 }
 
-bool ppaml_timeline_is_complete(const struct ppaml_trace *trace)
+bool ppaml_timeline_holds_timed_calls(const struct ppaml_trace *trace)
 {
     return trace->summary ? shown_calls(trace) >= trace->found.calls : !trace->lacks_calls;
+}
+
+bool ppaml_timeline_is_complete(const struct ppaml_trace *trace)
+{
+    return ppaml_timeline_holds_timed_calls(trace) && !trace->throttled_calls;
 }
 
 uint64_t ppaml_trace_threads(const struct ppaml_trace *trace)
@@ -62,10 +67,34 @@ static void note_timeline(struct ppaml_notes *notes, const struct ppaml_trace *t
                     shorter, others);
 }
 
+static void note_throttled(struct ppaml_notes *notes, const struct ppaml_trace *trace)
+{
+    const struct ppaml_phase_info *most = trace->phases.items;
+    size_t phases = 0;
+    for (const struct ppaml_phase_info *phase = most;
+         phase < trace->phases.items + trace->phases.count; phase++) {
+        phases += phase->throttled_calls != 0;
+        most = phase->throttled_calls > most->throttled_calls ? phase : most;
+    }
+    char others[64] = "";
+    if (phases > 1)
+        snprintf(others, sizeof others, " and %zu other phase%s", phases - 1,
+                 ppaml_plural(phases - 1));
+    ppaml_notes_add(
+        notes, PPAML_NOTE_REMARK,
+        "%" PRIu64
+        " calls of '%s'%s were throttled: too short to time, they were only counted. Their "
+        "time is in their callers', and they are in no path, window or timeline. "
+        "PPAMLTRACER_THROTTLE=off times them all.",
+        trace->throttled_calls, most->name, others);
+}
+
 int ppaml_notes_on_coverage(struct ppaml_notes *notes, const struct ppaml_trace *trace)
 {
-    if (trace->summary && !ppaml_timeline_is_complete(trace) && !trace->only_totals)
+    if (trace->summary && !ppaml_timeline_holds_timed_calls(trace) && !trace->only_totals)
         note_timeline(notes, trace);
+    if (trace->throttled_calls)
+        note_throttled(notes, trace);
     if (trace->found.pooled_views & 1U << PPAML_VIEW_PATH)
         ppaml_notes_add(notes, PPAML_NOTE_REMARK,
                         "A thread had over %d paths. Its later ones, and all calls inside them, "

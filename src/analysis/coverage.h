@@ -13,4 +13,7 @@ uint64_t ppaml_trace_threads(const struct ppaml_trace *trace);
 /* Gives notes->status. */
 int ppaml_notes_on_coverage(struct ppaml_notes *notes, const struct ppaml_trace *trace);
 
+/* As ppaml_timeline_is_complete, but for the calls that were throttled. */
+bool ppaml_timeline_holds_timed_calls(const struct ppaml_trace *trace);
+
 #endif

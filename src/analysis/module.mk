@@ -8,8 +8,10 @@ libanalysis_la_SOURCES = \
 	%D%/consumer.h \
 	%D%/coverage.c %D%/coverage.h \
 	%D%/distribution.c %D%/distribution.h \
+	%D%/exchanges.c %D%/exchanges.h \
 	%D%/fit.c %D%/fit.h \
 	%D%/keymap.c %D%/keymap.h \
+	%D%/matching.c %D%/matching.h \
 	%D%/notes.c %D%/notes.h \
 	%D%/open_calls.c %D%/open_calls.h \
 	%D%/pass.c %D%/pass.h \
@@ -29,6 +31,7 @@ libanalysis_la_SOURCES = \
 	%D%/totals.c %D%/totals.h \
 	%D%/trace.c %D%/trace.h \
 	%D%/unmatched.c %D%/unmatched.h \
+	%D%/waits.c %D%/waits.h \
 	%D%/window.c %D%/window.h \
 	%D%/otf2/anchor.c %D%/otf2/anchor.h \
 	%D%/otf2/callbacks.c %D%/otf2/callbacks.h \

@@ -254,7 +254,7 @@ static void note_omissions(struct ppaml_notes *notes, const struct ppaml_trace *
 
 static void note_messages(struct ppaml_notes *notes, const struct ppaml_trace *trace)
 {
-    if (trace->found.messages || trace->found.collectives)
+    if ((trace->found.messages || trace->found.collectives) && !trace->found.has_waits)
         ppaml_notes_add(notes, PPAML_NOTE_REMARK,
                         "The timeline has messages sent or received (%" PRIu64
                         ") and collective operations (%" PRIu64

@@ -70,7 +70,8 @@ static int run_workers(struct crew *crew, const struct ppaml_pass *pass, struct 
     if (!status)
         note_status(ppaml_work_run(&crew->work, count), &status, &message);
     for (size_t i = 0; i < count; i++)
-        note_status(ppaml_stack_merge(&crew->workers[i].stack, trace), &status, &message);
+        note_status(ppaml_stack_merge(&crew->workers[i].stack, pass->is_extra ? NULL : trace),
+                    &status, &message);
     return recall_status(status, message);
 }
 
@@ -142,7 +143,8 @@ int ppaml_pass_run(const struct ppaml_pass *pass, struct ppaml_trace *trace)
                           "%s does not say what its tracer cost, as only ppamltracer's traces do; "
                           "leave out --compensate",
                           trace->path);
-    int status = trace->summary ? read_both(pass, trace) : read_events(pass, trace);
+    int status =
+        trace->summary && !pass->is_extra ? read_both(pass, trace) : read_events(pass, trace);
     for (size_t i = 0; i < pass->consumer_count && status == 0; i++) {
         if (pass->consumers[i].finish)
             status = pass->consumers[i].finish(pass->consumers[i].context);

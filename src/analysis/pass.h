@@ -11,12 +11,14 @@ struct ppaml_pass {
     const struct ppaml_consumer *consumers;
     size_t consumer_count;
     bool in_order;   /* one worker, which takes the streams as the source lists them */
+    bool is_extra;   /* another pass follows, so this one finds nothing about the trace */
     bool compensate; /* take the tracer's estimated cost out; a call's may then be below zero */
     ppaml_progress_callback *progress; /* may be NULL */
     void *progress_context;
 };
 
-/* Once for each open trace; it completes the trace's findings. -EBADMSG: the trace is damaged. */
+/* Once for each open trace, after any extra ones; it completes the trace's findings. -EBADMSG: the
+ * trace is damaged. */
 int ppaml_pass_run(const struct ppaml_pass *pass, struct ppaml_trace *trace);
 
 #endif

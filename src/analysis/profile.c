@@ -117,7 +117,8 @@ static void settle_row(const struct ppaml_profile *profile, struct ppaml_row *ro
         row->across->shares.items[0].cost = NAN;
     if (row->across)
         ppaml_across_settle(row->across, &profile->units,
-                            ppaml_units_are_comparable(trace) && !row->open_ended);
+                            ppaml_units_are_comparable(trace) && !row->open_ended &&
+                                !phase->throttled_calls);
 }
 
 /* A summary's class of sizes is shown as their mean. */
@@ -136,7 +137,7 @@ static int put_in_order(struct ppaml_profile *profile)
         struct ppaml_row *row = rows->items[i];
         if (row->key.is_sized && profile->trace->summary)
             row->key.size = row->pooled ? UINT64_MAX : mean_size(row);
-        if (ppaml_row_calls(row) || (row->pooled && profile->by & PPAML_BY_PATH))
+        if (ppaml_row_all_calls(row) || (row->pooled && profile->by & PPAML_BY_PATH))
             rows->items[kept++] = row;
         else
             ppaml_row_free(row);

@@ -126,4 +126,12 @@ void ppaml_take_thread_property(struct ppaml_trace *trace, struct ppaml_thread_i
     struct ppaml_phase_info *phase = phase_in(trace, property, PPAML_THREAD_STRAY_STOPS_PREFIX);
     if (phase && property->type == PPAML_PROPERTY_COUNT)
         phase->mishaps.stray_stops += property->count;
+    phase = phase_in(trace, property, PPAML_THREAD_THROTTLED_PREFIX);
+    if (phase && property->type == PPAML_PROPERTY_COUNT) {
+        struct ppaml_throttled_calls calls = {(uint32_t)(phase - trace->phases.items),
+                                              property->count};
+        trace->out_of_memory |= !PPAML_APPEND(&thread->throttled, calls);
+        phase->throttled_calls += property->count;
+        trace->throttled_calls += property->count;
+    }
 }

@@ -90,6 +90,7 @@ int ppaml_row_merge(struct ppaml_row *into, const struct ppaml_row *from, size_t
     into->sized_calls += from->sized_calls;
     into->size_total += from->size_total;
     into->unfinished += from->unfinished;
+    into->throttled += from->throttled;
     into->clipped += from->clipped;
     into->open_ended += from->open_ended;
     into->uncounted += from->uncounted;
@@ -136,6 +137,8 @@ double ppaml_row_off_cpu_ns(const struct ppaml_row *row, const struct ppaml_trac
 {
     size_t cpu =
         ppaml_trace_counter(trace, "task-clock") ?: ppaml_trace_counter(trace, "cpu-clock");
+    if (trace->has_joins && row->costs[cpu].inclusive > row->costs[cpu].exclusive)
+        return NAN;
     return cpu ? fdim(row->counted_ns, row->costs[cpu].inclusive) : NAN;
 }
 

@@ -49,6 +49,7 @@ struct ppaml_row {
     uint64_t outermost_calls; /* of that thread */
 
     uint64_t unfinished;
+    uint64_t throttled;  /* only counted, so its costs are lower bounds */
     uint64_t clipped;    /* by the window, and not unfinished */
     uint64_t open_ended; /* unfinished calls whose end is not known: the times are lower bounds */
     uint64_t uncounted;  /* unfinished or clipped calls that have no counts */
@@ -113,16 +114,23 @@ void ppaml_row_forget_costs(struct ppaml_row *row, size_t metric_count);
 /* Frees the row itself too. It may be NULL. */
 void ppaml_row_free(struct ppaml_row *row);
 
+/* Those that were timed. */
 static inline uint64_t ppaml_row_calls(const struct ppaml_row *row)
 {
     return row->durations.count + row->unfinished + row->clipped;
+}
+
+static inline uint64_t ppaml_row_all_calls(const struct ppaml_row *row)
+{
+    return ppaml_row_calls(row) + row->throttled;
 }
 
 /* The time of one call. Percentiles below 100 are of the finished calls, and NaN if there are none;
  * 0 is the minimum. The maximum, 100, may be an unfinished call's, which shows a hang. */
 double ppaml_row_percentile(const struct ppaml_row *row, size_t percent);
 
-/* The inclusive time less the CPU time of the same calls; NaN if the trace has none. */
+/* The inclusive time less the CPU time of the same calls; NaN if the trace has none, or if it may
+ * hold that of other threads. */
 double ppaml_row_off_cpu_ns(const struct ppaml_row *row, const struct ppaml_trace *trace);
 
 /* The tracer's estimated share, from 0 to 1, of the inclusive time as it was measured. */

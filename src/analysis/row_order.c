@@ -25,7 +25,7 @@ static double figure_of(const struct ppaml_row *row, struct ppaml_order order)
     case PPAML_SORT_EXCLUSIVE:
         return row->costs[order.metric].exclusive;
     case PPAML_SORT_CALLS:
-        return (double)ppaml_row_calls(row);
+        return (double)ppaml_row_all_calls(row);
     case PPAML_SORT_OVERHEAD:
         return row->overhead_ns;
     case PPAML_SORT_NAME:

@@ -58,13 +58,8 @@ int ppaml_stack_init(struct ppaml_stack *stack, const struct ppaml_trace *trace,
     return 0;
 }
 
-int ppaml_stack_merge(struct ppaml_stack *stack, struct ppaml_trace *trace)
+static void add_findings(const struct ppaml_stack *stack, struct ppaml_trace *trace)
 {
-    int status = 0;
-    for (size_t i = 0; i < stack->consumer_count; i++) {
-        int merged = stack->consumers[i].merge(stack->consumers[i].context, stack->states[i]);
-        status = status ? status : merged;
-    }
     for (size_t i = 0; stack->mishaps && i < trace->phases.count; i++) {
         struct ppaml_mishaps *sum = &trace->phases.items[i].mishaps;
         sum->unfinished += stack->mishaps[i].unfinished;
@@ -84,7 +79,17 @@ int ppaml_stack_merge(struct ppaml_stack *stack, struct ppaml_trace *trace)
     trace->found.steps_back_in_time += stack->found.steps_back_in_time;
     for (size_t kind = 0; kind < PPAML_SKIPPED_KINDS; kind++)
         trace->found.skipped[kind] += stack->found.skipped[kind];
+}
 
+int ppaml_stack_merge(struct ppaml_stack *stack, struct ppaml_trace *trace)
+{
+    int status = 0;
+    for (size_t i = 0; i < stack->consumer_count; i++) {
+        int merged = stack->consumers[i].merge(stack->consumers[i].context, stack->states[i]);
+        status = status ? status : merged;
+    }
+    if (trace)
+        add_findings(stack, trace);
     free(stack->frames);
     free(stack->open);
     free(stack->started);

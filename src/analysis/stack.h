@@ -59,7 +59,8 @@ struct ppaml_stack {
 int ppaml_stack_init(struct ppaml_stack *stack, const struct ppaml_trace *trace,
                      const struct ppaml_consumer *consumers, size_t consumer_count,
                      bool compensate);
-/* Adds what was found to the trace and the consumers, and frees the stack. */
+/* Adds what was found to the consumers and to the trace, unless that is NULL, and frees the stack.
+ */
 int ppaml_stack_merge(struct ppaml_stack *stack, struct ppaml_trace *trace);
 
 int ppaml_stack_begin_thread(struct ppaml_stack *stack, uint32_t thread);
@@ -76,8 +77,9 @@ int ppaml_stack_set_size(struct ppaml_stack *stack, uint64_t size);
 /* Adds what other threads counted to the open calls' inclusive figures. */
 void ppaml_stack_join(struct ppaml_stack *stack, size_t metric, uint64_t count);
 
-/* These three are at `now_ns`. */
 int ppaml_stack_message(struct ppaml_stack *stack, const struct ppaml_message *message);
+
+/* These two are at `now_ns`. */
 int ppaml_stack_value(struct ppaml_stack *stack, uint32_t number, double value);
 int ppaml_stack_lone_span(struct ppaml_stack *stack, uint32_t phase, int64_t end_ns,
                           unsigned traits);

@@ -67,6 +67,25 @@ static PPAML_COLD int visit(struct ppaml_tally *tally, struct ppaml_row *row)
                : ppaml_fail_memory();
 }
 
+/* They have no time, path or size. Their phase calls no other, so their depth is 1. */
+static int add_throttled(struct ppaml_tally *tally)
+{
+    const struct ppaml_trace *trace = tally->terms.trace;
+    const struct ppaml_thread_info *thread = &trace->threads.items[tally->thread - 1];
+    if (tally->rows.by & PPAML_BY_PATH || trace->window.is_set)
+        return 0;
+    for (size_t i = 0; i < thread->throttled.count; i++) {
+        struct ppaml_row_key key = {thread->throttled.items[i].phase,
+                                    .depth = (tally->rows.by & PPAML_BY_DEPTH) != 0,
+                                    .place = tally->place};
+        struct ppaml_row *row = ppaml_rows_unsized(&tally->rows, key);
+        if (!row)
+            return ppaml_fail_memory();
+        row->throttled += thread->throttled.items[i].calls;
+    }
+    return 0;
+}
+
 static int end_thread(void *state)
 {
     struct ppaml_tally *tally = state;
@@ -78,7 +97,7 @@ static int end_thread(void *state)
         if (!PPAML_APPEND(&visit.row->across->shares, share))
             return ppaml_fail_memory();
     }
-    return 0;
+    return add_throttled(tally);
 }
 
 /* ---- Calls ---- */

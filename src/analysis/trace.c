@@ -139,7 +139,8 @@ void ppaml_trace_close(struct ppaml_trace *trace)
     for (size_t i = 0; i < trace->communicators.count; i++)
         free(trace->communicators.items[i].processes);
     free(trace->communicators.items);
-    free(trace->throttled.items);
+    for (size_t i = 0; i < trace->threads.count; i++)
+        free(trace->threads.items[i].throttled.items);
     ppaml_intern_free(&trace->further_names);
     free(trace->marks.items);
     free(trace->tags.items);

@@ -47,7 +47,7 @@ struct ppaml_phase_info {
 
 /* Calls that were only counted. */
 struct ppaml_throttled_calls {
-    uint32_t thread, phase;
+    uint32_t phase;
     uint64_t calls;
 };
 
@@ -90,6 +90,7 @@ struct ppaml_thread_info {
     uint64_t declared_events, event_bytes;
     uint64_t shown_calls, shown_ns; /* on the timeline of a trace that has a summary */
     uint64_t track; /* 0, or it is no thread but the track of spans with this number */
+    PPAML_ARRAY(struct ppaml_throttled_calls) throttled;
 };
 
 /* Kinds of event that the analysis passes over. */
@@ -104,6 +105,7 @@ enum ppaml_skipped {
 struct ppaml_census {
     uint64_t calls, clipped_calls, pauses, steps_back_in_time;
     uint64_t messages, collectives; /* sent or received; taken part in */
+    bool has_waits;                 /* so those are not left unanalysed */
     uint64_t skipped[PPAML_SKIPPED_KINDS];
     /* Only from a summary: */
     uint64_t summed_threads, pooled_threads;
@@ -158,11 +160,11 @@ struct ppaml_trace {
     PPAML_ARRAY(struct ppaml_mark_info) marks;
     PPAML_ARRAY(struct ppaml_tag_info) tags;
     PPAML_ARRAY(struct ppaml_communicator) communicators;
-    PPAML_ARRAY(struct ppaml_throttled_calls) throttled; /* by thread */
-    bool has_joins;                    /* some inclusive counts hold those of OpenMP's workers */
-    size_t further_runs;               /* whose figures have been averaged with its own */
-    struct ppaml_intern further_names; /* of their phases */
-    bool out_of_memory;                /* while it was opened */
+    bool has_joins; /* some inclusive counts hold those of OpenMP's workers */
+    uint64_t throttled_calls;
+    size_t further_runs;                     /* whose figures have been averaged with its own */
+    struct ppaml_intern further_names;       /* of their phases */
+    bool out_of_memory;                      /* while it was opened */
     PPAML_ARRAY(const char *) other_metrics; /* asynchronous, or not running totals */
     struct ppaml_census found;               /* by the pass */
     struct ppaml_source *source;

@@ -22,10 +22,10 @@ static int drop_totals(struct ppaml_trace *trace, struct ppaml_notes *notes)
     return 0;
 }
 
-int ppaml_trace_narrow(struct ppaml_trace *trace, struct ppaml_window window,
-                       struct ppaml_notes *notes)
+int ppaml_window_resolve(struct ppaml_window *given, const struct ppaml_trace *trace)
 {
     int64_t length_ns = (int64_t)MIN(trace->length_ns, INT64_MAX / 2);
+    struct ppaml_window window = *given;
     if (!window.is_set)
         return 0;
     if (window.from_ns < 0)
@@ -36,6 +36,16 @@ int ppaml_trace_narrow(struct ppaml_trace *trace, struct ppaml_window window,
         return ppaml_fail(EINVAL,
                           "the window is empty; give two rising times within the trace's %.9g s",
                           (double)length_ns / 1e9);
+    *given = window;
+    return 0;
+}
+
+int ppaml_trace_narrow(struct ppaml_trace *trace, struct ppaml_window window,
+                       struct ppaml_notes *notes)
+{
+    int status = ppaml_window_resolve(&window, trace);
+    if (status || !window.is_set)
+        return status;
     trace->window = window;
     size_t kept = 0;
     for (size_t i = 0; i < trace->marks.count; i++) {

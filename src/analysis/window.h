@@ -12,4 +12,7 @@ int ppaml_trace_narrow(struct ppaml_trace *trace, struct ppaml_window window,
 /* After the pass. Gives notes->status. */
 int ppaml_notes_on_window(struct ppaml_notes *notes, const struct ppaml_trace *trace);
 
+/* Only turns times from the end into times from the start, and refuses an empty window. */
+int ppaml_window_resolve(struct ppaml_window *given, const struct ppaml_trace *trace);
+
 #endif

@@ -1,5 +1,6 @@
 #include "archive/definitions.h"
 
+#include "archive/communicators.h"
 #include "archive/events.h"
 #include "base/error.h"
 #include "base/file.h"
@@ -17,46 +18,7 @@ enum {
     ROOT_NODE = 0 /* the hosts follow it */
 };
 
-/* The definitions are gone through twice: first only to collect the strings, which come before
- * everything that uses them, and then to write. */
-struct tables {
-    const struct ppaml_description *description;
-    const struct ppaml_layout *layout;
-    struct ppaml_intern strings;
-    OTF2_GlobalDefWriter *writer; /* NULL the first time */
-    bool out_of_memory;
-    OTF2_MetricRef next_class;
-    OTF2_MetricMemberRef next_member;
-    /* Whose properties are being defined: */
-    bool of_process;
-    uint64_t owner;
-};
-
-static OTF2_ErrorCode write_nothing(int unused, ...)
-{
-    return (void)unused, OTF2_SUCCESS;
-}
-
-/* Evaluates its arguments both times. Failures reach the writer's error callback. */
-#define DEFINE(kind, ...)                                                           \
-    (tables->writer ? OTF2_GlobalDefWriter_Write##kind(tables->writer, __VA_ARGS__) \
-                    : write_nothing(0, __VA_ARGS__))
-
-#define TEXT(bytes) string_of(tables, bytes)
-
-static OTF2_StringRef string_of(struct tables *tables, const char *bytes)
-{
-    uint32_t string = ppaml_intern_find(&tables->strings, bytes, strlen(bytes));
-    if (string != PPAML_INTERN_NONE)
-        return string;
-    char *text = ppaml_text_to_utf8(bytes); /* python3-otf2 refuses a trace with anything else */
-    string = text ? ppaml_intern_add_text(&tables->strings, text) : PPAML_INTERN_NONE;
-    free(text);
-    tables->out_of_memory |= string == PPAML_INTERN_NONE;
-    return string;
-}
-
-static void define_system_tree(struct tables *tables)
+static void define_system_tree(struct ppaml_tables *tables)
 {
     DEFINE(SystemTreeNode, ROOT_NODE, TEXT("Linux"), TEXT("machine"),
            OTF2_UNDEFINED_SYSTEM_TREE_NODE);
@@ -68,7 +30,7 @@ static void define_system_tree(struct tables *tables)
     }
 }
 
-static void define_processes(struct tables *tables)
+static void define_processes(struct ppaml_tables *tables)
 {
     const struct ppaml_described_process *processes = tables->description->processes;
     for (uint32_t i = 0; i < tables->layout->catalog->processes.count; i++)
@@ -76,14 +38,15 @@ static void define_processes(struct tables *tables)
                processes[i].host + 1, OTF2_UNDEFINED_LOCATION_GROUP);
 }
 
-static OTF2_StringRef name_of(struct tables *tables, const struct ppaml_described_thread *thread)
+static OTF2_StringRef name_of(struct ppaml_tables *tables,
+                              const struct ppaml_described_thread *thread)
 {
     char stand_in[PPAML_STAND_IN_MAX];
     return TEXT(ppaml_description_thread_name(tables->description, thread, stand_in));
 }
 
 /* A location has the name of its first thread, and the events of all. */
-static void define_locations(struct tables *tables)
+static void define_locations(struct ppaml_tables *tables)
 {
     const struct ppaml_described_thread *first = tables->description->threads.items;
     const struct ppaml_described_thread *end = first + tables->description->threads.count;
@@ -96,21 +59,42 @@ static void define_locations(struct tables *tables)
     }
 }
 
-static void define_phases(struct tables *tables)
+static void define_phases(struct ppaml_tables *tables)
 {
+    static const struct {
+        OTF2_RegionRole role;
+        OTF2_Paradigm paradigm;
+    } kinds[PPAML_ROLES] = {
+        [PPAML_ROLE_MARKED] = {OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_USER},
+        [PPAML_ROLE_FUNCTION] = {OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_COMPILER},
+        [PPAML_ROLE_OPENMP_PARALLEL] = {OTF2_REGION_ROLE_PARALLEL, OTF2_PARADIGM_OPENMP},
+        [PPAML_ROLE_OPENMP_BARRIER] = {OTF2_REGION_ROLE_BARRIER, OTF2_PARADIGM_OPENMP},
+        [PPAML_ROLE_MPI_OTHER] = {OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_MPI},
+        [PPAML_ROLE_MPI_POINT_TO_POINT] = {OTF2_REGION_ROLE_POINT2POINT, OTF2_PARADIGM_MPI},
+        [PPAML_ROLE_MPI_BARRIER] = {OTF2_REGION_ROLE_BARRIER, OTF2_PARADIGM_MPI},
+        [PPAML_ROLE_MPI_ONE_TO_ALL] = {OTF2_REGION_ROLE_COLL_ONE2ALL, OTF2_PARADIGM_MPI},
+        [PPAML_ROLE_MPI_ALL_TO_ONE] = {OTF2_REGION_ROLE_COLL_ALL2ONE, OTF2_PARADIGM_MPI},
+        [PPAML_ROLE_MPI_ALL_TO_ALL] = {OTF2_REGION_ROLE_COLL_ALL2ALL, OTF2_PARADIGM_MPI},
+        [PPAML_ROLE_MPI_OTHER_COLLECTIVE] = {OTF2_REGION_ROLE_COLL_OTHER, OTF2_PARADIGM_MPI}};
     const struct ppaml_intern *regions = &tables->layout->regions;
     for (uint32_t i = 0; i < regions->keys.count; i++) {
         OTF2_StringRef name = TEXT(regions->keys.items[i].bytes);
-        DEFINE(Region, i, name, name, TEXT(""), OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_USER,
-               OTF2_REGION_FLAG_NONE, OTF2_UNDEFINED_STRING, 0, 0);
+        struct ppaml_phase_origin origin = ppaml_layout_origin(tables->layout, i);
+        DEFINE(Region, i, name, name, TEXT(""), kinds[origin.role].role,
+               kinds[origin.role].paradigm, OTF2_REGION_FLAG_NONE,
+               origin.source.file ? TEXT(origin.source.file) : OTF2_UNDEFINED_STRING,
+               origin.source.line, 0);
     }
+    /* Vampir gives each group a colour. MPI has its own. */
+    tables->next_group = 0;
     for (uint64_t i = 0; i < regions->keys.count; i++)
-        DEFINE(Group, (OTF2_GroupRef)i, TEXT(regions->keys.items[i].bytes), OTF2_GROUP_TYPE_REGIONS,
-               OTF2_PARADIGM_UNKNOWN, OTF2_GROUP_FLAG_NONE, 1, &i);
+        if (ppaml_layout_origin(tables->layout, i).role < PPAML_ROLE_MPI_OTHER)
+            DEFINE(Group, tables->next_group++, TEXT(regions->keys.items[i].bytes),
+                   OTF2_GROUP_TYPE_REGIONS, OTF2_PARADIGM_UNKNOWN, OTF2_GROUP_FLAG_NONE, 1, &i);
 }
 
 /* Classes were numbered in the order of the processes, so the first of each describes it. */
-static void define_counters(struct tables *tables)
+static void define_counters(struct ppaml_tables *tables)
 {
     const struct ppaml_layout *layout = tables->layout;
     OTF2_MetricMemberRef members[PPAML_SPOOL_COUNTERS_MAX];
@@ -133,7 +117,7 @@ static void define_counters(struct tables *tables)
 }
 
 /* A name is one member, in however many classes. */
-static void define_named_class(struct tables *tables, struct ppaml_intern *members,
+static void define_named_class(struct ppaml_tables *tables, struct ppaml_intern *members,
                                const char *name, bool is_amount)
 {
     size_t known = members->keys.count;
@@ -152,7 +136,7 @@ static void define_named_class(struct tables *tables, struct ppaml_intern *membe
            OTF2_RECORDER_KIND_CPU);
 }
 
-static void define_named_classes(struct tables *tables, bool of_amounts)
+static void define_named_classes(struct ppaml_tables *tables, bool of_amounts)
 {
     const struct ppaml_layout *layout = tables->layout;
     struct ppaml_intern members = {0};
@@ -178,7 +162,7 @@ static bool has_lone_spans(const struct ppaml_description *description)
     return false;
 }
 
-static void define_attributes(struct tables *tables)
+static void define_attributes(struct ppaml_tables *tables)
 {
     DEFINE(Parameter, PPAML_SIZE_PARAMETER, TEXT(PPAML_TRACE_SIZE_PARAMETER),
            OTF2_PARAMETER_TYPE_UINT64);
@@ -187,17 +171,41 @@ static void define_attributes(struct tables *tables)
                TEXT(ppaml_trait_names[i].description), OTF2_TYPE_UINT8);
     DEFINE(Attribute, PPAML_SKIPPED_ATTRIBUTE, TEXT(PPAML_ATTRIBUTE_SKIPPED),
            TEXT("Starts and stops left out since the previous Enter or Leave"), OTF2_TYPE_UINT64);
-    if (!has_lone_spans(tables->description))
+    /* The numbers may have no gaps. */
+    bool has_messages = tables->layout->communicators.all.count;
+    if (!has_lone_spans(tables->description) && !has_messages &&
+        !ppaml_layout_has_joins(tables->layout))
         return;
     DEFINE(Parameter, PPAML_SPAN_PARAMETER, TEXT(PPAML_TRACE_SPAN_PARAMETER),
            OTF2_PARAMETER_TYPE_UINT64);
     DEFINE(Attribute, PPAML_PHASE_ATTRIBUTE, TEXT(PPAML_ATTRIBUTE_PHASE),
            TEXT("The phase of a span that found no free track"), OTF2_TYPE_REGION);
+    if (has_messages)
+        DEFINE(Attribute, PPAML_ORDINAL_ATTRIBUTE, TEXT(PPAML_ATTRIBUTE_ORDINAL),
+               TEXT("The message's number among those of its envelope, or the collective's"),
+               OTF2_TYPE_UINT64);
+}
+
+static void define_joined_counts(struct ppaml_tables *tables)
+{
+    const struct ppaml_layout *layout = tables->layout;
+    for (uint32_t i = 0, member = 0; member < layout->members && ppaml_layout_has_joins(layout);
+         i++) {
+        const struct ppaml_spooled_process *process = &layout->catalog->processes.items[i];
+        bool is_first = layout->assignments[i].first_member == member;
+        for (size_t j = 0; is_first && j < process->counters.count; j++) {
+            char name[512];
+            snprintf(name, sizeof name, PPAML_TRACE_JOINED_PREFIX "%s",
+                     process->counters.items[j].name);
+            DEFINE(Parameter, PPAML_JOINED_PARAMETER + member++, TEXT(name),
+                   OTF2_PARAMETER_TYPE_UINT64);
+        }
+    }
 }
 
 static void define_property(void *context, const struct ppaml_property *property)
 {
-    struct tables *tables = context;
+    struct ppaml_tables *tables = context;
     OTF2_Type type = OTF2_TYPE_UINT64;
     OTF2_AttributeValue value = {.uint64 = property->count};
     if (property->type == PPAML_PROPERTY_TEXT) {
@@ -214,7 +222,8 @@ static void define_property(void *context, const struct ppaml_property *property
 }
 
 /* The location's further properties are this thread's. */
-static void define_next_thread(struct tables *tables, const struct ppaml_described_thread *thread)
+static void define_next_thread(struct ppaml_tables *tables,
+                               const struct ppaml_described_thread *thread)
 {
     DEFINE(LocationProperty, thread->location, TEXT(PPAML_THREAD_NEXT), OTF2_TYPE_UINT64,
            (OTF2_AttributeValue){.uint64 = thread->events_before});
@@ -222,7 +231,7 @@ static void define_next_thread(struct tables *tables, const struct ppaml_describ
            (OTF2_AttributeValue){.stringRef = name_of(tables, thread)});
 }
 
-static void define_properties(struct tables *tables)
+static void define_properties(struct ppaml_tables *tables)
 {
     const struct ppaml_description *description = tables->description;
     struct ppaml_property_taker taker = {define_property, tables};
@@ -240,7 +249,7 @@ static void define_properties(struct tables *tables)
 }
 
 /* In Score-P's order. */
-static void define_all(struct tables *tables)
+static void define_all(struct ppaml_tables *tables)
 {
     uint64_t first_ns = tables->description->first_ns;
     DEFINE(ClockProperties, 1000000000, first_ns, tables->description->last_ns - first_ns,
@@ -248,14 +257,19 @@ static void define_all(struct tables *tables)
     for (uint32_t i = 0; i < tables->strings.keys.count; i++)
         DEFINE(String, i, tables->strings.keys.items[i].bytes);
     TEXT("");
+    if (tables->layout->roles >> PPAML_ROLE_MPI_OTHER)
+        DEFINE(Paradigm, OTF2_PARADIGM_MPI, TEXT("MPI"), OTF2_PARADIGM_CLASS_PROCESS);
     define_system_tree(tables);
     define_processes(tables);
     define_locations(tables);
+    ppaml_define_missing_ranks(tables);
     define_phases(tables);
+    ppaml_define_communicators(tables);
     define_counters(tables);
     define_named_classes(tables, true);
     define_named_classes(tables, false);
     define_attributes(tables);
+    define_joined_counts(tables);
     define_properties(tables);
 }
 
@@ -288,7 +302,7 @@ static void write_anchor(OTF2_Archive *archive, const struct ppaml_description *
 
 static int write_described(struct ppaml_writer *writer, const struct ppaml_description *description)
 {
-    struct tables tables = {.description = description, .layout = description->layout};
+    struct ppaml_tables tables = {.description = description, .layout = description->layout};
     define_all(&tables);
     int status = 0;
     if (!tables.out_of_memory &&
@@ -341,6 +355,8 @@ int ppaml_definitions_write(struct ppaml_writer *writer, const struct ppaml_layo
     struct ppaml_description description;
     int status = ppaml_description_make(&description, layout, findings)
                      ?: write_described(writer, &description) ?: write_marks(writer, &description);
+    if (!status && ppaml_communicators_lack_ranks(&layout->communicators))
+        status = ppaml_archive_write_no_events(writer->folder, PPAML_LOCATION_OF_MISSING_RANKS);
     if (!status && layout->assignments->is_summed)
         status = write_summary(writer->folder, &description);
     *outcome = description.outcome;

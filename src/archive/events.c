@@ -153,6 +153,24 @@ static void write_size(struct ppaml_sink *sink, uint64_t size)
     ppaml_evt_parameter(&ours(sink)->file, sink->now, PPAML_SIZE_PARAMETER, size);
 }
 
+static void write_message(struct ppaml_sink *sink, const struct ppaml_message *given)
+{
+    struct archive_sink *self = ours(sink);
+    struct ppaml_message message = *given;
+    if (ppaml_message_has_communicator(message.kind))
+        message.communicator = self->place.assignment->communicators[message.communicator];
+    if (message.ordinal && ppaml_message_has_communicator(message.kind))
+        ppaml_evt_add_attribute(&self->file, PPAML_ORDINAL_ATTRIBUTE, OTF2_TYPE_UINT64,
+                                message.ordinal);
+    ppaml_evt_message(&self->file, sink->now, &message);
+}
+
+static void write_join(struct ppaml_sink *sink, uint32_t counter, uint64_t count)
+{
+    uint32_t member = ours(sink)->place.assignment->first_member + counter;
+    ppaml_evt_parameter(&ours(sink)->file, sink->now, PPAML_JOINED_PARAMETER + member, count);
+}
+
 static void write_own_time(struct ppaml_sink *sink, uint64_t began)
 {
     ppaml_evt_flush(&ours(sink)->file, began, sink->now);
@@ -241,6 +259,8 @@ static struct ppaml_sink *new_sink(const void *folder, bool has_spare_core)
                                      .skip = skip,
                                      .amount = take_amount,
                                      .value = write_value,
+                                     .message = write_message,
+                                     .join = write_join,
                                      .lone_span = write_lone_span,
                                      .check = check,
                                      .begin_location = begin_location,
@@ -266,5 +286,17 @@ int ppaml_archive_write_events(const char *folder, struct ppaml_lanes lanes,
     lanes.sink_context = folder;
     int status = ppaml_lanes_replay(&lanes, findings);
     ppaml_lanes_free(&lanes);
+    return status;
+}
+
+int ppaml_archive_write_no_events(const char *folder, uint64_t location)
+{
+    struct ppaml_sink *sink = new_sink(folder, false);
+    if (!sink)
+        return ppaml_fail_memory();
+    struct ppaml_assignment no_offsets = {0};
+    begin_location(sink, &(struct ppaml_thread_place){NULL, &no_offsets, location, 0});
+    int status = end_location(sink);
+    free_sink(sink);
     return status;
 }

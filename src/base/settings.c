@@ -171,6 +171,7 @@ static const struct setting {
     SETTING(keep, "KEEP", parse_keep, false),
     SETTING(keep_ranks, "KEEP_RANKS", parse_ranks, true),
     SETTING(min_duration, "MIN_DURATION", parse_duration, false),
+    SETTING(throttle, "THROTTLE", parse_switch, false),
     SETTING(tags, "TAGS", parse_tags, true),
     SETTING(clock, "CLOCK", parse_clock, false),
     SETTING(strict, "STRICT", parse_switch, false),
@@ -322,10 +323,25 @@ static int parse_variable(struct ppaml_settings *settings, const struct setting 
     return status ? ppaml_fail(-status, "%s: %s", setting->variable, ppaml_last_error()) : 0;
 }
 
+static int parse_defaults(struct ppaml_settings *settings)
+{
+    char *text = strdup(secure_getenv("PPAMLTRACER_DEFAULTS") ?: "");
+    if (!text)
+        return ppaml_fail_memory();
+    /* Launchers do not pass line breaks on. */
+    for (char *at = text; (at = strchr(at, ';'));)
+        *at = '\n';
+    int status = ppaml_settings_parse(settings, text, strlen(text), "PPAMLTRACER_DEFAULTS");
+    free(text);
+    return status;
+}
+
 int ppaml_settings_load(struct ppaml_settings *settings, const char *text)
 {
     *settings = (struct ppaml_settings){.enable = true, .keep = UINT64_MAX};
-    int status = text ? ppaml_settings_parse(settings, text, strlen(text), "settings argument") : 0;
+    int status = parse_defaults(settings);
+    if (!status && text)
+        status = ppaml_settings_parse(settings, text, strlen(text), "settings argument");
     if (!status)
         status = parse_config_file(settings);
     for (size_t i = 0; i < PPAML_LENGTH(table) && !status; i++)
@@ -342,7 +358,8 @@ int ppaml_settings_load(struct ppaml_settings *settings, const char *text)
 
 static void notice_typo(const char *variable)
 {
-    static const char *const others[] = {"PPAMLTRACER_CONFIG", "PPAMLTRACER_TRACE_BASE"};
+    static const char *const others[] = {"PPAMLTRACER_CONFIG", "PPAMLTRACER_TRACE_BASE",
+                                         "PPAMLTRACER_DEFAULTS"};
     const char *nearest = others[0];
     for (size_t i = 1; i < PPAML_LENGTH(others) + PPAML_LENGTH(table); i++) {
         const char *known =

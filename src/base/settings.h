@@ -24,13 +24,13 @@ struct ppaml_settings {
     uint64_t keep;                                    /* bytes of timeline; UINT64_MAX: all */
     char *keep_ranks;                                 /* NULL: all */
     uint64_t min_duration;                            /* in nanoseconds */
-    bool enable, strict, quiet, worker;
+    bool enable, strict, quiet, worker, throttle;
     enum ppaml_clock_order clock;
     struct ppaml_patterns include_patterns, exclude_patterns; /* made by ppaml_settings_load */
 };
 
-/* The defaults, then `text` (may be NULL), the config file and the environment. Gives 0, or a
- * negative errno with a message and nothing to free. */
+/* The defaults, those in PPAMLTRACER_DEFAULTS, then `text` (may be NULL), the config file and the
+ * environment. Gives 0, or a negative errno with a message and nothing to free. */
 int ppaml_settings_load(struct ppaml_settings *settings, const char *text);
 
 /* Applies lines of "key = value". `source` names them in messages. */

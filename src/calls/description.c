@@ -269,6 +269,7 @@ static int judge(struct ppaml_description *description)
         if (described->host == PPAML_INTERN_NONE || find_unmatched_patterns(description, i))
             return ppaml_fail_memory();
     }
+    outcome->roles = description->layout->roles;
     outcome->processes = catalog->processes.count;
     list_missing_ranks(catalog, outcome->missing_ranks, sizeof outcome->missing_ranks);
     description->totals_complete = !outcome->died && !outcome->running &&

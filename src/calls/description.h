@@ -10,6 +10,7 @@
 struct ppaml_outcome {
     size_t processes, died, running;
     uint64_t unfinished, dropped, left_off;
+    unsigned roles;                       /* a mask of its phases' */
     char missing_ranks[256], damage[256]; /* "" for none */
 };
 

@@ -13,6 +13,20 @@ enum {
     OFFSET_HEADROOM_NS = 1000000000,
 };
 
+/* False without memory. */
+static bool take_origin(struct ppaml_layout *layout, uint32_t name)
+{
+    const struct ppaml_run_names *names = &layout->catalog->names;
+    if (name >= names->origins.capacity)
+        return true;
+    uint32_t region = layout->region_of_name[name];
+    if (!PPAML_RESERVE(&layout->origins, region + (size_t)1))
+        return false;
+    layout->origins.items[region] = names->origins.items[name];
+    layout->roles |= 1U << names->origins.items[name].role;
+    return true;
+}
+
 /* In the order of the processes, which does not depend on the file system as that of names does. */
 static int number_regions(struct ppaml_layout *layout, const struct ppaml_spooled_process *process)
 {
@@ -26,7 +40,7 @@ static int number_regions(struct ppaml_layout *layout, const struct ppaml_spoole
             if (text)
                 layout->region_of_name[name] = ppaml_intern_add_text(&layout->regions, text);
             free(text);
-            if (layout->region_of_name[name] == PPAML_INTERN_NONE)
+            if (layout->region_of_name[name] == PPAML_INTERN_NONE || !take_origin(layout, name))
                 return ppaml_fail_memory();
         }
     }
@@ -59,6 +73,12 @@ static int number_metric_class(struct ppaml_layout *layout,
         end = stpcpy(end, process->counters.items[i].name) + 1;
     assignment->metric_class = ppaml_intern_add(&layout->metric_classes, names, size);
     free(names);
+    const struct ppaml_assignment *first = layout->assignments;
+    while (first < assignment && (first->metric_class != assignment->metric_class ||
+                                  !layout->catalog->processes.items[first->process].counters.count))
+        first++;
+    assignment->first_member = first < assignment ? first->first_member : layout->members;
+    layout->members += first < assignment ? 0 : (uint32_t)process->counters.count;
     return assignment->metric_class == PPAML_INTERN_NONE ? ppaml_fail_memory() : 0;
 }
 
@@ -215,7 +235,9 @@ int ppaml_layout_make(struct ppaml_layout *layout, const struct ppaml_catalog *c
     if (!layout->assignments || !(layout->region_of_name = malloc(bytes)))
         return ppaml_fail_memory();
     memset(layout->region_of_name, 0xFF, bytes);
-    int status = assign_clocks(layout);
+    int status =
+        assign_clocks(layout) ?: ppaml_communicators_gather(&layout->communicators, catalog);
+    const uint32_t *communicators = layout->communicators.numbers;
     bool is_folded = false;
     for (size_t i = 0; i < catalog->processes.count && !status; i++) {
         struct ppaml_assignment *assignment = &layout->assignments[i];
@@ -223,6 +245,8 @@ int ppaml_layout_make(struct ppaml_layout *layout, const struct ppaml_catalog *c
         assignment->first_location = layout->locations;
         assignment->locations = processes[i].locations;
         assignment->region_of_name = layout->region_of_name;
+        assignment->communicators = communicators;
+        communicators += processes[i].communicators.count;
         layout->locations += assignment->locations;
         if (!(status = number_regions(layout, &processes[i])))
             status = number_metric_class(layout, &processes[i], assignment);
@@ -250,6 +274,8 @@ void ppaml_layout_free(struct ppaml_layout *layout)
 {
     free(layout->region_of_name);
     free(layout->assignments);
+    free(layout->origins.items);
+    ppaml_communicators_free(&layout->communicators);
     ppaml_intern_free(&layout->regions);
     ppaml_intern_free(&layout->metric_classes);
 }

@@ -4,14 +4,14 @@
 #define PPAML_CALLS_LAYOUT_H
 
 #include "base/clock.h"
-#include "spool/run/catalog.h"
+#include "calls/communicators.h"
 
-/* One process's part of the layout. Only `region_of_name` points elsewhere. */
+/* One process's part of the layout. Only its last two fields point elsewhere. */
 struct ppaml_assignment {
     uint64_t first_location;
-    uint32_t locations; /* at least 1: readers refuse an archive with none */
-    uint32_t process;   /* its place in the catalog */
-    uint32_t metric_class;
+    uint32_t locations;                  /* at least 1: readers refuse an archive with none */
+    uint32_t process;                    /* its place in the catalog */
+    uint32_t metric_class, first_member; /* the members of all those classes are in one row */
     uint32_t first_amount_class, first_value_class; /* each of its names has one, in their order */
     uint64_t zero_ticks, zero_ns;
     double ns_per_tick;
@@ -21,6 +21,7 @@ struct ppaml_assignment {
     bool is_summed;         /* the run gets a summary */
     uint32_t unseen_region; /* for the phases that a running process adds while it is summed */
     const uint32_t *region_of_name;
+    const uint32_t *communicators; /* by the number of its name */
 };
 
 struct ppaml_layout {
@@ -30,6 +31,10 @@ struct ppaml_layout {
     struct ppaml_intern metric_classes;   /* each a list of counter names */
     uint32_t classes;                     /* those, and then the amounts' and values' */
     uint32_t *region_of_name; /* by the catalog's; PPAML_INTERN_NONE if no process has it */
+    PPAML_ARRAY(struct ppaml_phase_origin) origins; /* by region, up to its capacity */
+    unsigned roles;                                 /* a mask of theirs */
+    struct ppaml_run_communicators communicators;
+    uint32_t members; /* of `metric_classes` */
     uint64_t locations;
     uint64_t origin_ns; /* the wall time of timestamp 0 */
 };
@@ -60,6 +65,19 @@ int ppaml_layout_make(struct ppaml_layout *layout, const struct ppaml_catalog *c
 /* A run with a folded lane is summed anyway. Gives 0, or -ENOMEM with a message. */
 int ppaml_layout_ask_for_summary(struct ppaml_layout *layout);
 void ppaml_layout_free(struct ppaml_layout *layout);
+
+static inline struct ppaml_phase_origin ppaml_layout_origin(const struct ppaml_layout *layout,
+                                                            size_t region)
+{
+    return region < layout->origins.capacity ? layout->origins.items[region]
+                                             : (struct ppaml_phase_origin){0};
+}
+
+/* Whether its threads may have joined counts. */
+static inline bool ppaml_layout_has_joins(const struct ppaml_layout *layout)
+{
+    return layout->roles >> PPAML_ROLE_OPENMP_PARALLEL & 1;
+}
 
 /* Stores the region of each of the process's phases. */
 void ppaml_assignment_list_regions(const struct ppaml_assignment *assignment,

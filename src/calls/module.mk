@@ -1,5 +1,6 @@
 noinst_LTLIBRARIES += libcalls.la
 libcalls_la_SOURCES = \
+	%D%/communicators.c %D%/communicators.h \
 	%D%/description.c %D%/description.h \
 	%D%/findings.c %D%/findings.h \
 	%D%/gauges.c %D%/gauges.h \

@@ -36,7 +36,12 @@ static void put_costs(struct ppaml_property_taker taker,
 {
     put_cost(taker, PPAML_PROCESS_TRANSITION_NS, process->facts.transition_ns);
     put_cost(taker, PPAML_PROCESS_SIZE_NS, process->further_costs.size_ns);
-    put_cost(taker, PPAML_PROCESS_SKIP_NS, process->further_costs.skip_ns);
+    double binding_ns = 0;
+    for (size_t i = 0; i < process->binding_costs.count; i++)
+        binding_ns = process->binding_costs.items[i].phase
+                         ? binding_ns
+                         : process->binding_costs.items[i].call_ns;
+    put_cost(taker, PPAML_PROCESS_SKIP_NS, ppaml_skip_ns(&process->further_costs, binding_ns));
     for (size_t i = 0; i < process->counters.count; i++) {
         const struct ppaml_spooled_counter *counter = &process->counters.items[i];
         char name[NAME_BYTES_MAX];
@@ -148,6 +153,27 @@ static void put_finding(struct ppaml_property_taker taker,
     }
 }
 
+static void put_throttled(struct ppaml_property_taker taker, const struct ppaml_layout *layout,
+                          const struct ppaml_described_thread *thread)
+{
+    const struct ppaml_spooled_process *process =
+        &layout->catalog->processes.items[thread->process];
+    const struct ppaml_spooled_count *counts = process->throttled.items;
+    size_t at = 0;
+    for (size_t end = process->throttled.count; at < end;) {
+        size_t middle = (at + end) / 2;
+        if (counts[middle].thread < thread->index)
+            at = middle + 1;
+        else
+            end = middle;
+    }
+    for (; at < process->throttled.count && counts[at].thread == thread->index; at++) {
+        char name[NAME_BYTES_MAX];
+        sprintf(name, PPAML_THREAD_THROTTLED_PREFIX "%u", layout->region_of_name[counts[at].name]);
+        put_count(taker, name, counts[at].calls);
+    }
+}
+
 void ppaml_properties_of_thread(const struct ppaml_description *description,
                                 const struct ppaml_described_thread *thread,
                                 struct ppaml_property_taker taker)
@@ -155,6 +181,8 @@ void ppaml_properties_of_thread(const struct ppaml_description *description,
     const struct ppaml_catalog *catalog = description->layout->catalog;
     if (ppaml_location_is_track(thread->location))
         put_count(taker, PPAML_THREAD_SPAN_TRACK, thread->index + 1);
+    else
+        put_throttled(taker, description->layout, thread);
     put_count(taker, PPAML_THREAD_SHOWN_CALLS, thread->shown_calls);
     put_count(taker, PPAML_THREAD_SHOWN_NS, thread->shown_ns);
     struct ppaml_finding finding;

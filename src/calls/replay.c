@@ -200,6 +200,14 @@ static int take_extra(struct ppaml_replay *replay, enum ppaml_record_kind kind)
         ppaml_gauges_advance(&replay->gauges);
         replay->sink->value(replay->sink, decoder->phase, ppaml_real_of(decoder->value));
         return 0;
+    case PPAML_RECORD_MESSAGE:
+        if (!ppaml_process_knows(process, &decoder->message))
+            return CORRUPT;
+        replay->sink->message(replay->sink, &decoder->message);
+        return 0;
+    case PPAML_RECORD_JOINED:
+        replay->sink->join(replay->sink, decoder->phase, decoder->value);
+        return 0;
     case PPAML_RECORD_SPAN_BEGIN:
     case PPAML_RECORD_SPAN_END:
         take_span(replay, kind == PPAML_RECORD_SPAN_END);

@@ -41,6 +41,10 @@ struct ppaml_sink {
     /* These two have the number of the name in its process. A rise came after `now`. */
     void (*amount)(struct ppaml_sink *sink, uint32_t number, uint64_t rise);
     void (*value)(struct ppaml_sink *sink, uint32_t number, double value);
+    /* Its communicator has the number of the name in its process. */
+    void (*message)(struct ppaml_sink *sink, const struct ppaml_message *message);
+    /* What other threads counted, for the inclusive figures of the open calls. */
+    void (*join)(struct ppaml_sink *sink, uint32_t counter, uint64_t count);
     /* One that begins now, on the last track of spans. There, `now` is in order and the ends are
      * not. */
     void (*lone_span)(struct ppaml_sink *sink, uint32_t region, uint64_t ns, unsigned traits);

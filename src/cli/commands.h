@@ -22,6 +22,6 @@ struct ppaml_command {
 extern const struct ppaml_command ppaml_command_calls, ppaml_command_check, ppaml_command_compare,
     ppaml_command_diff, ppaml_command_events, ppaml_command_export, ppaml_command_html,
     ppaml_command_record, ppaml_command_recover, ppaml_command_report, ppaml_command_scaling,
-    ppaml_command_top;
+    ppaml_command_top, ppaml_command_waits;
 
 #endif

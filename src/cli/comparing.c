@@ -207,6 +207,8 @@ static int gate(const struct ppaml_comparing *comparing)
     fflush(stdout);
     for (size_t i = 0; i < comparing->comparison.changes.count; i++) {
         const struct ppaml_change *change = &comparing->comparison.changes.items[i];
+        if (ppaml_change_is_throttled(change))
+            continue;
         compared |= ppaml_change_is_paired(change);
         doubt = doubt ?: find_doubt(comparing, change);
         if (change->low_percent > comparing->limit_percent) {
@@ -217,7 +219,7 @@ static int gate(const struct ppaml_comparing *comparing)
     }
     return failed     ? PPAML_EXIT_NO
            : compared ? doubt
-                      : ppaml_fail(EDOM, "cannot judge: no phase is on both sides");
+                      : ppaml_fail(EDOM, "cannot judge: no phase is on both sides, and timed");
 }
 
 int ppaml_comparing_end(struct ppaml_comparing *comparing, int status)

@@ -19,7 +19,7 @@ void ppaml_cli_trace_folder(char folder[PATH_MAX], const char *argument)
         folder[--length] = '\0';
 }
 
-int ppaml_cli_finish(const char *folder)
+int ppaml_cli_finish(const char *folder, unsigned *roles)
 {
     struct ppaml_progress progress;
     struct ppaml_finish finish = {.progress = ppaml_progress_update, .progress_context = &progress};
@@ -33,6 +33,8 @@ int ppaml_cli_finish(const char *folder)
         return status;
 
     const struct ppaml_outcome *outcome = &finish.outcome;
+    if (roles)
+        *roles = outcome->roles;
     if (outcome->died && outcome->processes > 1)
         ppaml_cli_say("%zu of %zu processes died", outcome->died, outcome->processes);
     if (outcome->died && outcome->unfinished)

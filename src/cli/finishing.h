@@ -11,6 +11,6 @@ void ppaml_cli_trace_folder(char folder[PATH_MAX], const char *argument);
 
 /* Finishes the locked run, showing progress. Says what the trace
  * lacks. Gives 0, or a negative errno with a message. */
-int ppaml_cli_finish(const char *folder);
+int ppaml_cli_finish(const char *folder, unsigned *roles /* of its phases; may be NULL */);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/trace_names.h"
 #include "cli/finishing.h"
 #include "cli/options.h"
+#include "cli/other_hosts.h"
 #include "spool/run/claim.h"
 #include "spool/run/death.h"
 #include "spool/run/folder.h"
@@ -59,9 +60,11 @@ static int finish_locked(const struct ppaml_job *job, struct ppaml_claim *claim,
         return ppaml_fail(EBUSY, "some process is still tracing; the last to end finishes %s",
                           claim->folder);
     /* Ranks that called ppaml_tracer_init_mpi may have finished it themselves. */
-    int status = ppaml_folder_kind(claim->folder) == PPAML_FOLDER_FINISHED
-                     ? 0
-                     : ppaml_cli_finish(claim->folder);
+    unsigned roles = 0;
+    bool is_finished = ppaml_folder_kind(claim->folder) == PPAML_FOLDER_FINISHED;
+    int status = is_finished ? 0 : ppaml_cli_finish(claim->folder, &roles);
+    if (!is_finished && (!status || status == -ENODATA) && !job->settings.quiet)
+        ppaml_automatic_explain(&job->automatic, roles);
     *wrote = status == 0;
     if (status && status != -ENODATA)
         ppaml_error_set("%s; then run `ppaml-trace recover %s`", ppaml_last_error(), claim->folder);
@@ -91,6 +94,13 @@ static int end_run(const struct ppaml_job *job, struct ppaml_claim *claim,
     return status;
 }
 
+static void run_command(struct ppaml_job *job)
+{
+    if (ppaml_other_hosts_prepare(job->command, &job->automatic))
+        ppaml_cli_say("%s", ppaml_last_error());
+    job->ending = ppaml_supervise(job->command);
+}
+
 static int record(struct ppaml_job *job, const char *base)
 {
     struct ppaml_claim claim;
@@ -99,7 +109,7 @@ static int record(struct ppaml_job *job, const char *base)
     if (status)
         return status;
     const struct ppaml_clock *clock = ppaml_clock_get();
-    job->ending = ppaml_supervise(job->command);
+    run_command(job);
     ppaml_run_note_death(claim.folder, job->ending.pid, ppaml_clock_read_all(clock));
     if (end_run(job, &claim, &presence))
         ppaml_cli_say("%s", ppaml_last_error());
@@ -110,14 +120,14 @@ int ppaml_job_prepare(struct ppaml_job *job)
 {
     ppaml_launch_detect(&job->launch);
     ppaml_supervise_prepare();
-    return ppaml_settings_load(&job->settings, NULL);
+    return ppaml_automatic_prepare(&job->automatic) ?: ppaml_settings_load(&job->settings, NULL);
 }
 
 int ppaml_job_run(struct ppaml_job *job, const char *base)
 {
     int status = base ? record(job, base) : 0;
     if (!base)
-        job->ending = ppaml_supervise(job->command);
+        run_command(job);
     if (job->ignores_failure && WIFEXITED(job->ending.wait_status))
         job->ending.wait_status = 0;
     return status;

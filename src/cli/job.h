@@ -4,11 +4,13 @@
 
 #include "base/launcher.h"
 #include "base/settings.h"
+#include "cli/automatic.h"
 #include "cli/supervise.h"
 
 struct ppaml_job {
     char **command;
     bool ignores_failure; /* any exit status is as good as 0; a signal is not */
+    struct ppaml_automatic automatic;
     struct ppaml_settings settings;
     struct ppaml_launch launch; /* of this process: mpirun may start one record a rank */
     struct ppaml_ending ending;

@@ -4,9 +4,10 @@
 #include <string.h>
 
 static const struct ppaml_command *const commands[] = {
-    &ppaml_command_record,  &ppaml_command_report,  &ppaml_command_calls, &ppaml_command_top,
-    &ppaml_command_scaling, &ppaml_command_compare, &ppaml_command_diff,  &ppaml_command_export,
-    &ppaml_command_html,    &ppaml_command_recover, &ppaml_command_check, &ppaml_command_events,
+    &ppaml_command_record, &ppaml_command_report,  &ppaml_command_calls,   &ppaml_command_waits,
+    &ppaml_command_top,    &ppaml_command_scaling, &ppaml_command_compare, &ppaml_command_diff,
+    &ppaml_command_export, &ppaml_command_html,    &ppaml_command_recover, &ppaml_command_check,
+    &ppaml_command_events,
 };
 
 static void print_help(FILE *out)

@@ -17,6 +17,10 @@ static const char help[] =
     "  -o, --output BASE    The trace's folder (default: the output setting, else\n"
     "                       PPAMLTRACER_TRACE_BASE, else ./trace)\n"
     "  -e, --events EVENTS  What to count, such as cycles,instructions, or none\n"
+    "  --functions          Trace each function built with -finstrument-functions;\n"
+    "                       keep is then 256M and throttle on, unless they are set\n"
+    "  --mpi[=SUFFIX]       Trace MPI's calls and messages\n"
+    "  --openmp             Trace OpenMP's parallel regions and barriers\n"
     "  --keep WHAT          How much timeline each process keeps: all (default),\n"
     "                       summary for none, or a size such as 64M\n"
     "  --tag KEY=VALUE      A fact about the run, for reports; may be repeated\n"
@@ -112,13 +116,12 @@ static void add_tag(const char *given)
 
 static int run(int argc, char **argv)
 {
-    static const struct option options[] = {{"output", required_argument, NULL, 'o'},
-                                            {"events", required_argument, NULL, 'e'},
-                                            {"keep", required_argument, NULL, 'k'},
-                                            {"tag", required_argument, NULL, 't'},
-                                            {"repeat", required_argument, NULL, 'r'},
-                                            {"ignore-failure", no_argument, NULL, 'i'},
-                                            {0}};
+    static const struct option options[] = {
+        {"output", required_argument, NULL, 'o'},   {"events", required_argument, NULL, 'e'},
+        {"functions", no_argument, NULL, 'F'},      {"mpi", optional_argument, NULL, 'M'},
+        {"openmp", no_argument, NULL, 'O'},         {"keep", required_argument, NULL, 'k'},
+        {"tag", required_argument, NULL, 't'},      {"repeat", required_argument, NULL, 'r'},
+        {"ignore-failure", no_argument, NULL, 'i'}, {0}};
     const char *base = NULL;
     uint64_t repeats = 0;
     struct ppaml_job job = {0};
@@ -127,6 +130,12 @@ static int run(int argc, char **argv)
             base = optarg;
         else if (option == 'e')
             setenv("PPAMLTRACER_EVENTS", optarg, true);
+        else if (option == 'F')
+            job.automatic.functions = true;
+        else if (option == 'M')
+            job.automatic.mpi = optarg ?: "";
+        else if (option == 'O')
+            job.automatic.openmp = true;
         else if (option == 'k')
             set_keep(optarg);
         else if (option == 't')

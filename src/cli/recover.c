@@ -44,7 +44,7 @@ static int recover_locked(const char *folder)
                           "the run in %s is still going; wait for it, or use `ppaml-trace report` "
                           "for a snapshot",
                           folder);
-    int status = ppaml_cli_finish(folder);
+    int status = ppaml_cli_finish(folder, NULL);
     if (!status)
         ppaml_cli_say("recovered %s/" PPAML_TRACE_ANCHOR, folder);
     return status;

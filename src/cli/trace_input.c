@@ -38,7 +38,7 @@ static const char *finish_if_dead(const char *folder)
             obstacle = "is still going";
         else if (liveness == PPAML_UNKNOWN)
             obstacle = "may still be going elsewhere (if not, run `ppaml-trace recover`)";
-        else if (ppaml_cli_finish(folder) != 0)
+        else if (ppaml_cli_finish(folder, NULL) != 0)
             obstacle = "cannot be finished in place (`ppaml-trace recover` says why)";
         else
             ppaml_cli_say("the run in %s had ended without its archive; recovered it", folder);

@@ -7,7 +7,6 @@
 #include "spool/format/files.h"
 
 /* Collective. False if all ranks read one clock, or MPI failed. */
-bool ppaml_clocks_measure(struct ppaml_peers *peers, uint32_t clock_domain,
-                          struct ppaml_clock_offset *offset);
+bool ppaml_clocks_measure(struct ppaml_peers *peers, struct ppaml_clock_offset *offset);
 
 #endif

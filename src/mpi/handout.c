@@ -11,12 +11,12 @@ struct request {
     char member[PPAML_PROCESS_NAME_MAX];
     int rank;
     uint32_t threads;
-    uint64_t phases;
+    uint64_t phases, communicators;
 };
 
-static size_t part_size(size_t phases)
+static size_t part_size(size_t phases, size_t communicators)
 {
-    return sizeof(struct ppaml_rank_part) + phases * sizeof(uint32_t);
+    return sizeof(struct ppaml_rank_part) + (phases + communicators) * sizeof(uint32_t);
 }
 
 int ppaml_handout_fail_apart(int rank)
@@ -44,13 +44,16 @@ static int pack_parts(struct ppaml_handout *handout, const struct request *reque
         if (at == handout->catalog.processes.count)
             return ppaml_handout_fail_apart(requests[i].rank);
         const struct ppaml_spooled_process *process = &handout->catalog.processes.items[at];
-        if (process->phases != requests[i].phases || process->header.threads != requests[i].threads)
+        if (process->phases != requests[i].phases ||
+            process->header.threads != requests[i].threads ||
+            process->communicators.count != requests[i].communicators)
             return ppaml_fail(ESTALE, "the file system shows an old copy of rank %d's files; wait",
                               requests[i].rank);
         struct ppaml_rank_part part = {handout->layout.assignments[at]};
         parts = mempcpy(parts, &part, sizeof part);
         ppaml_assignment_list_regions(&part.assignment, process, (void *)parts);
-        parts += process->phases * sizeof(uint32_t);
+        parts = mempcpy(parts + process->phases * sizeof(uint32_t), part.assignment.communicators,
+                        process->communicators.count * sizeof(uint32_t));
         handout->handed_out[at] = true;
     }
     return 0;
@@ -65,7 +68,7 @@ static int lay_out(struct ppaml_handout *handout, const char *folder,
         return status;
     size_t size = 0;
     for (size_t i = 0; i < count; i++)
-        size += part_size(requests[i].phases);
+        size += part_size(requests[i].phases, requests[i].communicators);
     *parts = malloc(size + 1);
     handout->handed_out = calloc(handout->catalog.processes.count + 1, sizeof *handout->handed_out);
     return *parts && handout->handed_out ? pack_parts(handout, requests, count, *parts)
@@ -77,7 +80,8 @@ static int hand_out(struct ppaml_handout *handout, struct ppaml_peers *peers, co
 {
     struct request mine = {.rank = peers->rank,
                            .threads = handout->process.header.threads,
-                           .phases = handout->process.phases};
+                           .phases = handout->process.phases,
+                           .communicators = handout->process.communicators.count};
     snprintf(mine.member, sizeof mine.member, "%s", member);
     struct iovec requests;
     char *parts = NULL;
@@ -88,8 +92,9 @@ static int hand_out(struct ppaml_handout *handout, struct ppaml_peers *peers, co
         status = ppaml_peers_agree(peers, status);
     }
     if (!status)
-        status = ppaml_peers_scatter(peers, parts,
-                                     (struct iovec){handout->part, part_size(mine.phases)});
+        status = ppaml_peers_scatter(
+            peers, parts,
+            (struct iovec){handout->part, part_size(mine.phases, mine.communicators)});
     free(requests.iov_base);
     free(parts);
     return status;
@@ -100,13 +105,15 @@ int ppaml_handout_make(struct ppaml_handout *handout, struct ppaml_peers *peers,
 {
     *handout = (struct ppaml_handout){0};
     int status = ppaml_process_load(&handout->process, &handout->names, folder, member);
-    if (!status && !(handout->part = malloc(part_size(handout->process.phases))))
+    if (!status && !(handout->part = malloc(
+                         part_size(handout->process.phases, handout->process.communicators.count))))
         status = ppaml_fail_memory();
     if ((status = ppaml_peers_agree(peers, status)) || !handout->part ||
         (status = hand_out(handout, peers, folder, member)))
         return status;
     /* The rank has read no names but those of its own phases, and in their order. */
-    handout->part->assignment.region_of_name = handout->part->regions;
+    handout->part->assignment.region_of_name = handout->part->numbers;
+    handout->part->assignment.communicators = handout->part->numbers + handout->process.phases;
     return 0;
 }
 

@@ -8,7 +8,7 @@
 /* A rank's part of the layout, as it is sent. */
 struct ppaml_rank_part {
     struct ppaml_assignment assignment;
-    uint32_t regions[];
+    uint32_t numbers[]; /* its regions, and then its communicators */
 };
 
 struct ppaml_handout {

@@ -4,6 +4,7 @@
 #include "base/notice.h"
 #include "base/settings.h"
 #include "base/shield.h"
+#include "mpi/clocks.h"
 #include "mpi/handout.h"
 #include "mpi/job.h"
 #include "spool/run/folder.h"
@@ -100,14 +101,31 @@ static void warn_if_apart(struct ppaml_job *job, const char *folder)
     }
 }
 
+/* `record` is tracing calls that the program did not mark. Those go on past ppaml_tracer_done, so
+ * the tracer is a plain one that shares their recording. */
+static int adopt(const struct ppaml_job *job, struct ppaml_peers *all, ppaml_tracer_t *tracer,
+                 const char *base)
+{
+    int status = ppaml_job_adopt(job, job->core->open(tracer, base, NULL));
+    struct ppaml_clock_offset offset;
+    if (ppaml_clocks_measure(all, &offset) && *ppaml_tracer_path(tracer))
+        status = ppaml_job_adopt(job, job->core->store_offset(tracer, &offset));
+    status = ppaml_peers_agree(all, status);
+    ppaml_peers_free(all);
+    return status;
+}
+
 /* Only ranks whose tracer is open will be back in ppaml_tracer_done, so they are the peers. */
-static int start(struct ppaml_job *model, ppaml_tracer_t *tracer, const char *base, MPI_Comm comm)
+static int start(struct ppaml_job *model, ppaml_tracer_t *tracer, const char *base, MPI_Comm comm,
+                 bool may_adopt)
 {
     int rank;
     MPI_Comm_rank(comm, &rank);
     struct ppaml_peers all = ppaml_peers_split(comm, rank, 0);
     if (all.broken)
         return refuse(model, ppaml_fail(ECOMM, "MPI has no communicator left; free some"));
+    if (ppaml_peers_least(&all, may_adopt))
+        return adopt(model, &all, tracer, base);
     struct ppaml_job *job = NULL;
     int status = open_in_turn(model, &all, tracer, base, &job);
     struct ppaml_peers peers = ppaml_peers_split(all.comm, rank, job ? 0 : MPI_UNDEFINED);
@@ -136,13 +154,16 @@ int ppaml_tracer_init_mpi(ppaml_tracer_t *tracer, const char *base, MPI_Comm com
     struct ppaml_job model = {.team.done = ppaml_job_end, .core = ppaml_private_team_services()};
     /* A bad setting is reported when the tracer is opened. */
     struct ppaml_settings settings;
+    bool may_adopt = false;
     if (ppaml_settings_load(&settings, NULL) == 0) {
         model.quiet = settings.quiet;
         model.has_run_id = settings.run_id != NULL;
+        may_adopt = settings.output && strcmp(model.core->release, PACKAGE_VERSION) == 0 &&
+                    model.core->has_automatic();
         ppaml_settings_free(&settings);
     }
     int status = check_communicator(comm);
-    status = status ? refuse(&model, status) : start(&model, tracer, base, comm);
+    status = status ? refuse(&model, status) : start(&model, tracer, base, comm, may_adopt);
     ppaml_shield_lower(&shield);
     if (status)
         model.core->set_error("%s", ppaml_last_error());

@@ -17,7 +17,7 @@ int ppaml_job_adopt(const struct ppaml_job *job, int status)
 int ppaml_job_align_clocks(struct ppaml_job *job, ppaml_tracer_t *tracer)
 {
     struct ppaml_clock_offset offset;
-    if (!ppaml_clocks_measure(&job->peers, job->identity.clock_domain, &offset))
+    if (!ppaml_clocks_measure(&job->peers, &offset))
         return 0;
     return ppaml_job_adopt(job, job->core->store_offset(tracer, &offset));
 }

@@ -11,10 +11,10 @@
 struct ppaml_peers ppaml_peers_split(MPI_Comm comm, int rank, int colour)
 {
     struct ppaml_peers peers = {.comm = MPI_COMM_NULL, .index = -1, .rank = rank};
-    ppaml_peers_note(&peers, MPI_Comm_split(comm, colour, rank, &peers.comm));
+    ppaml_peers_note(&peers, PMPI_Comm_split(comm, colour, rank, &peers.comm));
     if (peers.comm != MPI_COMM_NULL) {
-        MPI_Comm_rank(peers.comm, &peers.index);
-        MPI_Comm_size(peers.comm, &peers.count);
+        PMPI_Comm_rank(peers.comm, &peers.index);
+        PMPI_Comm_size(peers.comm, &peers.count);
     }
     return peers;
 }
@@ -22,7 +22,7 @@ struct ppaml_peers ppaml_peers_split(MPI_Comm comm, int rank, int colour)
 void ppaml_peers_free(struct ppaml_peers *peers)
 {
     if (peers->comm != MPI_COMM_NULL)
-        MPI_Comm_free(&peers->comm);
+        PMPI_Comm_free(&peers->comm);
 }
 
 /* Before MPI_Wait, which spins on a core that the ranks who are still at work could use. */
@@ -35,7 +35,7 @@ static void doze_until_complete(MPI_Request request)
     };
     int complete, eager = EAGER_TESTS;
     struct timespec nap = {.tv_nsec = NAP_NS_MIN};
-    while (MPI_Request_get_status(request, &complete, MPI_STATUS_IGNORE) == MPI_SUCCESS &&
+    while (PMPI_Request_get_status(request, &complete, MPI_STATUS_IGNORE) == MPI_SUCCESS &&
            !complete) {
         if (eager) {
             eager--;
@@ -49,9 +49,9 @@ static void doze_until_complete(MPI_Request request)
 static void broadcast(struct ppaml_peers *peers, void *bytes, int size, int from)
 {
     MPI_Request request = MPI_REQUEST_NULL;
-    ppaml_peers_note(peers, MPI_Ibcast(bytes, size, MPI_BYTE, from, peers->comm, &request));
+    ppaml_peers_note(peers, PMPI_Ibcast(bytes, size, MPI_BYTE, from, peers->comm, &request));
     doze_until_complete(request);
-    ppaml_peers_note(peers, MPI_Wait(&request, MPI_STATUS_IGNORE));
+    ppaml_peers_note(peers, PMPI_Wait(&request, MPI_STATUS_IGNORE));
 }
 
 int ppaml_peers_least(struct ppaml_peers *peers, int mine)
@@ -59,9 +59,9 @@ int ppaml_peers_least(struct ppaml_peers *peers, int mine)
     int least = mine;
     MPI_Request request = MPI_REQUEST_NULL;
     ppaml_peers_note(peers,
-                     MPI_Iallreduce(&mine, &least, 1, MPI_INT, MPI_MIN, peers->comm, &request));
+                     PMPI_Iallreduce(&mine, &least, 1, MPI_INT, MPI_MIN, peers->comm, &request));
     doze_until_complete(request);
-    ppaml_peers_note(peers, MPI_Wait(&request, MPI_STATUS_IGNORE));
+    ppaml_peers_note(peers, PMPI_Wait(&request, MPI_STATUS_IGNORE));
     return least;
 }
 
@@ -110,8 +110,8 @@ static int measure_pieces(struct ppaml_peers *peers, size_t size, struct pieces 
     int status = !pieces->sizes ? ppaml_fail_memory() : size > INT_MAX ? refuse_size() : 0;
     if ((status = ppaml_peers_agree(peers, status)) || !pieces->sizes)
         return status;
-    ppaml_peers_note(peers, MPI_Gather(&(int){(int)size}, 1, MPI_INT, pieces->sizes, 1, MPI_INT,
-                                       PPAML_LEADER, peers->comm));
+    ppaml_peers_note(peers, PMPI_Gather(&(int){(int)size}, 1, MPI_INT, pieces->sizes, 1, MPI_INT,
+                                        PPAML_LEADER, peers->comm));
     pieces->starts = pieces->sizes + count;
     for (int i = 0; i < count; i++) {
         pieces->starts[i] = (int)pieces->total;
@@ -130,9 +130,9 @@ int ppaml_peers_gather(struct ppaml_peers *peers, struct iovec mine, struct iove
         status = ppaml_peers_agree(peers, all->iov_base ? 0 : ppaml_fail_memory());
     }
     if (!status) {
-        ppaml_peers_note(peers, MPI_Gatherv(mine.iov_base, (int)mine.iov_len, MPI_BYTE,
-                                            all->iov_base, pieces.sizes, pieces.starts, MPI_BYTE,
-                                            PPAML_LEADER, peers->comm));
+        ppaml_peers_note(peers, PMPI_Gatherv(mine.iov_base, (int)mine.iov_len, MPI_BYTE,
+                                             all->iov_base, pieces.sizes, pieces.starts, MPI_BYTE,
+                                             PPAML_LEADER, peers->comm));
         status = ppaml_peers_agree(peers, 0);
     }
     free(pieces.sizes);
@@ -145,8 +145,8 @@ int ppaml_peers_scatter(struct ppaml_peers *peers, const void *all, struct iovec
     int status = measure_pieces(peers, mine.iov_len, &pieces);
     if (!status) {
         ppaml_peers_note(peers,
-                         MPI_Scatterv(all, pieces.sizes, pieces.starts, MPI_BYTE, mine.iov_base,
-                                      (int)mine.iov_len, MPI_BYTE, PPAML_LEADER, peers->comm));
+                         PMPI_Scatterv(all, pieces.sizes, pieces.starts, MPI_BYTE, mine.iov_base,
+                                       (int)mine.iov_len, MPI_BYTE, PPAML_LEADER, peers->comm));
         status = ppaml_peers_agree(peers, 0);
     }
     free(pieces.sizes);

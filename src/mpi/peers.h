@@ -2,6 +2,8 @@
  * collective. Those that give an int give all ranks the same: 0, or a negative errno with a
  * message.
  *
+ * They call PMPI, so that no tool takes their messages for the program's.
+ *
  * A failure of MPI itself goes to the error handler that the program gave its communicator. If that
  * returns, the next agreement fails. */
 #ifndef PPAML_MPI_PEERS_H

@@ -83,7 +83,8 @@ static void fill(void *context, size_t row, struct ppaml_cell *cells)
     for (enum ppaml_side side = 0; side < PPAML_SIDES; side++) {
         view->means[side] = ppaml_readable_real(change->mean[side].total, view->unit);
         cells[SHOWN_BEFORE + side] = ppaml_cell_text(view->means[side].text);
-        bool at_least = change->mean[side].at_least && !isnan(change->mean[side].total);
+        bool at_least = (change->mean[side].at_least || change->mean[side].throttled > 0) &&
+                        !isnan(change->mean[side].total);
         cells[SHOWN_BEFORE + side].at_least = at_least;
         cells[AT_LEAST_BEFORE + side] = ppaml_cell_flag(at_least);
         cells[MEAN_BEFORE + side] = ppaml_cell_real(change->mean[side].total);

@@ -14,6 +14,7 @@ liboutput_la_SOURCES = \
 	%D%/report.c %D%/report.h \
 	%D%/scaling.c %D%/scaling.h \
 	%D%/document.c %D%/document.h %D%/top.c %D%/top.h \
+	%D%/waits.c %D%/waits.h \
 	%D%/speedup.c %D%/speedup.h \
 	%D%/table.c %D%/table.h \
 	%D%/table_aligned.c \

@@ -31,6 +31,10 @@ enum content {
     RANK,
     HOST,
     CALLS,
+    THROTTLED,
+    SOURCE_FILE,
+    SOURCE_LINE,
+    SOURCE,
     UNFINISHED,
     UNCOUNTED,
     CLIPPED,
@@ -164,6 +168,19 @@ static struct ppaml_cell overhead_cell(struct ppaml_report *report, const struct
     return cell;
 }
 
+static struct ppaml_cell source_cell(struct ppaml_report *report, const struct ppaml_row *row,
+                                     enum content content)
+{
+    struct ppaml_source_place source = report->profile->trace->phases.items[row->key.phase].source;
+    if (!source.file || content == SOURCE_FILE)
+        return ppaml_cell_text(source.file);
+    if (content == SOURCE_LINE)
+        return source.line ? ppaml_cell_integer(source.line) : (struct ppaml_cell){0};
+    snprintf(report->source, sizeof report->source, source.line ? "%s:%u" : "%s",
+             basename(source.file), source.line);
+    return ppaml_cell_text(report->source);
+}
+
 static struct ppaml_cell bound_cell(double value, bool at_least)
 {
     struct ppaml_cell cell = ppaml_cell_real(value);
@@ -203,7 +220,7 @@ static struct ppaml_cell cell_of(struct ppaml_report *report, const struct ppaml
 {
     const struct ppaml_thread_info *threads = report->profile->trace->threads.items;
     const struct ppaml_cell absent = {0};
-    bool open_ended = row->open_ended > 0;
+    bool open_ended = row->open_ended > 0, throttled = row->throttled > 0;
     switch (source.content) {
     case PHASE:
         return ppaml_cell_text(phase_name(report, row));
@@ -242,7 +259,13 @@ static struct ppaml_cell cell_of(struct ppaml_report *report, const struct ppaml
     case HOST:
         return ppaml_cell_text(process_of(report, row)->host);
     case CALLS:
-        return count_cell(report, ppaml_row_calls(row));
+        return count_cell(report, ppaml_row_all_calls(row));
+    case THROTTLED:
+        return count_cell(report, row->throttled);
+    case SOURCE_FILE:
+    case SOURCE_LINE:
+    case SOURCE:
+        return source_cell(report, row, source.content);
     case UNFINISHED:
         return count_cell(report, row->unfinished);
     case UNCOUNTED:
@@ -250,15 +273,15 @@ static struct ppaml_cell cell_of(struct ppaml_report *report, const struct ppaml
     case CLIPPED:
         return count_cell(report, row->clipped);
     case AT_LEAST:
-        return ppaml_cell_flag(open_ended);
+        return ppaml_cell_flag(open_ended || throttled);
     case INCLUSIVE:
         if (row->unknown)
             return (struct ppaml_cell){.unknown = true};
         return bound_cell(row->costs[source.index].inclusive,
-                          open_ended && source.index == PPAML_TIME);
+                          throttled || (open_ended && source.index == PPAML_TIME));
     case EXCLUSIVE:
         return bound_cell(row->costs[source.index].exclusive,
-                          open_ended && source.index == PPAML_TIME);
+                          throttled || (open_ended && source.index == PPAML_TIME));
     case SHARE:
         return ppaml_cell_real(100 * row->costs[PPAML_TIME].exclusive / report->total_ns);
     case FROM_MEAN:
@@ -413,10 +436,14 @@ static void add_across_fields(struct ppaml_report *report)
 
 static void add_times(struct ppaml_report *report)
 {
-    bool unfinished = false;
-    for (size_t i = 0; i < report->rows.count; i++)
+    bool unfinished = false, throttled = false;
+    for (size_t i = 0; i < report->rows.count; i++) {
         unfinished |= report->rows.items[i]->unfinished > 0;
+        throttled |= report->rows.items[i]->throttled > 0;
+    }
     add_plain(report, CALLS, 0, "calls", "calls", PPAML_UNIT_EXACT, KEPT);
+    if (throttled)
+        add_plain(report, THROTTLED, 0, NULL, "throttled", PPAML_UNIT_EXACT, PERCENTILES);
     add_plain(report, UNFINISHED, 0, "unfinished", unfinished ? "unfinished" : NULL,
               PPAML_UNIT_EXACT, PERCENTILES);
     add_plain(report, INCLUSIVE, PPAML_TIME, "inclusive_ns", "inclusive", PPAML_UNIT_NS, KEPT);
@@ -490,6 +517,21 @@ static void add_caveats(struct ppaml_report *report)
     add_plain(report, OFF_CPU, 0, "off_cpu_ns", waits ? "off CPU" : NULL, PPAML_UNIT_NS, DETAILS);
 }
 
+static void add_origins(struct ppaml_report *report)
+{
+    bool has_source = false;
+    for (size_t i = 0; i < report->rows.count; i++)
+        has_source |=
+            report->profile->trace->phases.items[report->rows.items[i]->key.phase].source.file !=
+            NULL;
+    add_plain(report, THROTTLED, 0, "throttled_calls", NULL, PPAML_UNIT_EXACT, KEPT);
+    if (!has_source)
+        return;
+    add_plain(report, SOURCE_FILE, 0, "file", NULL, PPAML_UNIT_TEXT, KEPT);
+    add_plain(report, SOURCE_LINE, 0, "line", NULL, PPAML_UNIT_EXACT, KEPT);
+    add_plain(report, SOURCE, 0, NULL, "source", PPAML_UNIT_TEXT, PERCENTILES);
+}
+
 static bool add_to_spread(struct ppaml_report *report, const struct ppaml_row *row)
 {
     uint32_t space = spread_space(report, row),
@@ -541,6 +583,7 @@ int ppaml_report_open(struct ppaml_report *report)
     add_counters(report);
     add_caveats(report);
     add_across_fields(report);
+    add_origins(report);
     report->table = (struct ppaml_table){report->columns.items, report->columns.count,
                                          report->rows.count,    fill,
                                          extend_json,           report};

@@ -26,7 +26,7 @@ struct ppaml_report {
     PPAML_ARRAY(struct ppaml_spread) spreads;
     struct ppaml_keymap spread_index;
     double total_ns;
-    char overhead[16];
+    char overhead[16], source[256];
     int status;
 };
 

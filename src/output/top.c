@@ -52,7 +52,8 @@ static bool compare_with_memory(const struct ppaml_profile *phases, struct ppaml
         if (number == PPAML_INTERN_NONE || !PPAML_RESERVE(&memory->sums, number + (size_t)1))
             return false;
         struct ppaml_top_sums *before = &memory->sums.items[number];
-        struct ppaml_top_sums all = {(double)ppaml_row_calls(row), row->costs[PPAML_TIME].inclusive,
+        struct ppaml_top_sums all = {(double)ppaml_row_all_calls(row),
+                                     row->costs[PPAML_TIME].inclusive,
                                      row->costs[PPAML_TIME].exclusive};
         recent->rows[i] = (struct recent_row){name,
                                               {fdim(all.calls, before->calls),

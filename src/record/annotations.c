@@ -41,6 +41,30 @@ static int store(struct ppaml_tracer *host, enum ppaml_entry_kind kind, const vo
     return status ? ppaml_fail_path(-status, "store a mark or a tag in", host->folder) : 0;
 }
 
+int ppaml_annotate(struct ppaml_tracer *tracer, enum ppaml_entry_kind kind, const void *payload,
+                   size_t size)
+{
+    struct ppaml_tracer *host = ppaml_tracer_host(tracer);
+    struct ppaml_shield lock;
+    int status = 0;
+    ppaml_process_lock(&lock);
+    if (ppaml_tracer_is_open(host)) {
+        ppaml_journal_add(&host->recording->journal, kind, payload, size);
+        status = ppaml_tracer_store_journal(host);
+    }
+    ppaml_process_unlock(&lock);
+    return status ? ppaml_fail_path(-status, "write to", host->folder) : 0;
+}
+
+int ppaml_annotate_origin(const struct ppaml_phase *phase, const struct ppaml_phase_origin *origin)
+{
+    struct ppaml_origin_facts facts = {phase->number, origin->role, origin->source.line};
+    const char *file = origin->source.file ?: "";
+    char payload[sizeof facts + strlen(file) + 1];
+    stpcpy(mempcpy(payload, &facts, sizeof facts), file);
+    return ppaml_annotate(phase->tracer, PPAML_ENTRY_ORIGIN, payload, sizeof payload);
+}
+
 int ppaml_annotate_mark(struct ppaml_tracer *tracer, const char *text)
 {
     struct {

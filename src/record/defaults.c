@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "record/adoption.h"
+#include "record/annotations.h"
 #include "record/closing.h"
 #include "record/phases.h"
 #include "record/process_lock.h"
@@ -17,22 +18,24 @@ ppaml_tracer_t ppaml_default_handle;
 static struct ppaml_tracer *candidates, *implicit;
 static _Atomic long opening_thread;
 
-static struct ppaml_tracer *current(void)
-{
-    return __atomic_load_n(&ppaml_default_handle.private_state, __ATOMIC_ACQUIRE);
-}
+static _Atomic bool has_automatic_phases;
 
 /* Registering may call malloc, so it is done outside the lock, and again if the default changed. */
 int ppaml_defaults_bind(struct ppaml_named *named)
 {
     for (;;) {
-        struct ppaml_tracer *tracer = current();
+        struct ppaml_tracer *tracer = ppaml_defaults_current();
         const struct ppaml_phase *phase = NULL;
         int status =
             tracer ? ppaml_phases_register_name(tracer, named->kind, named->name, &phase) : 0;
+        const struct ppaml_phase_origin *origin = named->origin;
+        status = phase && origin ? ppaml_annotate_origin(phase, origin) : status;
         struct ppaml_shield lock;
         ppaml_process_lock(&lock);
-        bool is_still_default = tracer == current();
+        if (phase && origin && origin->role >= PPAML_ROLE_OPENMP_PARALLEL &&
+            !phase->is_always_timed)
+            ((struct ppaml_phase *)phase)->is_always_timed = true;
+        bool is_still_default = tracer == ppaml_defaults_current();
         if (is_still_default)
             __atomic_store_n(&named->handle.private_state, (void *)phase, __ATOMIC_RELEASE);
         ppaml_process_unlock(&lock);
@@ -55,14 +58,14 @@ void ppaml_defaults_choose(void)
     struct ppaml_shield lock;
     ppaml_process_lock(&lock);
     struct ppaml_tracer *chosen = earliest_open();
-    bool has_changed = chosen != current();
+    bool has_changed = chosen != ppaml_defaults_current();
     __atomic_store_n(&ppaml_default_handle.private_state, chosen, __ATOMIC_RELEASE);
     if (has_changed)
         ppaml_default_state = chosen ? PPAML_DEFAULT_OPEN : PPAML_DEFAULT_NONE;
     ppaml_process_unlock(&lock);
-    /* Phases are bound now, since a start cannot do it. The other names are as they are used. */
+    /* Phases are bound now, since a start cannot do it. Amounts and values are as they are used. */
     for (struct ppaml_named *named = ppaml_names_first(); has_changed && named; named = named->next)
-        if (named->kind == PPAML_NAME_PHASE)
+        if (named->kind == PPAML_NAME_PHASE || named->kind == PPAML_NAME_COMMUNICATOR)
             ppaml_defaults_bind(named);
 }
 
@@ -101,6 +104,34 @@ void ppaml_defaults_decide(const struct ppaml_owner *owner)
     ppaml_process_unlock(&lock);
     ppaml_defaults_choose();
     settle_on_none(PPAML_DEFAULT_OPENING);
+}
+
+ppaml_phase_t *ppaml_defaults_take(const struct ppaml_owner *owner, enum ppaml_name_kind kind,
+                                   const char *name, const struct ppaml_phase_origin *origin)
+{
+    static ppaml_phase_t inert;
+    PPAML_KEEP_ERRNO();
+    if (ppaml_default_state > PPAML_DEFAULT_OPEN)
+        ppaml_defaults_decide(owner);
+    if (origin && origin->role != PPAML_ROLE_MARKED)
+        has_automatic_phases = true;
+    struct ppaml_named *named = NULL;
+    int status = ppaml_names_take(kind, name, &named);
+    if (status >= 0 && ((origin && ppaml_names_describe(named, origin)) || status))
+        status = ppaml_defaults_bind(named);
+    struct ppaml_tracer *tracer = ppaml_defaults_current();
+    if (status < 0 && tracer)
+        ppaml_tracer_count_refused(ppaml_tracer_host(tracer));
+    return named ? &named->handle : &inert;
+}
+
+bool ppaml_defaults_has_automatic(void)
+{
+    struct ppaml_shield lock;
+    ppaml_process_lock(&lock);
+    bool has_automatic = has_automatic_phases && implicit && ppaml_tracer_is_open(implicit);
+    ppaml_process_unlock(&lock);
+    return has_automatic;
 }
 
 static void add_candidate(struct ppaml_tracer *tracer)

@@ -15,6 +15,12 @@ enum ppaml_default_state {
 extern _Atomic enum ppaml_default_state ppaml_default_state;
 extern ppaml_tracer_t ppaml_default_handle;
 
+/* NULL if there is none. */
+PPAML_INLINE struct ppaml_tracer *ppaml_defaults_current(void)
+{
+    return __atomic_load_n(&ppaml_default_handle.private_state, __ATOMIC_ACQUIRE);
+}
+
 /* Opens the implicit tracer if this is the first use and the environment asks for a trace. */
 void ppaml_defaults_decide(const struct ppaml_owner *owner);
 
@@ -27,5 +33,13 @@ void ppaml_defaults_choose(void);
 /* Registers the name with the default tracer, if there is one. Gives 0, or a negative errno with a
  * message. */
 int ppaml_defaults_bind(struct ppaml_named *named);
+
+/* The handle for a phase or a communicator, which counts as a first use. `origin` may be NULL. A
+ * name that is refused gets an inert one. Keeps errno. */
+ppaml_phase_t *ppaml_defaults_take(const struct ppaml_owner *owner, enum ppaml_name_kind kind,
+                                   const char *name, const struct ppaml_phase_origin *origin);
+
+/* See ppaml_team_services. */
+bool ppaml_defaults_has_automatic(void);
 
 #endif

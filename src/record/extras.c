@@ -1,36 +1,6 @@
 #include "record/extras.h"
 
-#include "record/threads.h"
-#include "record/transition.h"
-
-/* Gives the calling thread's recorder, or NULL if nothing can be recorded. */
-PPAML_INLINE struct ppaml_recorder *enter(struct ppaml_tracer *tracer)
-{
-    if (PPAML_UNLIKELY(ppaml_self.busy)) {
-        ppaml_tracer_count_lost(ppaml_tracer_host(tracer), true);
-        return NULL;
-    }
-    ppaml_thread_set_busy(true);
-    struct ppaml_recorder *recorder = ppaml_self.current;
-    if (PPAML_LIKELY(recorder->gate == atomic_load_explicit(&tracer->gate, memory_order_relaxed) &&
-                     recorder->path != PPAML_PATH_UNCHOSEN))
-        return recorder;
-    recorder =
-        ppaml_tracer_is_open(tracer) ? ppaml_transition_admit(ppaml_tracer_host(tracer)) : NULL;
-    if (!recorder)
-        ppaml_thread_set_busy(false);
-    return recorder;
-}
-
-/* `record` has its fields up to `end`. */
-PPAML_INLINE void leave(struct ppaml_recorder *recorder, enum ppaml_record_code code,
-                        uint8_t *record, uint8_t *end, unsigned events)
-{
-    ppaml_recorder_commit(recorder, ppaml_close_record(record, code, end), events);
-    if (PPAML_UNLIKELY(ppaml_lane_lacks_room(&recorder->lane, 0)))
-        ppaml_recorder_turn_over_now(recorder);
-    ppaml_thread_set_busy(false);
-}
+#include "record/entry.h"
 
 /* A span's records leave the lane's clock alone, since they read no counters. */
 PPAML_INLINE uint8_t *put_span(struct ppaml_recorder *recorder, uint8_t *record,
@@ -50,7 +20,7 @@ PPAML_INLINE uint64_t read_clock(const struct ppaml_recorder *recorder)
 
 void ppaml_extras_begin_span(const struct ppaml_phase *phase, ppaml_span_t *span)
 {
-    struct ppaml_recorder *recorder = enter(phase->tracer);
+    struct ppaml_recorder *recorder = ppaml_entry_enter(phase->tracer);
     if (!recorder)
         return;
     if (PPAML_UNLIKELY(recorder->paused || ppaml_tracer_modes(phase->tracer) & PPAML_PAUSED)) {
@@ -62,7 +32,8 @@ void ppaml_extras_begin_span(const struct ppaml_phase *phase, ppaml_span_t *span
              now = read_clock(recorder);
     *span = (ppaml_span_t){{(uintptr_t)phase, id, now, (uint64_t)recorder->tracer->pid}};
     uint8_t *record = ppaml_lane_cursor(&recorder->lane).at;
-    leave(recorder, PPAML_CODE_SPAN_BEGIN, record, put_span(recorder, record, phase, id, now), 1);
+    ppaml_entry_leave(recorder, PPAML_CODE_SPAN_BEGIN, record,
+                      put_span(recorder, record, phase, id, now), 1);
 }
 
 void ppaml_extras_end_span(const struct ppaml_phase *phase, const ppaml_span_t *span)
@@ -70,39 +41,40 @@ void ppaml_extras_end_span(const struct ppaml_phase *phase, const ppaml_span_t *
     const uint64_t *words = span->private_words;
     struct ppaml_recorder *recorder =
         words[PPAML_SPAN_PID] == (uint64_t)ppaml_tracer_host(phase->tracer)->pid
-            ? enter(phase->tracer)
+            ? ppaml_entry_enter(phase->tracer)
             : NULL;
     if (!recorder)
         return;
     uint64_t now = read_clock(recorder), began = words[PPAML_SPAN_TICKS];
     uint8_t *record = ppaml_lane_cursor(&recorder->lane).at;
     uint8_t *end = put_span(recorder, record, phase, words[PPAML_SPAN_ID], now);
-    leave(recorder, PPAML_CODE_SPAN_END, record,
-          ppaml_put_number(end, now > began ? now - began : 0), 1);
+    ppaml_entry_leave(recorder, PPAML_CODE_SPAN_END, record,
+                      ppaml_put_number(end, now > began ? now - began : 0), 1);
 }
 
 void ppaml_extras_add(const struct ppaml_phase *name, uint64_t amount)
 {
-    struct ppaml_recorder *recorder = enter(name->tracer);
+    struct ppaml_recorder *recorder = ppaml_entry_enter(name->tracer);
     if (!recorder)
         return;
     uint8_t *record = ppaml_lane_cursor(&recorder->lane).at;
-    leave(recorder, PPAML_CODE_AMOUNT, record,
-          ppaml_put_halves(ppaml_put_number(ppaml_fields_of(record), name->number), amount),
-          PPAML_ARCHIVE_AMOUNT_EVENTS);
+    ppaml_entry_leave(
+        recorder, PPAML_CODE_AMOUNT, record,
+        ppaml_put_halves(ppaml_put_number(ppaml_fields_of(record), name->number), amount),
+        PPAML_ARCHIVE_AMOUNT_EVENTS);
 }
 
 void ppaml_extras_value(const struct ppaml_phase *name, double value)
 {
     struct ppaml_recorder *recorder =
-        ppaml_tracer_modes(name->tracer) & PPAML_PAUSED ? NULL : enter(name->tracer);
+        ppaml_tracer_modes(name->tracer) & PPAML_PAUSED ? NULL : ppaml_entry_enter(name->tracer);
     if (!recorder)
         return;
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
     uint8_t *record, *at = ppaml_recorder_stamp_fields(recorder, &record);
-    leave(recorder, PPAML_CODE_VALUE, record,
-          ppaml_put_halves(ppaml_put_number(at, name->number), bits), 2);
+    ppaml_entry_leave(recorder, PPAML_CODE_VALUE, record,
+                      ppaml_put_halves(ppaml_put_number(at, name->number), bits), 2);
 }
 
 /* Under max_depth the filter knows the open calls, and must see each of them stop. */
@@ -118,24 +90,19 @@ static void stop_one_by_one(const struct ppaml_phase *phase, const struct ppaml_
     ppaml_transition_make(phase, PPAML_STOP, 0);
 }
 
-static bool hides(const struct ppaml_filter *filter, const struct ppaml_phase *phase)
-{
-    return phase->number < filter->capacity && filter->phases[phase->number].hidden;
-}
-
 void ppaml_extras_unwind(const struct ppaml_phase *phase)
 {
-    struct ppaml_recorder *recorder = enter(phase->tracer);
+    struct ppaml_recorder *recorder = ppaml_entry_enter(phase->tracer);
     if (!recorder)
         return;
-    const struct ppaml_filter *own =
-        recorder->adopter == phase->tracer ? &recorder->adopters_filter : &recorder->filter;
-    const struct ppaml_filter *filter = recorder->max_depth ? &recorder->filter : own;
-    if (filter->depth || hides(own, phase) || hides(&recorder->filter, phase)) {
+    const struct ppaml_filter *filter = recorder->adopter == phase->tracer && !recorder->max_depth
+                                            ? &recorder->adopters_filter
+                                            : &recorder->filter;
+    if (filter->depth || ppaml_entry_is_left_out(recorder, phase)) {
         ppaml_thread_set_busy(false);
         stop_one_by_one(phase, filter);
         return;
     }
     uint8_t *record, *at = ppaml_recorder_stamp_fields(recorder, &record);
-    leave(recorder, PPAML_CODE_UNWIND, record, ppaml_put_number(at, phase->number), 1);
+    ppaml_entry_leave(recorder, PPAML_CODE_UNWIND, record, ppaml_put_number(at, phase->number), 1);
 }

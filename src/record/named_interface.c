@@ -21,7 +21,7 @@ PPAML_INLINE struct ppaml_tracer *default_tracer(void)
         return NULL;
     if (PPAML_UNLIKELY(state != PPAML_DEFAULT_OPEN))
         ppaml_defaults_decide(&ppaml_this_copy);
-    return __atomic_load_n(&ppaml_default_handle.private_state, __ATOMIC_ACQUIRE);
+    return ppaml_defaults_current();
 }
 
 static int refuse_if(int status)
@@ -55,11 +55,15 @@ ppaml_tracer_t *ppaml_default_tracer(void)
 
 ppaml_phase_t *ppaml_phase_named(const char *name)
 {
-    static ppaml_phase_t inert;
     struct ppaml_named *named = ppaml_names_find_recent(PPAML_NAME_PHASE, name);
-    if (!named)
-        look_up(PPAML_NAME_PHASE, name, &named);
-    return named ? &named->handle : &inert;
+    return named ? &named->handle
+                 : ppaml_defaults_take(&ppaml_this_copy, PPAML_NAME_PHASE, name, NULL);
+}
+
+ppaml_phase_t *ppaml_phase_named_at(const char *name, const char *file, unsigned line)
+{
+    return ppaml_defaults_take(&ppaml_this_copy, PPAML_NAME_PHASE, name,
+                               &(struct ppaml_phase_origin){PPAML_ROLE_FUNCTION, {file, line}});
 }
 
 PPAML_INLINE int make_transition(const char *name, enum ppaml_transition kind)

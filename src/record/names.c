@@ -5,6 +5,7 @@
 #include "base/pages.h"
 #include "record/process_lock.h"
 
+#include <limits.h>
 #include <sys/param.h>
 
 enum {
@@ -45,12 +46,22 @@ static struct ppaml_named *find(enum ppaml_name_kind kind, const char *name)
     return named && named->kind == kind && strcmp(named->name, name) == 0 ? named : NULL;
 }
 
-static bool reserve(size_t bytes)
+/* Zeroed, or NULL. */
+static void *take_from_pool(size_t bytes)
 {
+    bytes = roundup(bytes, sizeof(void *));
     if (bytes > pool_bytes)
         pool_bytes = (pool = ppaml_pages_take(POOL_BYTES)) ? POOL_BYTES : 0;
-    if (!pool || (table && 2 * count < table->slot_count))
-        return pool != NULL;
+    if (!pool)
+        return NULL;
+    pool_bytes -= bytes;
+    return (pool += bytes) - bytes;
+}
+
+static bool reserve_slot(void)
+{
+    if (table && 2 * count < table->slot_count)
+        return true;
     size_t slot_count = table ? 2 * table->slot_count : FIRST_SLOTS;
     struct table *grown = ppaml_pages_take(sizeof *grown + slot_count * sizeof *grown->slots);
     if (!grown)
@@ -64,14 +75,11 @@ static bool reserve(size_t bytes)
 
 static int add(enum ppaml_name_kind kind, const char *name, struct ppaml_named **named)
 {
-    size_t size = strlen(name) + 1, bytes = roundup(sizeof **named + size, sizeof(void *));
+    size_t size = strlen(name) + 1;
     if (count == PPAML_NAMES_MAX)
         return -ENOSPC;
-    if (!reserve(bytes))
+    if (!reserve_slot() || !(*named = take_from_pool(sizeof **named + size)))
         return -ENOMEM;
-    *named = (void *)pool;
-    pool += bytes;
-    pool_bytes -= bytes;
     (*named)->kind = kind;
     memcpy((*named)->name, name, size);
     *(last ? &last->next : &first) = *named;
@@ -102,6 +110,24 @@ int ppaml_names_take(enum ppaml_name_kind kind, const char *name, struct ppaml_n
         return ppaml_fail_memory();
     atomic_store_explicit(ppaml_names_recent(kind, name), *named, memory_order_release);
     return status;
+}
+
+bool ppaml_names_describe(struct ppaml_named *named, const struct ppaml_phase_origin *origin)
+{
+    if (named->origin)
+        return false;
+    size_t length = origin->source.file ? strnlen(origin->source.file, PATH_MAX) : 0;
+    struct ppaml_shield lock;
+    ppaml_process_lock(&lock);
+    struct ppaml_phase_origin *copy =
+        named->origin ? NULL : take_from_pool(sizeof *copy + length + 1);
+    if (copy) {
+        *copy = *origin;
+        copy->source.file = length ? memcpy(copy + 1, origin->source.file, length) : NULL;
+        named->origin = copy;
+    }
+    ppaml_process_unlock(&lock);
+    return copy != NULL;
 }
 
 struct ppaml_named *ppaml_names_first(void)

@@ -3,6 +3,7 @@
 #ifndef PPAML_RECORD_NAMES_H
 #define PPAML_RECORD_NAMES_H
 
+#include "base/origin.h"
 #include "spool/format/files.h"
 
 #include <ppaml/tracer.h>
@@ -15,6 +16,7 @@ enum {
 struct ppaml_named {
     ppaml_phase_t handle; /* in the default tracer */
     struct ppaml_named *_Atomic next;
+    const struct ppaml_phase_origin *_Atomic origin; /* or NULL */
     enum ppaml_name_kind kind;
     char name[];
 };
@@ -39,6 +41,9 @@ PPAML_INLINE struct ppaml_named *ppaml_names_find_recent(enum ppaml_name_kind ki
 
 /* Finds or adds it. Gives 1 if it is new, 0 if not, or a negative errno with a message. */
 int ppaml_names_take(enum ppaml_name_kind kind, const char *name, struct ppaml_named **named);
+
+/* Gives it a copy of the origin, unless it has one or there is no memory. True if it did. */
+bool ppaml_names_describe(struct ppaml_named *named, const struct ppaml_phase_origin *origin);
 
 /* In the order of their arrival. */
 struct ppaml_named *ppaml_names_first(void);

@@ -16,10 +16,11 @@ enum {
     TOO_MANY,
 };
 
-static const uint32_t most_names[EXCLUDED_BY_ADOPTER + 1] = {[PPAML_NAME_PHASE] = UINT32_MAX,
-                                                             [PPAML_NAME_AMOUNT] =
-                                                                 PPAML_AMOUNTS_MAX,
-                                                             [PPAML_NAME_VALUE] = PPAML_VALUES_MAX};
+static const uint32_t most_names[EXCLUDED_BY_ADOPTER + 1] = {
+    [PPAML_NAME_PHASE] = UINT32_MAX,
+    [PPAML_NAME_AMOUNT] = PPAML_AMOUNTS_MAX,
+    [PPAML_NAME_VALUE] = PPAML_VALUES_MAX,
+    [PPAML_NAME_COMMUNICATOR] = PPAML_COMMUNICATORS_MAX};
 
 /* Under the process lock. Phases lie side by side, so that a thousand fit the processor's cache. */
 static struct ppaml_phase *unused_phase, *unused_end;
@@ -64,7 +65,9 @@ static int add(struct ppaml_tracer *host, unsigned kind, const char *name, bool 
 {
     static const enum ppaml_entry_kind entries[] = {[PPAML_NAME_PHASE] = PPAML_ENTRY_PHASE,
                                                     [PPAML_NAME_AMOUNT] = PPAML_ENTRY_AMOUNT,
-                                                    [PPAML_NAME_VALUE] = PPAML_ENTRY_VALUE};
+                                                    [PPAML_NAME_VALUE] = PPAML_ENTRY_VALUE,
+                                                    [PPAML_NAME_COMMUNICATOR] =
+                                                        PPAML_ENTRY_COMMUNICATOR};
     struct ppaml_recording *recording = host->recording;
     struct ppaml_journal *journal = &recording->journal;
     if (selected && recording->names[kind] == most_names[kind])

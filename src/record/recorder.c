@@ -34,6 +34,7 @@ struct ppaml_recorder *ppaml_recorder_create(struct ppaml_tracer *tracer)
     recorder->is_ordered = recording->settings.clock == PPAML_CLOCK_ORDERED;
     recorder->max_depth = recording->settings.max_depth;
     recorder->counters = ppaml_traced_events_size(recording->events);
+    recorder->followers = recording->terms.followers;
     recorder->bytes = bytes;
     recorder->lane.path = (char *)recorder + bytes - PATH_MAX;
     ppaml_probe_init(&recorder->probe);
@@ -44,6 +45,7 @@ static void clear_filters(struct ppaml_recorder *recorder)
 {
     ppaml_filter_clear(&recorder->filter);
     ppaml_filter_clear(&recorder->adopters_filter);
+    ppaml_throttle_end_thread(&recorder->throttle);
 }
 
 void ppaml_recorder_destroy(struct ppaml_recorder *recorder)
@@ -257,6 +259,10 @@ static int extend_lane(struct ppaml_recorder *recorder, uint32_t extra)
                           ppaml_process_file_is_gone(&recording->file);
     if (may_lack_files && restore_files(recorder) && cause == ENOENT)
         cause = find_room(recorder, extra);
+    if (recording->settings.throttle) {
+        ppaml_throttle_review(&recorder->throttle, lane, &recording->terms);
+        recorder->path = PPAML_PATH_UNCHOSEN;
+    }
     if (!ppaml_state_used(lane->state))
         write_checkpoint(recorder);
     return cause;
@@ -323,7 +329,7 @@ bool ppaml_recorder_name_thread(struct ppaml_recorder *recorder, const char *nam
     return true;
 }
 
-/* These two need no room of their own, as a part of the step that follows. */
+/* It needs no room of its own, as a part of the step that follows. */
 static void write_hidden(struct ppaml_recorder *recorder, uint32_t phase)
 {
     uint64_t *hidden = &recorder->filter.phases[phase].hidden;
@@ -332,16 +338,6 @@ static void write_hidden(struct ppaml_recorder *recorder, uint32_t phase)
     uint8_t *at = ppaml_put_number(begin_record(recorder, PPAML_CODE_HIDDEN), phase);
     ppaml_recorder_commit(recorder, ppaml_put_number(at, *hidden), 0);
     *hidden = 0;
-}
-
-static void write_skipped(struct ppaml_recorder *recorder)
-{
-    if (!recorder->skipped)
-        return;
-    uint8_t *record = next_record(recorder);
-    uint8_t *end = ppaml_put_number(ppaml_fields_of(record), recorder->skipped);
-    ppaml_recorder_commit(recorder, ppaml_close_record(record, PPAML_CODE_SKIPPED, end), 1);
-    recorder->skipped = 0;
 }
 
 bool ppaml_recorder_leaves_out(struct ppaml_recorder *recorder, uint32_t phase, bool stop)
@@ -361,7 +357,7 @@ bool ppaml_recorder_leaves_out(struct ppaml_recorder *recorder, uint32_t phase, 
     } else {
         if (!stop)
             write_hidden(recorder, phase);
-        write_skipped(recorder);
+        ppaml_recorder_write_skipped(recorder);
         return false;
     }
     recorder->skipped++;
@@ -401,7 +397,7 @@ void ppaml_recorder_follow_pause(struct ppaml_recorder *recorder, bool paused)
 {
     if (recorder->dropping)
         return;
-    write_skipped(recorder);
+    ppaml_recorder_write_skipped(recorder);
     enum ppaml_record_code code = paused ? PPAML_CODE_PAUSE : PPAML_CODE_RESUME;
     ppaml_recorder_commit(recorder, ppaml_recorder_stamp(recorder, code), 1);
     recorder->paused = paused;
@@ -431,6 +427,7 @@ int ppaml_recorder_begin(struct ppaml_recorder *recorder, uint64_t ticks)
     recorder->index = atomic_fetch_add(&file->header->threads, 1);
     struct ppaml_lane_folding *folding = &recorder->lane.header->folding;
     folding->first_thread = MIN(folding->first_thread, recorder->index);
+    ppaml_throttle_begin_thread(&recorder->throttle, (uint32_t)recorder->index);
     recorder->last_ticks = ticks;
     ppaml_recorder_commit(recorder, put_thread(recorder, at), 0);
     ppaml_tracer_note_daemon(recorder->tracer);
@@ -462,7 +459,7 @@ void ppaml_recorder_end(struct ppaml_recorder *recorder)
 {
     ppaml_recorder_count_cpu(recorder);
     if (!recorder->dropping) {
-        write_skipped(recorder);
+        ppaml_recorder_write_skipped(recorder);
         ppaml_recorder_commit(recorder, ppaml_recorder_stamp(recorder, PPAML_CODE_THREAD_END), 0);
     }
     ppaml_recorder_stop_counting(recorder, false);

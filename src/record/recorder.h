@@ -5,6 +5,7 @@
 
 #include "record/filter.h"
 #include "record/folding.h"
+#include "record/throttle.h"
 #include "record/tracer.h"
 #include "spool/run/lane.h"
 
@@ -24,27 +25,31 @@ enum ppaml_path {
     PPAML_PATH_GENERAL,
     PPAML_PATH_FILTERED,
     PPAML_PATH_SHALLOW,
-    PPAML_PATH_FAST, /* these two come last */
+    PPAML_PATH_THROTTLED, /* which leads on to the `timed_path` */
+    PPAML_PATH_FAST,      /* these two come last */
     PPAML_PATH_ORDERED,
 };
 
 struct ppaml_recorder {
-    enum ppaml_path path;
+    enum ppaml_path path, timed_path;
     uintptr_t gate; /* the tracer's, when the path was chosen */
     uint64_t last_ticks;
     bool is_ordered, paused, dropping;
     uint64_t max_depth;
     uint64_t skipped; /* transitions left out since the latest record */
     struct ppaml_filter filter;
+    struct ppaml_throttle throttle;
     struct ppaml_lane_writer lane;
 
     struct ppaml_tracer *tracer;
     const struct ppaml_clock *clock;
     size_t counters;
+    uint32_t followers; /* a mask of the counters that follow the clock */
     uint32_t drops_before_retry;
     uint64_t index;
     _Atomic uint64_t tid;               /* the closer reads it */
     uint64_t read_at[PPAML_MAX_TRACED]; /* the ticks of each counter's latest reading */
+    uint64_t joined[PPAML_MAX_TRACED];  /* what other threads counted for this one */
     uint64_t next_restore_ns;
     uint64_t spans; /* begun */
     const struct ppaml_tracer *adopter;
@@ -109,6 +114,17 @@ PPAML_INLINE void ppaml_recorder_commit(struct ppaml_recorder *recorder, const u
     struct ppaml_lane_cursor cursor = ppaml_lane_cursor(&recorder->lane);
     ppaml_lane_step(&recorder->lane, cursor,
                     (uint64_t)(end - cursor.at) + events * PPAML_STATE_EVENT);
+}
+
+/* Needs no room of its own, as a part of the step that follows. */
+PPAML_INLINE void ppaml_recorder_write_skipped(struct ppaml_recorder *recorder)
+{
+    if (!recorder->skipped)
+        return;
+    uint8_t *record = ppaml_lane_cursor(&recorder->lane).at;
+    uint8_t *end = ppaml_put_number(ppaml_fields_of(record), recorder->skipped);
+    ppaml_recorder_commit(recorder, ppaml_close_record(record, PPAML_CODE_SKIPPED, end), 1);
+    recorder->skipped = 0;
 }
 
 #endif

@@ -19,7 +19,6 @@ struct ppaml_team {
 
 struct ppaml_team_identity {
     char member[PPAML_PROCESS_NAME_MAX]; /* the name of the tracer's files in the spool */
-    uint32_t clock_domain;               /* a checksum: it tells apart the few clocks of one host */
 };
 
 /* Each gives 0, or a negative errno with a message in last_error. */
@@ -36,6 +35,9 @@ struct ppaml_team_services {
     int (*store_offset)(ppaml_tracer_t *tracer, const struct ppaml_clock_offset *offset);
     /* Closes the tracer without finishing the run. It fails, too, if calls were dropped. */
     int (*seal)(ppaml_tracer_t *tracer);
+
+    /* Whether a tracer that no call opened is recording functions, MPI or OpenMP. */
+    bool (*has_automatic)(void);
 };
 
 PPAML_API const struct ppaml_team_services *ppaml_private_team_services(void);

@@ -67,9 +67,10 @@ static int add_recorder(struct ppaml_tracer *tracer, struct ppaml_recorder **add
     if (!recorder)
         return ENOMEM;
     bool is_folded = ppaml_keep_is_bounded(&recording->terms.keep);
-    int cause = ppaml_lane_open(&recorder->lane, &recording->file, is_folded);
+    bool throttles = recording->settings.throttle;
+    int cause = ppaml_lane_open(&recorder->lane, &recording->file, is_folded, throttles);
     if (cause == ENOENT && !ppaml_tracer_try_restoring(tracer))
-        cause = ppaml_lane_open(&recorder->lane, &recording->file, is_folded);
+        cause = ppaml_lane_open(&recorder->lane, &recording->file, is_folded, throttles);
     if (cause) {
         ppaml_recorder_destroy(recorder);
         return cause;
@@ -178,6 +179,7 @@ void ppaml_threads_forget(struct ppaml_tracer *tracer)
         ppaml_recorder_stop_counting(recorder, true);
         /* Another thread may have been moving its tables, so those are left mapped. */
         recorder->folding = (struct ppaml_folding){0};
+        recorder->throttle = (struct ppaml_throttle){0};
         recorder->filter = recorder->adopters_filter = (struct ppaml_filter){0};
         ppaml_recorder_destroy(recorder);
     }

@@ -35,6 +35,7 @@ struct ppaml_phase {
     struct ppaml_tracer *tracer; /* first in every release */
     struct ppaml_transition_form form;
     uint32_t number;
+    bool is_always_timed; /* whatever the throttle finds */
 };
 
 /* A program and its plugins may each have the library linked in. Whichever copy is called hands the
@@ -113,7 +114,7 @@ PPAML_INLINE bool ppaml_tracer_is_foreign(const struct ppaml_tracer *tracer)
 
 PPAML_INLINE struct ppaml_phase ppaml_phase_make(struct ppaml_tracer *tracer, uint32_t number)
 {
-    return (struct ppaml_phase){tracer, ppaml_shortest_form(number), number};
+    return (struct ppaml_phase){tracer, ppaml_shortest_form(number), number, false};
 }
 
 /* NULL for an inert one. Pairs with the store in ppaml_phase_init. */

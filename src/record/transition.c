@@ -239,6 +239,44 @@ PPAML_INLINE int path_shallow(PATH_PARAMETERS)
     return record_watched(PATH_ARGUMENTS, now);
 }
 
+/* Whether the transition is only counted. A call that was open when its phase was throttled gets
+ * its stop, and one that a pause or max_depth leaves out is not counted here. */
+PPAML_INLINE bool is_only_counted(const struct ppaml_phase *phase, bool stop,
+                                  struct ppaml_recorder *recorder)
+{
+    struct ppaml_watched_phase *calls = ppaml_throttled(&recorder->throttle, phase->number);
+    if (!calls)
+        return false;
+    if (stop ? !calls->open
+             : phase->is_always_timed ||
+                   (recorder->timed_path != PPAML_PATH_ORDERED &&
+                    (recorder->paused || recorder->filter.depth >= (recorder->max_depth ?: 1))))
+        return false;
+    calls->open += stop ? -1 : 1;
+    if (!stop)
+        atomic_store_explicit(&calls->slot->calls,
+                              atomic_load_explicit(&calls->slot->calls, memory_order_relaxed) + 1,
+                              memory_order_relaxed);
+    recorder->skipped++;
+    return true;
+}
+
+static int take_timed_path(PATH_PARAMETERS);
+
+PPAML_INLINE int path_throttled(PATH_PARAMETERS)
+{
+    if (PPAML_UNLIKELY(!gate_is_open(phase, recorder)))
+        return admit(phase, kind, size);
+    if (is_only_counted(phase, kind & PPAML_STOP, recorder))
+        return leave();
+    if (PPAML_UNLIKELY(recorder->timed_path < PPAML_PATH_FAST))
+        return take_timed_path(PATH_ARGUMENTS);
+    ppaml_recorder_write_skipped(recorder);
+    if (PPAML_LIKELY(recorder->is_ordered))
+        ppaml_clock_fence();
+    return record_watched(PATH_ARGUMENTS, ppaml_clock_cpu_ticks());
+}
+
 PPAML_INLINE int path_unchosen(PATH_PARAMETERS)
 {
     (void)recorder;
@@ -280,6 +318,7 @@ DEFINE_PATH(sums)
 DEFINE_PATH(general)
 DEFINE_PATH(filtered)
 DEFINE_PATH(shallow)
+DEFINE_PATH(throttled)
 
 static int (*const paths[][PPAML_SIZED_START + 1])(const struct ppaml_phase *,
                                                    struct ppaml_recorder *, uint64_t) = {
@@ -291,7 +330,16 @@ static int (*const paths[][PPAML_SIZED_START + 1])(const struct ppaml_phase *,
     [PPAML_PATH_GENERAL] = PATH(general),
     [PPAML_PATH_FILTERED] = PATH(filtered),
     [PPAML_PATH_SHALLOW] = PATH(shallow),
+    [PPAML_PATH_THROTTLED] = PATH(throttled),
 };
+
+/* The paths that ask a filter tell of the skipped transitions themselves. */
+static int take_timed_path(PATH_PARAMETERS)
+{
+    if (!recorder->paused && !recorder->max_depth)
+        ppaml_recorder_write_skipped(recorder);
+    return paths[recorder->timed_path][kind](phase, recorder, size);
+}
 
 /* The two commonest paths are inlined in the public functions, and the next needs no table. */
 PPAML_INLINE int take_path(PATH_PARAMETERS)
@@ -337,7 +385,8 @@ struct ppaml_recorder *ppaml_transition_admit(struct ppaml_tracer *tracer)
     if ((modes & PPAML_STOPPED || recorder->dropping) && ppaml_recorder_drop(recorder))
         return NULL;
     recorder->gate = (uintptr_t)tracer + (recorder->paused ? PPAML_PAUSED : 0);
-    recorder->path = cheapest_path(recorder);
+    recorder->timed_path = cheapest_path(recorder);
+    recorder->path = recorder->throttle.has_throttled ? PPAML_PATH_THROTTLED : recorder->timed_path;
     return recorder;
 }
 
@@ -359,7 +408,8 @@ static PPAML_NOINLINE int admit(const struct ppaml_phase *phase, enum ppaml_tran
         return take_path(PATH_ARGUMENTS);
     if (ppaml_recorder_adopter_leaves_out(recorder, phase, kind == PPAML_STOP))
         return leave();
-    struct ppaml_phase hosts = ppaml_phase_make(tracer->host, phase->number);
+    struct ppaml_phase hosts = *phase;
+    hosts.tracer = tracer->host;
     return take_path(&hosts, kind, size, recorder);
 }
 

@@ -40,6 +40,10 @@ class Mpi:
             return product.BUILD / "tests/mpi/.libs/libother.so"
         return product.BUILD / f".libs/libppamltracer-mpi{os.environ['PPAML_MPI_SUFFIX']}.so"
 
+    @property
+    def record_option(self):
+        return "--mpi=" + ("other" if self.is_other else os.environ["PPAML_MPI_SUFFIX"][1:])
+
     def launch(self, ranks, hosts=1):
         """The launcher and its options. Two hosts have half the ranks each."""
         places = f"alpha:{ranks // 2},beta:{ranks // 2}"

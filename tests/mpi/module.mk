@@ -12,10 +12,13 @@ TESTS += %D%/test_launchers.py
 if MPI_WANTED
 if SLOW_TESTS
 TESTS += %D%/test_stencil.py %D%/test_team.py %D%/test_hosts.py %D%/test_consumers.py
+if WITH_AUTOMATIC
+TESTS += %D%/test_messages.py
+endif
 endif
 endif
 EXTRA_DIST += %D%/archives.py %D%/conftest.py %D%/jobs.py %D%/test_launchers.py %D%/test_stencil.py %D%/test_team.py \
-	%D%/test_hosts.py %D%/test_consumers.py %D%/hosts.sh %D%/ranks.f90
+	%D%/test_hosts.py %D%/test_consumers.py %D%/test_messages.py %D%/hosts.sh %D%/ranks.f90
 
 PLAIN_STENCIL_FILES = examples/mpi/stencil.c %D%/plain_route.c
 SCENARIO_FILES = %D%/scenario.c %D%/skewed_clock.c
@@ -39,6 +42,16 @@ check_LTLIBRARIES += %D%/libother.la
 %C%_libother_la_LIBADD = $(MPI_LIBRARY_NEEDS) $(OTHER_MPI_LIBS)
 # -rpath makes it a shared library, as the installed one is.
 %C%_libother_la_LDFLAGS = $(MPI_LIBRARY_LINKING) -rpath $(libdir)
+
+if WITH_PMPI
+# It lies beside the others, where --mpi=other looks for it.
+check_LTLIBRARIES += libppamltracer-pmpi-other.la
+libppamltracer_pmpi_other_la_SOURCES = $(PMPI_FILES)
+nodist_libppamltracer_pmpi_other_la_SOURCES = pmpi-wrappers.c
+libppamltracer_pmpi_other_la_CFLAGS = $(GUEST_COMPILING) $(OTHER_MPI_CFLAGS)
+libppamltracer_pmpi_other_la_LIBADD = $(GUEST_NEEDS) $(OTHER_MPI_LIBS)
+libppamltracer_pmpi_other_la_LDFLAGS = $(PMPI_LINKING) -rpath $(libdir)
+endif
 
 check_PROGRAMS += %D%/other-stencil %D%/other-plain-stencil %D%/other-scenario
 %C%_other_stencil_SOURCES = examples/mpi/stencil.c

@@ -7,7 +7,7 @@ import pytest
 import product
 
 BUILD_PACKAGES = ["gcc", "libc6-dev", "make", "autoconf", "automake", "libtool", "pkgconf",
-                  "libopen-trace-format2-dev", "zlib1g-dev", "libpfm4-dev"]
+                  "libopen-trace-format2-dev", "zlib1g-dev", "libpfm4-dev", "libdw-dev"]
 APT = {"apt-get": 'echo "apt-get $*" >>calls; exit 100'}
 SUDO = {"sudo": 'echo sudo >>calls; exec "$@"'}
 

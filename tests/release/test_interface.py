@@ -47,11 +47,12 @@ def program_that_uses_everything():
         *(f"address = (uintptr_t)&{name};\n" for name in names), "return 0;\n}\n"])
 
 
-def test_the_library_exports_the_headers_and_one_private_entry():
+def test_the_library_exports_the_headers_and_two_private_entries():
     if not LIBRARY.exists():
         pytest.skip("needs a shared build")
     versions = dict(symbol.split("@@") for symbol in symbols(LIBRARY, "--dynamic"))
-    assert versions.pop("ppaml_private_team_services") == "PPAMLTRACER_PRIVATE"
+    for private in "team", "client":
+        assert versions.pop(f"ppaml_private_{private}_services") == "PPAMLTRACER_PRIVATE"
     assert set(versions) == headers.exports(*CORE)
     assert all(re.fullmatch(r"PPAMLTRACER_\d+\.\d+", node) for node in versions.values())
     assert "[libppamltracer.so.0]" in product.run("readelf", "--dynamic", LIBRARY).stdout

@@ -96,7 +96,7 @@ PyMODINIT_FUNC PyInit__native(void)
     ppaml_py_span_type = ppaml_py_scope_type ? add_type(module, &ppaml_py_span_spec) : NULL;
     if (!ppaml_py_span_type || PyModule_AddFunctions(module, ppaml_py_annotations) != 0 ||
         !add_type(module, &ppaml_py_phase_spec) || !add_type(module, &ppaml_py_tracer_spec) ||
-        !add_type(module, &ppaml_py_counters_spec) ||
+        !add_type(module, &ppaml_py_counters_spec) || !add_type(module, &ppaml_py_profiler_spec) ||
         PyModule_AddStringConstant(module, "BINDIR", PPAML_BINDIR) != 0)
         Py_CLEAR(module);
     return module;

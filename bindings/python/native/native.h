@@ -34,7 +34,7 @@
 #define PPAML_PY_METHOD(function) ((PyCFunction)(void (*)(void))(function))
 
 extern PyType_Spec ppaml_py_tracer_spec, ppaml_py_phase_spec, ppaml_py_scope_spec,
-    ppaml_py_span_spec, ppaml_py_counters_spec;
+    ppaml_py_span_spec, ppaml_py_counters_spec, ppaml_py_profiler_spec;
 extern PyTypeObject *ppaml_py_scope_type, *ppaml_py_span_type;
 
 /* The module's functions add, value, mark and tag. */

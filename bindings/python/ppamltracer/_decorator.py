@@ -2,7 +2,9 @@
 
 import functools
 import inspect
+import weakref
 from collections.abc import Callable, Generator
+from types import CodeType
 from typing import Any, SupportsIndex, TypeVar, cast
 
 from . import _native
@@ -22,9 +24,15 @@ def check(function: object, size: object) -> None:
                         f"not {size!r}")
 
 
+# `python3 -m ppamltracer` leaves these alone, or each call would count twice.
+marked_codes: "weakref.WeakSet[CodeType]" = weakref.WeakSet()
+
+
 def name_of(function: Callable[..., Any]) -> str:
     if not hasattr(function, "__qualname__"):
         raise TypeError(f"{function!r} has no name; give one, as in traced('name')(...)")
+    if hasattr(function, "__code__"):
+        marked_codes.add(function.__code__)
     return function.__qualname__
 
 

@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+from collections.abc import Callable
+from types import FrameType
 from typing import NoReturn, SupportsFloat, SupportsIndex, final
 
 BINDIR: str
@@ -67,3 +69,11 @@ class Counters:
     def _read(self, index: int, /) -> tuple[int | None, float]: ...
     def _preset(self, index: int, count: int, /) -> None: ...
     def _table(self) -> str: ...
+
+
+class Profiler:
+    def __init__(self, describe: Callable[[FrameType], tuple[bytes, bytes, int] | None],
+                 cost_ns: float, /) -> None: ...
+    def on_event(self, frame: FrameType, event: str, argument: object, /) -> None: ...
+    @staticmethod
+    def open_default() -> str: ...

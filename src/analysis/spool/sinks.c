@@ -47,6 +47,11 @@ static void count_value(struct ppaml_sink *sink, uint32_t number, double value)
     count_event(sink);
 }
 
+static void count_message(struct ppaml_sink *sink, const struct ppaml_message *message)
+{
+    count_event(sink);
+}
+
 static void count_span(struct ppaml_sink *sink, uint32_t region, uint64_t ns, unsigned traits)
 {
     count_event(sink);
@@ -88,6 +93,8 @@ struct ppaml_sink *ppaml_counting_sink_new(const void *unused, bool has_spare_co
                                      .skip = ignore_number,
                                      .amount = count_amount,
                                      .value = count_value,
+                                     .message = count_message,
+                                     .join = count_amount,
                                      .lone_span = count_span,
                                      .check = accept,
                                      .begin_location = accept_place,
@@ -171,6 +178,20 @@ static void take_value(struct ppaml_sink *sink, uint32_t number, double value)
         self->status ?: ppaml_stack_value(self->stack, self->own_numbers->values[number], value);
 }
 
+static void take_message(struct ppaml_sink *sink, const struct ppaml_message *given)
+{
+    struct ppaml_stack_sink *self = ours(sink);
+    struct ppaml_message message = *given;
+    if (ppaml_message_has_communicator(message.kind))
+        message.communicator = self->assignment->communicators[message.communicator];
+    self->status = self->status ?: ppaml_stack_message(self->stack, &message);
+}
+
+static void take_join(struct ppaml_sink *sink, uint32_t counter, uint64_t count)
+{
+    ppaml_stack_join(ours(sink)->stack, ours(sink)->metrics[counter], count);
+}
+
 static void take_lone_span(struct ppaml_sink *sink, uint32_t region, uint64_t ns, unsigned traits)
 {
     struct ppaml_stack_sink *self = ours(sink);
@@ -220,6 +241,8 @@ void ppaml_stack_sink_init(struct ppaml_stack_sink *self, struct ppaml_stack *st
                                                .skip = skip,
                                                .amount = take_amount,
                                                .value = take_value,
+                                               .message = take_message,
+                                               .join = take_join,
                                                .lone_span = take_lone_span,
                                                .check = check,
                                                .begin_location = accept_place,

@@ -109,6 +109,12 @@ static bool add_phases_and_counters(struct spool_source *spool)
         if (!PPAML_APPEND(&spool->trace->phases,
                           (struct ppaml_phase_info){.name = regions->keys.items[i].bytes}))
             return false;
+    for (size_t i = 0; i < regions->keys.count; i++) {
+        struct ppaml_source_place source = ppaml_layout_origin(&spool->layout, i).source;
+        if (source.file)
+            spool->trace->phases.items[i].source =
+                (struct ppaml_source_place){keep(spool, source.file), source.line};
+    }
     for (size_t i = 0; i < spool->catalog.processes.count; i++) {
         const struct ppaml_spooled_process *process = &spool->catalog.processes.items[i];
         for (size_t j = 0; j < process->counters.count; j++) {
@@ -171,6 +177,19 @@ static bool add_processes(struct spool_source *spool)
     return true;
 }
 
+static bool add_communicators(struct spool_source *spool)
+{
+    for (size_t i = 0; i < spool->layout.communicators.all.count; i++) {
+        const struct ppaml_run_communicator *each = &spool->layout.communicators.all.items[i];
+        uint32_t size = each->size > 1 ? each->size : 0;
+        uint32_t *processes = ppaml_trace_add_communicator(spool->trace, size);
+        if (!processes)
+            return false;
+        memcpy(processes, each->processes, size * sizeof *processes);
+    }
+    return true;
+}
+
 static bool add_threads(struct spool_source *spool)
 {
     const struct ppaml_description *description = &spool->description;
@@ -210,6 +229,7 @@ static int fill_in_trace(struct spool_source *spool)
     const struct ppaml_description *description = &spool->description;
     struct ppaml_trace *trace = spool->trace;
     trace->ours = true;
+    trace->has_joins = ppaml_layout_has_joins(&spool->layout);
     trace->complete = trace->totals_complete = description->complete;
     trace->only_totals = spool->lanes.followers != NULL;
     trace->creator = copy_unless_empty(spool, PACKAGE_STRING);
@@ -220,7 +240,7 @@ static int fill_in_trace(struct spool_source *spool)
     trace->first_moment = description->first_ns;
     trace->length_ns = description->last_ns - description->first_ns;
     bool filled = add_phases_and_counters(spool) && add_names_and_marks(spool) &&
-                  add_processes(spool) && add_threads(spool);
+                  add_processes(spool) && add_threads(spool) && add_communicators(spool);
     return filled && !spool->out_of_memory ? ppaml_trace_add_span_phases(trace)
                                            : ppaml_fail_memory();
 }

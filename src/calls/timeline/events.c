@@ -7,6 +7,30 @@ enum {
     PHASE_SHIFT = 5
 };
 
+static uint8_t *put_message(uint8_t *at, const struct ppaml_message *message)
+{
+    const uint64_t fields[] = {
+        message->kind,   message->communicator, (uint32_t)(message->peer + 1),
+        message->tag,    message->bytes,        message->request,
+        message->ordinal};
+    for (size_t i = 0; i < PPAML_LENGTH(fields); i++)
+        at = ppaml_put_packed(at, fields[i]);
+    return at;
+}
+
+static const struct ppaml_message *take_message(struct ppaml_packing *in,
+                                                struct ppaml_message *message)
+{
+    message->kind = (enum ppaml_message_kind)ppaml_pack_below(in, 0, PPAML_MESSAGE_KINDS);
+    PPAML_PACK(in, message->communicator);
+    message->peer = (uint32_t)ppaml_pack(in, 0) - 1;
+    PPAML_PACK(in, message->tag);
+    PPAML_PACK(in, message->bytes);
+    PPAML_PACK(in, message->request);
+    PPAML_PACK(in, message->ordinal);
+    return message;
+}
+
 uint8_t *ppaml_event_put(uint8_t *at, struct ppaml_event_base *base,
                          const struct ppaml_timeline_event *event, size_t levels)
 {
@@ -20,6 +44,8 @@ uint8_t *ppaml_event_put(uint8_t *at, struct ppaml_event_base *base,
     base->ns = event->ns;
     if (event->has_detail)
         at = ppaml_put_packed(at, event->detail);
+    if (event->kind == PPAML_EVENT_MESSAGE)
+        at = put_message(at, event->message);
     if (changed)
         at = ppaml_put_packed(at, changed);
     for (; changed; changed &= changed - 1) {
@@ -43,6 +69,8 @@ bool ppaml_event_take(struct ppaml_packing *in, struct ppaml_event_base *base,
                                            .levels = base->levels};
     if (event->has_detail)
         event->detail = ppaml_pack(in, 0);
+    if (event->kind == PPAML_EVENT_MESSAGE)
+        event->message = take_message(in, &base->message);
     uint64_t changed =
         first & HAS_LEVELS ? ppaml_pack_below(in, 0, UINT64_C(1) << PPAML_LEVELS_MAX) : 0;
     for (; changed; changed &= changed - 1)

@@ -12,6 +12,8 @@ enum ppaml_event_kind {
     PPAML_EVENT_MOMENT, /* only its levels matter */
     PPAML_EVENT_VALUE,  /* its phase is the value's number */
     PPAML_EVENT_SPAN,   /* at its end */
+    PPAML_EVENT_MESSAGE,
+    PPAML_EVENT_JOIN, /* its phase is the counter */
 };
 
 /* What changes seldom: the tracer's own time so far, the thread's state, and then each counter's
@@ -34,26 +36,29 @@ struct ppaml_timeline_event {
     enum ppaml_event_kind kind;
     uint32_t phase;
     bool has_detail;
-    uint64_t detail; /* a start's size, a stop's traits, a value's bits or a span's length */
+    uint64_t
+        detail; /* a start's size, a stop's traits, a value's bits, a span's length or a count */
     uint64_t ns;
     const uint64_t *levels;
+    const struct ppaml_message *message; /* only of that kind */
 };
 
 /* As of the previous event. Zero before the first. */
 struct ppaml_event_base {
     uint64_t ns, levels[PPAML_LEVELS_MAX];
+    struct ppaml_message message; /* the latest that was taken */
 };
 
 static inline size_t ppaml_event_bytes_max(size_t levels)
 {
-    return (4 + levels) * PPAML_PACKED_MAX;
+    return (11 + levels) * PPAML_PACKED_MAX;
 }
 
 /* Gives the end of what it wrote. */
 uint8_t *ppaml_event_put(uint8_t *at, struct ppaml_event_base *base,
                          const struct ppaml_timeline_event *event, size_t levels);
 
-/* False at the end, or at bytes that make no sense. Its levels are the base's. */
+/* False at the end, or at bytes that make no sense. Its levels and its message are the base's. */
 bool ppaml_event_take(struct ppaml_packing *in, struct ppaml_event_base *base,
                       struct ppaml_timeline_event *event);
 

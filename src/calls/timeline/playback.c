@@ -209,6 +209,10 @@ static void take_event(struct playback *playback, const struct ppaml_timeline_ev
         take_span(playback, event);
     else if (event->kind == PPAML_EVENT_VALUE && event->phase < process->values.count)
         playback->sink->value(playback->sink, event->phase, ppaml_real_of(event->detail));
+    else if (event->kind == PPAML_EVENT_MESSAGE && ppaml_process_knows(process, event->message))
+        playback->sink->message(playback->sink, event->message);
+    else if (event->kind == PPAML_EVENT_JOIN && event->phase < process->counters.count)
+        playback->sink->join(playback->sink, event->phase, event->detail);
 }
 
 /* Those from `end` on are left for later. */

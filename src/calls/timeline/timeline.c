@@ -30,7 +30,7 @@ uint64_t ppaml_timeline_add(struct ppaml_timeline *timeline,
     /* A size, a trait and a rise of the tracer's own time each take about an event in the archive.
      */
     timeline->further_events +=
-        event->has_detail +
+        event->has_detail + (event->message ? PPAML_ARCHIVE_MESSAGE_EVENTS : 0) +
         (event->levels[PPAML_LEVEL_OWN_NS] != timeline->base.levels[PPAML_LEVEL_OWN_NS]) * 2U;
     for (size_t i = PPAML_LEVEL_COUNTERS + timeline->counters; i < levels; i++)
         timeline->further_events +=

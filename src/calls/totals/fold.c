@@ -66,6 +66,8 @@ void ppaml_fold_free(struct ppaml_fold *fold)
 
 void ppaml_fold_set_binding_cost(struct ppaml_fold *fold, uint32_t phase, double call_ns)
 {
+    if (phase == 0)
+        fold->skip_load = load_of(fold, ppaml_skip_ns(&fold->terms.further_costs, call_ns));
     if (!PPAML_PAGES_RESERVE(&fold->binding_loads, phase + (size_t)1))
         return;
     fold->binding_loads.items[phase] = (uint32_t)load_of(fold, call_ns / 2);
@@ -219,7 +221,7 @@ static void end_span(struct ppaml_fold *fold)
     if (span.ns >= fold->terms.keep.min_duration_ns)
         span.first_serial = span.last_serial =
             show(fold, (struct ppaml_timeline_event){PPAML_EVENT_SPAN, decoder->phase, true,
-                                                     span.ns, end_ns, NULL});
+                                                     span.ns, .ns = end_ns});
     size_t rank = ppaml_span_totals_end(&fold->spans, decoder->phase, span);
     if (rank < PPAML_SLOWEST && span.first_serial)
         ppaml_timeline_note_slow(&fold->timeline, &span, rank);
@@ -239,7 +241,16 @@ static bool take_extra(struct ppaml_fold *fold, enum ppaml_record_kind kind)
     case PPAML_RECORD_VALUE:
         advance(fold, false);
         show(fold, (struct ppaml_timeline_event){PPAML_EVENT_VALUE, decoder->phase, true,
-                                                 decoder->value, fold->sink.now, NULL});
+                                                 decoder->value, .ns = fold->sink.now});
+        return true;
+    case PPAML_RECORD_MESSAGE:
+        show(fold, (struct ppaml_timeline_event){PPAML_EVENT_MESSAGE, .ns = fold->sink.now,
+                                                 .message = &decoder->message});
+        return true;
+    case PPAML_RECORD_JOINED:
+        ppaml_frames_join(fold, decoder->phase, decoder->value);
+        show(fold, (struct ppaml_timeline_event){PPAML_EVENT_JOIN, decoder->phase, true,
+                                                 decoder->value, .ns = fold->sink.now});
         return true;
     case PPAML_RECORD_SPAN_BEGIN:
         ppaml_span_totals_begin(&fold->spans, decoder->phase);

@@ -106,7 +106,8 @@ PPAML_INLINE struct ppaml_timeline_event start_of(const struct ppaml_fold *fold,
                                          frame->flags & PPAML_FOLD_SIZED,
                                          frame->size,
                                          frame->start[PPAML_NS] + levels[PPAML_LEVEL_OWN_NS],
-                                         levels};
+                                         levels,
+                                         NULL};
 }
 
 /* A start waits until its call, or one inside it, has proved long enough. */
@@ -134,7 +135,8 @@ static PPAML_NOINLINE void show_call(struct ppaml_fold *fold, const struct ppaml
                                         traits != 0,
                                         traits,
                                         end_ns + fold->levels[PPAML_LEVEL_OWN_NS],
-                                        fold->levels};
+                                        fold->levels,
+                                        NULL};
     if (PPAML_UNLIKELY(ppaml_timeline_is_shelved(timeline, frame->serial))) {
         struct ppaml_timeline_event start = start_of(fold, frame);
         ppaml_timeline_keep_long_call(timeline, &start, frame->serial, &stop);
@@ -182,10 +184,13 @@ PPAML_INLINE void take_plain(struct ppaml_fold *fold, bool has_timeline)
         decoder.at = at;
         decoder.ticks = ticks;
         if (PPAML_UNLIKELY(!ppaml_code_is_brief(&decoder, *at))) {
-            if (top == floor || top->flags || !ppaml_decode_size(&decoder) ||
-                !set_size(fold, top, decoder.value))
+            if (*at != PPAML_CODE_SIZE && ppaml_decode_skipped(&decoder))
+                load += decoder.value * fold->skip_load;
+            else if (*at == PPAML_CODE_SIZE && top != floor && !top->flags &&
+                     ppaml_decode_size(&decoder) && set_size(fold, top, decoder.value))
+                load += fold->size_load;
+            else
                 break;
-            load += fold->size_load;
             at = decoder.at;
             continue;
         }
@@ -335,6 +340,13 @@ void ppaml_frames_add_amount(struct ppaml_fold *fold, uint32_t number, uint64_t 
         return;
     fold->levels[PPAML_LEVEL_COUNTERS + place] += rise;
     exclusive_counts(fold, fold->height)[place] += rise;
+}
+
+void ppaml_frames_join(struct ppaml_fold *fold, uint32_t counter, uint64_t count)
+{
+    for (size_t height = 1; height <= fold->height; height++)
+        for (int view = 0; view < PPAML_VIEWS; view++)
+            counts_before(fold, height, view)[counter] += count;
 }
 
 void ppaml_frames_enter(struct ppaml_sink *sink, uint32_t number, unsigned traits)

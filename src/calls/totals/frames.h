@@ -43,13 +43,17 @@ void ppaml_frames_leave(struct ppaml_sink *sink, uint32_t number, unsigned trait
 /* Charges the innermost call with it. */
 void ppaml_frames_add_amount(struct ppaml_fold *fold, uint32_t number, uint64_t rise);
 
+/* Adds to the inclusive count of every open call. */
+void ppaml_frames_join(struct ppaml_fold *fold, uint32_t counter, uint64_t count);
+
 /* Of the innermost call. */
 void ppaml_frames_set_size(struct ppaml_fold *fold, uint64_t size);
 
 /* Puts the starts of the calls up to this height on the timeline. */
 void ppaml_frames_show(struct ppaml_fold *fold, size_t height);
 
-/* Takes records for as long as they are brief transitions that nest properly, or their sizes. */
+/* Takes records for as long as they are brief transitions that nest properly, their sizes, or
+ * counts of skipped ones. */
 void ppaml_frames_take_plain(struct ppaml_fold *fold);
 
 #endif

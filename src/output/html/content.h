@@ -5,6 +5,7 @@
 #include "analysis/call_list.h"
 #include "analysis/profile.h"
 #include "analysis/scaling.h"
+#include "analysis/waits.h"
 #include "output/html/timeline.h"
 
 enum {
@@ -29,6 +30,7 @@ struct ppaml_page {
     struct ppaml_page_bucket *buckets; /* by value, then by time */
     struct ppaml_page_timeline timeline;
     double overhead_ns;
+    struct ppaml_waits *waits; /* the caller sets it, from an earlier pass */
     struct ppaml_consumer consumers[PPAML_MAX_CONSUMERS];
     struct ppaml_page_phase *phases; /* by phase, after the pass */
     size_t listed_count;             /* the first rows of by_phase are those that are listed */

@@ -2,7 +2,7 @@ noinst_LTLIBRARIES += libhtml.la
 libhtml_la_SOURCES = \
 	%D%/page.c %D%/page.h %D%/content.h %D%/template.h \
 	%D%/parts.c %D%/parts.h %D%/summary.c %D%/phases.c %D%/paths.c %D%/bands.c \
-	%D%/moments.c %D%/overhead.c %D%/packed.c \
+	%D%/moments.c %D%/overhead.c %D%/packed.c %D%/waits.c \
 	%D%/singles.c %D%/singles.h \
 	%D%/timeline.c %D%/timeline.h \
 	%D%/track.c %D%/track.h
@@ -15,7 +15,7 @@ PAGE_MODULES = \
 	%D%/page/summary.js %D%/page/table.js %D%/page/plot.js %D%/page/slowest.js \
 	%D%/page/details.js %D%/page/flame.js %D%/page/canvas.js %D%/page/bars.js \
 	%D%/page/rates.js %D%/page/moments.js %D%/page/legend.js %D%/page/cursor.js \
-	%D%/page/timeline.js %D%/page/main.js
+	%D%/page/messages.js %D%/page/waits.js %D%/page/timeline.js %D%/page/main.js
 PAGE_FILES = %D%/embed.sh %D%/page/head.html %D%/page/style.css %D%/page/body.html $(PAGE_MODULES)
 
 html-template.c: $(PAGE_FILES)

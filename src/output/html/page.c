@@ -110,6 +110,7 @@ static int write_data(struct ppaml_page *page, const struct ppaml_notes *notes, 
     ppaml_page_write_phases(page, &json);
     ppaml_page_write_bands(page, &json);
     ppaml_page_write_moments(page, &json);
+    ppaml_page_write_waits(page, &json);
     size_t used = (size_t)ftell(out) + strlen((const char *)ppaml_page_before_data) +
                   strlen((const char *)ppaml_page_after_data);
     status = ppaml_page_write_singles(page, &json, PAGE_BYTES - MIN(used, PAGE_BYTES));

@@ -18,6 +18,7 @@ int ppaml_page_write_summary(const struct ppaml_page *page, struct ppaml_json *j
 void ppaml_page_write_phases(const struct ppaml_page *page, struct ppaml_json *json);
 int ppaml_page_write_paths(const struct ppaml_page *page, struct ppaml_json *json);
 void ppaml_page_write_bands(const struct ppaml_page *page, struct ppaml_json *json);
+void ppaml_page_write_waits(const struct ppaml_page *page, struct ppaml_json *json);
 void ppaml_page_write_moments(const struct ppaml_page *page, struct ppaml_json *json);
 /* After other fields, in at most `room` bytes. */
 int ppaml_page_write_singles(struct ppaml_page *page, struct ppaml_json *json, size_t room);

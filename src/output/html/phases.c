@@ -93,12 +93,13 @@ static void write_scaling(struct ppaml_json *json, const struct ppaml_curve *cur
 static void write_figures(const struct ppaml_page *page, struct ppaml_json *json,
                           const struct ppaml_row *row)
 {
-    ppaml_json_integer(json, "calls", ppaml_row_calls(row));
+    ppaml_json_integer(json, "calls", ppaml_row_all_calls(row));
+    ppaml_json_integer(json, "throttled", row->throttled);
     ppaml_json_integer(json, "unfinished", row->unfinished);
     ppaml_json_integer(json, "uncounted", row->uncounted);
     ppaml_json_flag(json, "isSpan", page->trace->phases.items[row->key.phase].is_span);
     ppaml_page_write_across(page, json, "across", row);
-    ppaml_json_flag(json, "atLeast", row->open_ended > 0);
+    ppaml_json_flag(json, "atLeast", row->open_ended || row->throttled);
     ppaml_page_write_costs(page, json, row, "inclusive", "exclusive");
     ppaml_json_real(json, "overhead", row->overhead_ns);
     ppaml_json_real(json, "overheadShare", ppaml_row_overhead_share(row, false));

@@ -169,7 +169,7 @@ static enum ppaml_record_kind take_span(struct ppaml_decoder *decoder, bool has_
                              0, phase);
 }
 
-/* An amount or a value, whose number must be below `limit`. */
+/* An amount, a value or a count, whose number must be below `limit`. */
 static enum ppaml_record_kind take_figure(struct ppaml_decoder *decoder,
                                           enum ppaml_record_kind kind, uint64_t ticks,
                                           uint64_t limit)
@@ -178,6 +178,20 @@ static enum ppaml_record_kind take_figure(struct ppaml_decoder *decoder,
     decoder->phase = (uint32_t)number;
     decoder->value = ppaml_take_halves(&decoder->at);
     return number < limit ? accept(decoder, kind, ticks) : PPAML_BLOCK_CORRUPT;
+}
+
+static enum ppaml_record_kind take_message(struct ppaml_decoder *decoder)
+{
+    struct ppaml_message *message = &decoder->message;
+    uint64_t kind = ppaml_take_number(&decoder->at);
+    message->kind = (enum ppaml_message_kind)(kind % PPAML_MESSAGE_KINDS);
+    message->communicator = (uint32_t)ppaml_take_number(&decoder->at);
+    message->peer = (uint32_t)ppaml_take_number(&decoder->at) - 1;
+    message->tag = (uint32_t)ppaml_take_number(&decoder->at);
+    message->bytes = ppaml_take_number(&decoder->at);
+    message->request = ppaml_take_number(&decoder->at);
+    message->ordinal = ppaml_take_number(&decoder->at);
+    return kind < PPAML_MESSAGE_KINDS ? PPAML_RECORD_MESSAGE : PASSED_OVER;
 }
 
 static enum ppaml_record_kind take_fields_of_thread(struct ppaml_decoder *decoder, unsigned code)
@@ -198,6 +212,10 @@ static enum ppaml_record_kind take_fields_of_thread(struct ppaml_decoder *decode
                            PPAML_VALUES_MAX);
     case PPAML_CODE_AMOUNT:
         return take_figure(decoder, PPAML_RECORD_AMOUNT, 0, PPAML_AMOUNTS_MAX);
+    case PPAML_CODE_MESSAGE:
+        return take_message(decoder);
+    case PPAML_CODE_JOINED:
+        return take_figure(decoder, PPAML_RECORD_JOINED, 0, decoder->process_counters);
     default:
         return take_span(decoder, code == PPAML_CODE_SPAN_END);
     }
@@ -212,7 +230,7 @@ static enum ppaml_record_kind take_record_with_length(struct ppaml_decoder *deco
     enum ppaml_record_kind kind = PASSED_OVER;
     if (code == PPAML_CODE_CHECKPOINT)
         kind = take_checkpoint(decoder, end);
-    else if (code <= PPAML_CODE_SPAN_END)
+    else if (code <= PPAML_CODE_JOINED)
         kind = decoder->in_thread ? take_fields_of_thread(decoder, code) : PPAML_BLOCK_CORRUPT;
     if (decoder->at > end)
         return PPAML_BLOCK_CORRUPT;

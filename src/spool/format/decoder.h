@@ -21,6 +21,8 @@ enum ppaml_record_kind {
     PPAML_RECORD_VALUE,      /* phase: its number; value: the bits of a double */
     PPAML_RECORD_SPAN_BEGIN, /* phase, span */
     PPAML_RECORD_SPAN_END,   /* the same */
+    PPAML_RECORD_MESSAGE,    /* message */
+    PPAML_RECORD_JOINED,     /* phase: a counter; value */
     PPAML_RECORD_THREAD_BEGIN,
     PPAML_RECORD_THREAD_REJOIN, /* a checkpoint of a thread whose beginning was not read */
     PPAML_RECORD_THREAD_END,
@@ -43,6 +45,7 @@ struct ppaml_decoder {
     struct {
         uint64_t id, began, ended; /* in ticks; a begin has its own for both */
     } span;
+    struct ppaml_message message;
 
     /* The thread, as of the latest record: */
     uint64_t ticks;
@@ -105,6 +108,17 @@ PPAML_INLINE bool ppaml_decode_size(struct ppaml_decoder *decoder)
     decoder->value = ppaml_take_number(&at);
     decoder->at = at;
     return at <= decoder->end;
+}
+
+/* The same for a PPAML_CODE_SKIPPED in its usual form. */
+PPAML_INLINE bool ppaml_decode_skipped(struct ppaml_decoder *decoder)
+{
+    const uint8_t *record = decoder->at, *at = record + 3;
+    if (*record != PPAML_CODE_SKIPPED || record[2])
+        return false;
+    decoder->value = ppaml_take_number(&at);
+    decoder->at = at;
+    return at <= decoder->end && record[1] == ((at - record - 3) << 3 | 1);
 }
 
 enum ppaml_record_kind ppaml_decode_long(struct ppaml_decoder *decoder);

@@ -115,10 +115,12 @@ enum ppaml_entry_kind {
     PPAML_ENTRY_INCLUDE, /* the setting */
     PPAML_ENTRY_EXCLUDE,
     PPAML_ENTRY_KEEP,
-    PPAML_ENTRY_AMOUNT, /* the next amount's name */
-    PPAML_ENTRY_VALUE,  /* the next value's */
-    PPAML_ENTRY_MARK,   /* ppaml_mark_facts, then the text */
-    PPAML_ENTRY_TAG,    /* the key, then the value */
+    PPAML_ENTRY_AMOUNT,       /* the next amount's name */
+    PPAML_ENTRY_VALUE,        /* the next value's */
+    PPAML_ENTRY_MARK,         /* ppaml_mark_facts, then the text */
+    PPAML_ENTRY_TAG,          /* the key, then the value */
+    PPAML_ENTRY_ORIGIN,       /* ppaml_origin_facts, then the file */
+    PPAML_ENTRY_COMMUNICATOR, /* the next communicator's name */
 };
 
 /* Each kind of name is numbered by itself, in the order of its entries. */
@@ -126,7 +128,20 @@ enum ppaml_name_kind {
     PPAML_NAME_PHASE,
     PPAML_NAME_AMOUNT,
     PPAML_NAME_VALUE,
+    PPAML_NAME_COMMUNICATOR,
     PPAML_NAME_KINDS
+};
+
+/* A communicator's name: a key that all its ranks share, the process's rank, the size, and the key
+ * of its parent or 0. */
+#define PPAML_COMMUNICATOR_FORMAT "%llx %u %u %llx"
+enum {
+    PPAML_KEY_OF_SELF = 1
+};
+
+struct ppaml_origin_facts {
+    uint64_t phase;
+    uint32_t role, line;
 };
 
 struct ppaml_mark_facts {
@@ -151,6 +166,13 @@ struct ppaml_counter_facts {
 struct ppaml_further_costs {
     double size_ns, skip_ns;
 };
+
+/* The calls that are left out are taken to come through the binding of the process's first phase.
+ */
+static inline double ppaml_skip_ns(const struct ppaml_further_costs *costs, double first_binding_ns)
+{
+    return costs->skip_ns + first_binding_ns / 2;
+}
 
 /* How much of its timeline a process keeps. */
 struct ppaml_keep_facts {
@@ -193,6 +215,16 @@ struct ppaml_buffer_header {
     struct ppaml_clock_reading latest;
     struct ppaml_lane_folding folding; /* not in version 1 */
     uint8_t records[];
+};
+
+/* With `throttle`, the file goes on past PPAML_BUFFER_BYTES with these. */
+struct ppaml_throttle_slot {
+    uint32_t thread, phase;
+    _Atomic uint64_t calls; /* that were only counted */
+};
+
+enum {
+    PPAML_THROTTLE_SLOTS = 2048
 };
 
 /* The state is one word, so that a kill finds it either before or after any change: the bytes

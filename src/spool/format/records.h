@@ -4,6 +4,7 @@
 #define PPAML_SPOOL_RECORDS_H
 
 #include "base/compiler.h"
+#include "base/message.h"
 
 #include <endian.h>
 #include <stdbool.h>
@@ -32,6 +33,9 @@ enum ppaml_record_code {
     /* These two leave the clock where it is, as they come with no counts. */
     PPAML_CODE_SPAN_BEGIN, /* phase, ID, the ticks since the previous record that has ticks */
     PPAML_CODE_SPAN_END,   /* the same, then the span's length in ticks */
+    /* So do these. */
+    PPAML_CODE_MESSAGE, /* the fields of a ppaml_message, with the peer plus 1 */
+    PPAML_CODE_JOINED,  /* a counter, the low and high halves of what other threads counted */
 
     PPAML_CODE_START = 0xF0, /* ticks, phase */
     PPAML_CODE_STOP,         /* ticks, phase */
@@ -63,6 +67,7 @@ enum {
     PPAML_SPOOL_COUNTERS_MAX = 32,
     PPAML_AMOUNTS_MAX = 16, /* the names of each in a process */
     PPAML_VALUES_MAX = 256,
+    PPAML_COMMUNICATORS_MAX = 1 << 16,
     PPAML_AMOUNT_NAME_MAX = 64, /* or of a value */
     /* The most that one transition writes: counts, its own record, and the bytes that the store of
      * a number overshoots. */
@@ -135,6 +140,14 @@ PPAML_INLINE uint8_t *ppaml_close_record(uint8_t *record, enum ppaml_record_code
     record[1] = (uint8_t)length;
     record[2] = (uint8_t)(length >> 8);
     return end;
+}
+
+PPAML_INLINE uint8_t *ppaml_put_message(uint8_t *at, const struct ppaml_message *message)
+{
+    at = ppaml_put_number(ppaml_put_number(at, message->kind), message->communicator);
+    at = ppaml_put_number(ppaml_put_number(at, (uint32_t)(message->peer + 1)), message->tag);
+    at = ppaml_put_number(ppaml_put_number(at, message->bytes), message->request);
+    return ppaml_put_number(at, message->ordinal);
 }
 
 /* The shortest form that a phase's transitions can take. With it, one piece of code writes

@@ -14,7 +14,8 @@ enum {
     PPAML_ARCHIVE_EVENT_BYTES = 14,
     PPAML_ARCHIVE_METRIC_BYTES = 5,
     PPAML_ARCHIVE_VALUE_BYTES = 2,
-    PPAML_ARCHIVE_AMOUNT_EVENTS = 3 /* a rise of an amount takes as much as so many of those */
+    PPAML_ARCHIVE_AMOUNT_EVENTS = 3, /* a rise of an amount takes as much as so many of those */
+    PPAML_ARCHIVE_MESSAGE_EVENTS = 4,
 };
 
 struct ppaml_budget {

@@ -39,15 +39,18 @@ static char *put_decimal(char *at, uint32_t number)
     return at + 1;
 }
 
-int ppaml_lane_open(struct ppaml_lane_writer *lane, struct ppaml_process_file *file, bool is_folded)
+int ppaml_lane_open(struct ppaml_lane_writer *lane, struct ppaml_process_file *file, bool is_folded,
+                    bool throttles)
 {
     uint32_t number = lane->number = atomic_fetch_add(&file->header->lanes, 1);
     char *end = mempcpy(lane->path, file->path, file->stem_length);
     *end++ = '.';
     lane->stem_length = (size_t)(put_decimal(end, number) - lane->path);
 
+    size_t slots = throttles ? PPAML_THROTTLE_SLOTS : 0;
     int status =
-        ppaml_mapping_open(&lane->mapping, path_of(lane, PPAML_BUFFER_SUFFIX), PPAML_BUFFER_BYTES);
+        ppaml_mapping_open(&lane->mapping, path_of(lane, PPAML_BUFFER_SUFFIX),
+                           PPAML_BUFFER_BYTES + slots * sizeof(struct ppaml_throttle_slot));
     if (status) {
         unlink(lane->path);
         atomic_compare_exchange_strong(&file->header->lanes, &(uint32_t){number + 1}, number);

@@ -29,8 +29,15 @@ struct ppaml_lane_writer {
 };
 
 /* A folded lane needs no budget, since its blocks are not kept. */
-int ppaml_lane_open(struct ppaml_lane_writer *lane, struct ppaml_process_file *file,
-                    bool is_folded);
+int ppaml_lane_open(struct ppaml_lane_writer *lane, struct ppaml_process_file *file, bool is_folded,
+                    bool throttles);
+
+/* Of a lane that throttles. */
+static inline struct ppaml_throttle_slot *
+ppaml_lane_throttle_slots(const struct ppaml_lane_writer *lane)
+{
+    return (void *)((char *)lane->header + PPAML_BUFFER_BYTES);
+}
 
 static inline bool ppaml_lane_is_folded(const struct ppaml_lane_writer *lane)
 {

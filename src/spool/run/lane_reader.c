@@ -93,6 +93,29 @@ static void close_view(struct buffer_view *view)
         munmap(view->header, view->size);
 }
 
+static bool has_slots(const struct buffer_view *view)
+{
+    return view->header && !view->problem &&
+           view->size ==
+               PPAML_BUFFER_BYTES + PPAML_THROTTLE_SLOTS * sizeof(struct ppaml_throttle_slot);
+}
+
+int ppaml_lane_read_throttled(const struct ppaml_lane_extent *extent,
+                              bool (*take)(void *context, const struct ppaml_throttle_slot *slot),
+                              void *context)
+{
+    struct buffer_view view = {0};
+    int status = extent->throttles ? view_buffer(&view, extent) : 0;
+    for (size_t i = 0; i < PPAML_THROTTLE_SLOTS && !status && has_slots(&view); i++) {
+        const struct ppaml_throttle_slot *slots =
+            (void *)((char *)view.header + PPAML_BUFFER_BYTES);
+        if (slots[i].calls && !take(context, &slots[i]))
+            status = ppaml_fail_memory();
+    }
+    close_view(&view);
+    return status;
+}
+
 int ppaml_lane_measure(struct ppaml_lane_extent *extent, const char *stem, uint32_t number)
 {
     *extent = (struct ppaml_lane_extent){.stem = stem, .number = number, .pins = {-1, -1}};
@@ -101,6 +124,7 @@ int ppaml_lane_measure(struct ppaml_lane_extent *extent, const char *stem, uint3
     if (status)
         return status;
     extent->buffer_problem = view.problem;
+    extent->throttles = has_slots(&view);
     if (view.header && !view.problem) {
         extent->version = view.header->stamp.version;
         extent->state = atomic_load_explicit(&view.header->state, memory_order_acquire);

@@ -18,6 +18,7 @@ struct ppaml_lane_extent {
     unsigned version;
     const char *buffer_problem; /* or NULL; then only the blocks can be read */
     bool beginning;             /* a thread may have taken its index, and not yet published it */
+    bool throttles;
     uint64_t state, bytes;
     uint64_t dropped, paused_calls, deep_calls;
     struct ppaml_clock_reading latest;
@@ -32,6 +33,12 @@ struct ppaml_lane_extent {
 /* Keeps `stem`. Gives 0, -ENOENT for a lane that was never used, or another negative errno with a
  * message. */
 int ppaml_lane_measure(struct ppaml_lane_extent *extent, const char *stem, uint32_t number);
+
+/* Gives each slot that has calls to `take`, which gives false without memory. Gives 0, or a
+ * negative errno with a message. */
+int ppaml_lane_read_throttled(const struct ppaml_lane_extent *extent,
+                              bool (*take)(void *context, const struct ppaml_throttle_slot *slot),
+                              void *context);
 
 /* For a lane whose thread may have gone on. Only its state changes. */
 void ppaml_lane_measure_again(struct ppaml_lane_extent *extent);

@@ -37,6 +37,7 @@ void ppaml_run_names_free(struct ppaml_run_names *names)
     ppaml_intern_free(&names->excluded);
     ppaml_intern_free(&names->texts);
     free(names->binding_ns.items);
+    free(names->origins.items);
 }
 
 static const char *text_at(const struct ppaml_entry *entry, size_t offset)
@@ -107,6 +108,21 @@ static bool take_binding_cost(struct intake *intake, const struct ppaml_entry *e
         return false;
     intake->names->binding_ns.items[name] = cost.call_ns;
     return PPAML_APPEND(&intake->process->binding_costs, cost);
+}
+
+static bool take_origin(struct intake *intake, const struct ppaml_entry *entry)
+{
+    struct ppaml_origin_facts facts;
+    copy_struct(&facts, sizeof facts, entry);
+    if (facts.phase >= intake->name_of_phase.count || facts.role >= PPAML_ROLES)
+        return true;
+    size_t name = intake->name_of_phase.items[facts.phase];
+    if (!PPAML_RESERVE(&intake->names->origins, name + 1))
+        return false;
+    struct ppaml_phase_origin *origin = &intake->names->origins.items[name];
+    *origin = (struct ppaml_phase_origin){facts.role, {NULL, facts.line}};
+    const char *file = text_at(entry, sizeof facts);
+    return !*file || take_text(intake, &origin->source.file, file);
 }
 
 static bool take_name(struct intake *intake, struct ppaml_name_list *list, size_t most,
@@ -181,6 +197,11 @@ static bool take_entry(struct intake *intake, const struct ppaml_entry *entry)
         return take_name(intake, &process->amounts, PPAML_AMOUNTS_MAX, text_at(entry, 0));
     case PPAML_ENTRY_VALUE:
         return take_name(intake, &process->values, PPAML_VALUES_MAX, text_at(entry, 0));
+    case PPAML_ENTRY_COMMUNICATOR:
+        return take_name(intake, &process->communicators, PPAML_COMMUNICATORS_MAX,
+                         text_at(entry, 0));
+    case PPAML_ENTRY_ORIGIN:
+        return take_origin(intake, entry);
     case PPAML_ENTRY_MARK:
         return take_mark(intake, entry);
     case PPAML_ENTRY_TAG:
@@ -354,6 +375,33 @@ static int count_locations(struct ppaml_spooled_process *process)
     return 0;
 }
 
+static bool take_throttled(void *context, const struct ppaml_throttle_slot *slot)
+{
+    struct intake *intake = context;
+    return slot->phase >= intake->name_of_phase.count ||
+           PPAML_APPEND(&intake->process->throttled,
+                        ((struct ppaml_spooled_count){
+                            slot->thread, intake->name_of_phase.items[slot->phase], slot->calls}));
+}
+
+static int lower_thread_first(const void *left, const void *right)
+{
+    const struct ppaml_spooled_count *a = left, *b = right;
+    return (a->thread > b->thread) - (a->thread < b->thread);
+}
+
+static int list_throttled(struct intake *intake)
+{
+    struct ppaml_spooled_process *process = intake->process;
+    int status = 0;
+    for (size_t i = 0; i < process->lanes.count && !status; i++)
+        status = ppaml_lane_read_throttled(&process->lanes.items[i], take_throttled, intake);
+    if (process->throttled.count)
+        qsort(process->throttled.items, process->throttled.count, sizeof *process->throttled.items,
+              lower_thread_first);
+    return status;
+}
+
 static int load(struct intake *intake)
 {
     struct ppaml_spooled_process *process = intake->process;
@@ -366,7 +414,7 @@ static int load(struct intake *intake)
     if ((status = read_journal(intake)) || !process->facts.ticks_per_second)
         return status;
     sum_up_lanes(process);
-    return count_locations(process) ?: find_end(process);
+    return count_locations(process) ?: find_end(process) ?: list_throttled(intake);
 }
 
 int ppaml_process_load(struct ppaml_spooled_process *process, struct ppaml_run_names *names,
@@ -401,6 +449,8 @@ void ppaml_process_free(struct ppaml_spooled_process *process)
     free(process->counters.items);
     free(process->amounts.items);
     free(process->values.items);
+    free(process->communicators.items);
+    free(process->throttled.items);
     free(process->marks.items);
     free(process->tags.items);
     free(process->offsets.items);

@@ -3,6 +3,7 @@
 #define PPAML_SPOOL_SPOOLED_PROCESS_H
 
 #include "base/intern.h"
+#include "base/origin.h"
 #include "spool/format/decoder.h"
 #include "spool/run/lane_reader.h"
 
@@ -10,7 +11,8 @@
  * Zero-initialise. */
 struct ppaml_run_names {
     struct ppaml_intern phases, excluded, texts;
-    PPAML_ARRAY(double) binding_ns; /* by name of `phases`, up to its capacity */
+    PPAML_ARRAY(double) binding_ns;                 /* by name of `phases`, up to its capacity */
+    PPAML_ARRAY(struct ppaml_phase_origin) origins; /* the same */
 };
 
 void ppaml_run_names_free(struct ppaml_run_names *names);
@@ -34,6 +36,11 @@ struct ppaml_spooled_tag {
     const char *key, *value;
 };
 
+struct ppaml_spooled_count {
+    uint32_t thread, name; /* its index; one of the run's phases */
+    uint64_t calls;
+};
+
 struct ppaml_name_list {
     const char **items;
     size_t count, capacity;
@@ -52,7 +59,8 @@ struct ppaml_spooled_process {
     size_t phases;
     PPAML_ARRAY(struct ppaml_name_range) phase_names;
     PPAML_ARRAY(struct ppaml_spooled_counter) counters;
-    struct ppaml_name_list amounts, values;
+    struct ppaml_name_list amounts, values, communicators;
+    PPAML_ARRAY(struct ppaml_spooled_count) throttled; /* by thread */
     PPAML_ARRAY(struct ppaml_spooled_mark) marks;
     PPAML_ARRAY(struct ppaml_spooled_tag) tags; /* in the order given */
     PPAML_ARRAY(struct ppaml_clock_offset) offsets;
@@ -79,6 +87,13 @@ bool ppaml_process_shares_our_clock(const struct ppaml_spooled_process *process)
 /* For a process with no seal, which died at this reading of its clock, or is running now. */
 void ppaml_process_extend(struct ppaml_spooled_process *process,
                           const struct ppaml_clock_reading *end);
+
+static inline bool ppaml_process_knows(const struct ppaml_spooled_process *process,
+                                       const struct ppaml_message *message)
+{
+    return !ppaml_message_has_communicator(message->kind) ||
+           message->communicator < process->communicators.count;
+}
 
 /* A mask of its counters that follow the clock. */
 uint32_t ppaml_process_followers(const struct ppaml_spooled_process *process);

@@ -52,11 +52,12 @@
  * @typedef {object} Phase
  * @property {string} name
  * @property {number} calls
+ * @property {number} throttled Those of its calls that were only counted.
  * @property {number} unfinished
  * @property {number} uncounted The unfinished calls that the counters leave out.
  * @property {boolean} isSpan
  * @property {Across | null} across
- * @property {boolean} atLeast A call's end is not known, so the times are lower bounds.
+ * @property {boolean} atLeast Some calls' ends are not known, so the times are lower bounds.
  * @property {Figure[]} inclusive One for each metric.
  * @property {Figure[]} exclusive
  * @property {Figure} overhead
@@ -112,6 +113,14 @@
 /** @typedef {[first: number, least: number, greatest: number, readings: number]} Reading */
 
 /**
+ * @typedef {[rank: number, waitedFor: number, ns: number, times: number, why: string, call: string,
+ *   phase: string]} Wait
+ * From the start of the call that sent it to the end of the one that received it.
+ * @typedef {[start: number, span: number, fromThread: number, fromLevel: number, toThread: number,
+ *   toLevel: number, bytes: number, tag: number]} Message
+ */
+
+/**
  * @typedef {object} Trace
  * @property {string} version
  * @property {Run} run
@@ -128,6 +137,10 @@
  * @property {{name: string, points: Reading[]}[]} values
  * @property {[ns: number, text: string, process: string][]} marks
  * @property {number} marksLeftOut
+ * @property {Wait[]} waits The longest first.
+ * @property {number} waitsLeftOut
+ * @property {Message[]} messages
+ * @property {number} messagesLeftOut
  * @property {string} singles See singles.js, as for the next two.
  * @property {string} singlesCounts
  * @property {[packed: number, phase: number][]} listedAs

@@ -8,6 +8,7 @@ import { announce, searchPhases } from "./state.js";
 import { showSummary } from "./summary.js";
 import { PhaseTable } from "./table.js";
 import { Timeline } from "./timeline.js";
+import { showWaits } from "./waits.js";
 
 function followTheme() {
   const system = matchMedia("(prefers-color-scheme: dark)");
@@ -69,6 +70,7 @@ function followWidth() {
 
 followTheme();
 showSummary();
+showWaits();
 if (trace.phases.length) {
   followSearch(new PhaseTable());
   followLinks();

@@ -9,6 +9,7 @@ import { find, findAs, hideTooltip, hideTooltipOnBlur, isTouch, showTooltip } fr
 import { formatMoment, formatTime } from "./format.js";
 import { distanceTo } from "./intervals.js";
 import { writeLegend, writeTimelineNote } from "./legend.js";
+import { MessageLayer } from "./messages.js";
 import { MomentPanel } from "./moments.js";
 import { RatePanel } from "./rates.js";
 import { unpacked } from "./singles.js";
@@ -26,6 +27,7 @@ export class Timeline {
   canvas = findAs("#bands", HTMLCanvasElement);
   ratePanel = new RatePanel(this.view, () => this.drawSoon());
   momentPanel = new MomentPanel(this.view);
+  messages = new MessageLayer();
   cursor = new Cursor();
   /** @type {"coarse" | "fine"} Which bars were last painted. */
   grade = "coarse";
@@ -112,6 +114,7 @@ export class Timeline {
       if (spot) painter.pinSlow(spot, { start, end: start + span }, at + 1);
     });
     if (this.cursor.spot) painter.outline(this.cursor.spot);
+    this.messages.draw(this.canvas, view, this.layout, this.scroller.scrollTop);
     drawRuler(findAs("#ruler", HTMLCanvasElement), view);
     this.ratePanel.draw();
     this.momentPanel.draw();
@@ -152,7 +155,9 @@ export class Timeline {
       return;
     }
     const { band, spot } = this.locate(event);
-    if (spot) showTooltip(...describeBar(spot.bar, bands[band].name), event);
+    const message = this.messages.describe(event);
+    if (message) showTooltip(...message, event);
+    else if (spot) showTooltip(...describeBar(spot.bar, bands[band].name), event);
     else if (event.offsetX < view.left) showTooltip(bands[band].name, [], event);
     else hideTooltip();
   }

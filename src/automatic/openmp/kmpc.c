@@ -1,0 +1,115 @@
+/* The functions that Clang's code calls. OMPT would tell of a worker's last barrier only when the
+ * next region begins, with the serial time between them. */
+#include "automatic/openmp/team.h"
+
+#include <stdarg.h>
+
+static const char *const libraries[] = {"libomp.so.5", "libomp.so", NULL};
+
+#define REDUCING                                                                               \
+    (void *source, int thread, int count, size_t size, void *data, void *combine, void *lock), \
+        (source, thread, count, size, data, combine, lock)
+#define BARRIER(...) PPAML_OMP_BARRIER(__VA_ARGS__, libraries)
+
+BARRIER(void, __kmpc_barrier, (void *source, int thread), (source, thread))
+BARRIER(int, __kmpc_cancel_barrier, (void *source, int thread), (source, thread))
+/* Larger teams wait in these. */
+BARRIER(int, __kmpc_reduce, REDUCING)
+BARRIER(int, __kmpc_reduce_nowait, REDUCING)
+BARRIER(void, __kmpc_end_reduce, (void *source, int thread, void *lock), (source, thread, lock))
+
+typedef int invoke_code(void *code, int thread, int in_team, int count, void **arguments,
+                        void **frame);
+
+struct region {
+    void *source, *code;
+    int count;
+    void **arguments;
+    invoke_code *invoke;
+    bool is_traced;
+    struct ppaml_omp_team team;
+};
+
+struct member {
+    const struct region *region;
+    int thread, in_team;
+};
+
+static void run_code(void *context)
+{
+    const struct member *member = context;
+    const struct region *region = member->region;
+    void *frame;
+    region->invoke(region->code, member->thread, member->in_team, region->count, region->arguments,
+                   &frame);
+}
+
+static void wait_for_team(void *context)
+{
+    const struct member *member = context;
+    __kmpc_barrier(member->region->source, member->thread);
+}
+
+static void run_on_thread(const int *thread, const int *in_team, struct region *region)
+{
+    struct member member = {region, *thread, *in_team};
+    if (region->is_traced)
+        ppaml_omp_run(&region->team, run_code, wait_for_team, &member);
+    else
+        run_code(&member);
+}
+
+/* C cannot pass a list of any length on, so the library's own way to do that is used. */
+PPAML_API void __kmpc_fork_call(void *source, int count, void *code, ...)
+{
+    void *arguments[count + 1];
+    va_list list;
+    va_start(list, code);
+    for (int i = 0; i < count; i++)
+        arguments[i] = va_arg(list, void *);
+    va_end(list);
+    struct region region = {source, code, count, arguments,
+                            .invoke =
+                                PPAML_NEXT(invoke_code *, "__kmp_invoke_microtask", libraries)};
+    region.is_traced = ppaml_omp_fork(&region.team, code, __builtin_return_address(0));
+    PPAML_NEXT(__typeof__(&__kmpc_fork_call), "__kmpc_fork_call", libraries)
+    (source, 1, run_on_thread, &region);
+    if (region.is_traced)
+        ppaml_omp_join(&region.team);
+}
+
+/* ---- A region whose `if` is false ---- */
+
+enum {
+    MOST_NESTED = 8 /* deeper ones are not traced */
+};
+
+static _Thread_local struct {
+    size_t depth;
+    struct {
+        const struct ppaml_region_phases *phases, *around;
+    } open[MOST_NESTED];
+} serial;
+
+PPAML_API void __kmpc_serialized_parallel(void *source, int thread)
+{
+    if (!ppaml_omp_self.is_forking && serial.depth++ < MOST_NESTED) {
+        const char *site = (char *)__builtin_return_address(0) - 1;
+        const struct ppaml_region_phases *phases = ppaml_omp_region(site, site);
+        serial.open[serial.depth - 1].phases = phases;
+        serial.open[serial.depth - 1].around = ppaml_omp_self.region;
+        ppaml_omp_self.region = phases;
+        ppaml_phase_start(phases ? phases->parallel : NULL);
+    }
+    PPAML_NEXT(void (*)(void *, int), "__kmpc_serialized_parallel", libraries)(source, thread);
+}
+
+PPAML_API void __kmpc_end_serialized_parallel(void *source, int thread)
+{
+    PPAML_NEXT(void (*)(void *, int), "__kmpc_end_serialized_parallel", libraries)(source, thread);
+    if (!ppaml_omp_self.is_forking && serial.depth && --serial.depth < MOST_NESTED) {
+        const struct ppaml_region_phases *phases = serial.open[serial.depth].phases;
+        ppaml_phase_stop(phases ? phases->parallel : NULL);
+        ppaml_omp_self.region = serial.open[serial.depth].around;
+    }
+}

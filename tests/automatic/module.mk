@@ -1,0 +1,9 @@
+if WITH_AUTOMATIC
+if SLOW_TESTS
+TESTS += %D%/test_functions.py %D%/test_openmp.py
+endif
+endif
+EXTRA_DIST += %D%/building.py %D%/test_functions.py %D%/test_openmp.py \
+	%D%/programs/calls.c %D%/programs/second.c %D%/programs/plugin.c %D%/programs/marked.c \
+	%D%/programs/exceptions.cpp %D%/programs/calls.f90 %D%/programs/regions.c \
+	%D%/programs/messages.c %D%/programs/messages.F90 %D%/programs/delays.c

@@ -1,0 +1,104 @@
+"""record --openmp."""
+
+import re
+
+import pytest
+
+import otf2_print
+import product
+import reading
+from building import (INSTRUMENTED, PROGRAMS, WITH_LIBRARY, build, column, is_valid, record)
+
+product.need_program("clang", "clang libomp-dev")
+
+THREADS, PAGES = 4, 8000
+TEAMS = {"OMP_NUM_THREADS": str(THREADS), "OMP_WAIT_POLICY": "passive",
+         "OMP_MAX_ACTIVE_LEVELS": "2"}
+
+
+@pytest.fixture(scope="module", params=["gcc", "clang"])
+def compiler(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def program(compiler, tmp_path_factory):
+    return build(tmp_path_factory.mktemp("regions"), compiler, "regions.c", "-O2", "-g", "-fopenmp",
+                 *WITH_LIBRARY)
+
+
+def run(folder, program, mode, *options):
+    return record(folder, *options, "-e", "page-faults", "--", program, mode, variables=TEAMS)
+
+
+def region_in(function):
+    """The place of its first parallel region."""
+    before, after = (PROGRAMS / "regions.c").read_text().split(f"void {function}(")
+    return f"regions.c:{(before + after.split('#pragma omp parallel')[0]).count(chr(10)) + 1}"
+
+
+def faults(row, kind="inclusive"):
+    return row["counters"]["page-faults"][kind]
+
+
+@pytest.mark.parametrize("keep", ["all", "summary"])
+def test_open_calls_get_the_workers_counts_and_not_their_time(program, tmp_path, keep):
+    run(tmp_path, program, "faults", "--openmp", "--keep", keep)
+    rows = product.rows_by_phase(tmp_path / "trace")
+    region = rows[f"omp parallel {region_in('faults')}"]
+    for row in rows["outer"], rows["kernel"], region:
+        assert PAGES <= faults(row) < PAGES * 1.1
+    assert faults(rows["kernel"], "exclusive") < PAGES * 0.1
+    assert region["calls"] == THREADS
+    assert rows["outer"]["inclusive_ns"] <= product.report(tmp_path / "trace")["trace"]["duration_ns"]
+    assert is_valid(tmp_path)
+
+
+def test_nothing_is_joined_without_the_option(program, tmp_path):
+    run(tmp_path, program, "faults")
+    rows = product.rows_by_phase(tmp_path / "trace")
+    assert set(rows) == {"outer", "kernel"}
+    assert faults(rows["kernel"]) < PAGES / 2
+
+
+def test_the_shared_case(compiler, tmp_path):
+    source = product.SHARED / "cases/openmp_faults.c"
+    if not source.exists():
+        pytest.skip("needs cases/openmp_faults.c from the folder that PPAML_SHARED names")
+    run(tmp_path, build(tmp_path, compiler, str(source), "-fopenmp", *WITH_LIBRARY), "", "--openmp")
+    assert 40_000 <= faults(product.rows_by_phase(tmp_path / "trace")["kernel"]) < 40_800
+
+
+def test_the_wait_at_the_barrier(program, tmp_path):
+    waited_ns = float(run(tmp_path, program, "late", "--openmp").stdout)
+    barrier = f"omp barrier {region_in('late')}"
+    assert column(tmp_path, "inclusive_ns")[barrier] >= 0.9 * waited_ns
+    waits = sorted(thread.times[2] - thread.times[1]
+                   for thread in reading.Trace(tmp_path / "trace").threads)
+    assert sum(waits[1:]) - 3 * waits[0] == pytest.approx(
+        waited_ns, rel=0.1, abs=3 * waits[0])
+
+
+def test_each_thread_has_the_region_and_its_barriers(program, tmp_path):
+    run(tmp_path, program, "barriers", "--openmp")
+    place = region_in("barriers")
+    wait = f"+omp barrier {place} -omp barrier {place}"
+    once = f"+omp parallel {place} {wait} +between -between {wait} -omp parallel {place}"
+    assert reading.Trace(tmp_path / "trace").scripts() == [" ".join([once] * 3)] * THREADS
+
+
+def test_every_construct_still_works(program, tmp_path):
+    result = run(tmp_path, program, "constructs", "--openmp")
+    assert result.stdout.split() == [str(each) for each in (
+        4950, 4950, 4950, 1, 2, 4950, 4, 36 * 4950)]
+    calls = otf2_print.calls(tmp_path / "trace")
+    assert sorted(count for phase, count in calls.items() if phase.startswith("omp parallel")) == [
+        2] + [THREADS] * 7
+
+
+def test_with_functions_and_no_debug_information(compiler, tmp_path):
+    program = build(tmp_path, compiler, "regions.c", INSTRUMENTED[1], "-fopenmp", *WITH_LIBRARY)
+    run(tmp_path, program, "faults", "--openmp", "--functions")
+    rows = product.rows_by_phase(tmp_path / "trace")
+    assert [phase for phase in rows if re.fullmatch(r"omp parallel faults\+0x\w+", phase)]
+    assert PAGES <= faults(rows["faults"]) < PAGES * 1.2
