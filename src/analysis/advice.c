@@ -10,6 +10,7 @@
 
 enum {
     MOST_ADVISED = 5,
+    MOST_EXCLUDED = 20,
     /* The fast clock can be read a few microseconds early, which distorts calls under this. */
     SHORT_CALL_NS = 10000
 };
@@ -53,16 +54,29 @@ static void write_excluded(FILE *out, const struct ppaml_trace *trace)
     }
 }
 
-static void write_overhead_advice(FILE *out, const struct ppaml_trace *trace,
-                                  struct ppaml_row *const *rows, size_t count, bool compensated)
+static int by_overhead(const void *left, const void *right)
 {
-    for (size_t i = 0; i < count; i++)
+    double a = (*(struct ppaml_row *const *)left)->overhead_ns;
+    double b = (*(struct ppaml_row *const *)right)->overhead_ns;
+    return (a < b) - (a > b);
+}
+
+static void write_overhead_advice(FILE *out, const struct ppaml_trace *trace,
+                                  struct ppaml_row **rows, size_t all, bool compensated)
+{
+    size_t named = MIN(all, MOST_ADVISED), count = MIN(all, MOST_EXCLUDED);
+    if (all > named)
+        qsort(rows, all, sizeof *rows, by_overhead);
+    for (size_t i = 0; i < named; i++)
         fprintf(out,
-                i ? (i + 1 < count ? ", %.0f%% in '%s'" : " and %.0f%% in '%s'")
+                i ? (i + 1 < named ? ", %.0f%% in '%s'" : " and %.0f%% in '%s'")
                   : "An estimated %.0f%% of the time in '%s'",
                 100 * ppaml_row_overhead_share(rows[i], compensated),
                 trace->phases.items[rows[i]->key.phase].name);
-    fputs(" is the tracer's. ", out);
+    fputs(" is the tracer's", out);
+    if (all > named)
+        fprintf(out, ", as is most of the time in %zu more", all - named);
+    fputs(". ", out);
     uint32_t level = 0; /* that keeps the outermost calls of each recursion */
     for (size_t i = 0; i < count; i++)
         level = rows[i]->recursive ? MAX(level, rows[i]->level) : level;
@@ -70,7 +84,9 @@ static void write_overhead_advice(FILE *out, const struct ppaml_trace *trace,
         fprintf(out, "Record less of the recursion with PPAMLTRACER_MAX_DEPTH=%" PRIu32 ", or ",
                 level);
     fprintf(out, "%s %s out with PPAMLTRACER_EXCLUDE='", level ? "leave" : "Leave",
-            count == 1 ? "it" : "them");
+            count == 1     ? "it"
+            : count == all ? "them"
+                           : "the costliest");
     for (size_t i = 0; i < count; i++) {
         const char *name = trace->phases.items[rows[i]->key.phase].name;
         fputs(i ? "," : "", out);

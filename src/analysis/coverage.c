@@ -61,7 +61,7 @@ static void note_timeline(struct ppaml_notes *notes, const struct ppaml_trace *t
     ppaml_notes_add(notes, PPAML_NOTE_REMARK,
                     "Totals count every call. The timeline holds %" PRIu64 " of those %" PRIu64
                     ", and covers %.3g%% of the threads' time%s.%s%s",
-                    shown_calls(trace), trace->found.calls,
+                    shown_calls(trace), ppaml_trace_calls(trace),
                     fmin(100 * shown_ns / fmax(trace->found.thread_ns, 1), 100),
                     has_room ? ": the latest calls, and those around each phase's slowest" : "",
                     shorter, others);

@@ -254,12 +254,18 @@ static void note_omissions(struct ppaml_notes *notes, const struct ppaml_trace *
 
 static void note_messages(struct ppaml_notes *notes, const struct ppaml_trace *trace)
 {
-    if ((trace->found.messages || trace->found.collectives) && !trace->found.has_waits)
+    if (trace->found.has_waits)
+        return;
+    if (trace->found.messages || trace->found.collectives)
         ppaml_notes_add(notes, PPAML_NOTE_REMARK,
                         "The timeline has messages sent or received (%" PRIu64
                         ") and collective operations (%" PRIu64
                         "); `ppaml-trace waits` tells who waited for whom.",
                         trace->found.messages, trace->found.collectives);
+    else if (trace->summary && trace->communicators.count)
+        ppaml_notes_add(notes, PPAML_NOTE_REMARK,
+                        "Of the MPI calls in the timeline, `ppaml-trace waits` tells who waited "
+                        "for whom.");
 }
 
 static void note_skipped(struct ppaml_notes *notes, const struct ppaml_trace *trace)

@@ -171,6 +171,12 @@ struct ppaml_trace {
     struct ppaml_definitions *definitions; /* only of an OTF2 archive */
 };
 
+/* After a pass. With those that were only counted, which are in no window. */
+static inline uint64_t ppaml_trace_calls(const struct ppaml_trace *trace)
+{
+    return trace->found.calls + (trace->window.is_set ? 0 : trace->throttled_calls);
+}
+
 /* For a source, which the trace takes over. Gives 0, or -ENOMEM with a message. */
 int ppaml_trace_init(struct ppaml_trace *trace, struct ppaml_source *source);
 

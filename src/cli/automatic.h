@@ -9,6 +9,11 @@ struct ppaml_automatic {
     const char *mpi; /* its library's suffix, which may be ""; or NULL */
 };
 
+static inline bool ppaml_automatic_is_wanted(const struct ppaml_automatic *automatic)
+{
+    return automatic->functions || automatic->mpi || automatic->openmp;
+}
+
 /* Sets the variables for the command. Gives 0, or a negative errno with a message. */
 int ppaml_automatic_prepare(const struct ppaml_automatic *automatic);
 

@@ -65,6 +65,8 @@ static int finish_locked(const struct ppaml_job *job, struct ppaml_claim *claim,
     int status = is_finished ? 0 : ppaml_cli_finish(claim->folder, &roles);
     if (!is_finished && (!status || status == -ENODATA) && !job->settings.quiet)
         ppaml_automatic_explain(&job->automatic, roles);
+    if (status == -ENODATA && ppaml_automatic_is_wanted(&job->automatic))
+        ppaml_error_set("nothing was recorded in %s", claim->folder);
     *wrote = status == 0;
     if (status && status != -ENODATA)
         ppaml_error_set("%s; then run `ppaml-trace recover %s`", ppaml_last_error(), claim->folder);

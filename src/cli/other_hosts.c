@@ -51,7 +51,7 @@ static char *extended(const char *list, const char *delimiter, bool preloads)
 int ppaml_other_hosts_prepare(char **command, const struct ppaml_automatic *automatic)
 {
     /* A script may give its launcher the user's list, which cannot be seen from here. */
-    bool preloads = automatic->functions || automatic->mpi || automatic->openmp;
+    bool preloads = ppaml_automatic_is_wanted(automatic);
     if (!preloads && !begins_with(basename(command[0]), "mpi"))
         return 0;
     char **word = command;

@@ -93,6 +93,7 @@ static int add_further(struct ppaml_trace *first, struct ppaml_analysis *run, pp
     first->further_runs++;
     first->length_ns += run->trace.length_ns;
     first->found.calls += run->trace.found.calls;
+    first->throttled_calls += run->trace.throttled_calls;
     first->complete &= run->trace.complete;
     first->totals_complete &= run->trace.totals_complete;
     return status;
@@ -111,6 +112,7 @@ int ppaml_runs_add_further(struct ppaml_runs *runs, struct ppaml_analysis *first
     }
     first->trace.length_ns /= runs->opened;
     first->trace.found.calls /= runs->opened;
+    first->trace.throttled_calls /= runs->opened;
     if (runs->opened > 1)
         ppaml_notes_add(
             &first->notes, PPAML_NOTE_REMARK,

@@ -61,7 +61,7 @@ static void write_description(struct ppaml_json *json, const struct ppaml_trace 
     ppaml_json_text(json, "date", *date.text ? date.text : NULL);
     ppaml_json_integer(json, "length_ns", trace->length_ns);
     ppaml_json_integer(json, "threads", ppaml_trace_threads(trace));
-    ppaml_json_integer(json, "calls", trace->found.calls);
+    ppaml_json_integer(json, "calls", ppaml_trace_calls(trace));
     ppaml_json_real(json, "transition_ns", ppaml_trace_transition_cost(trace, PPAML_TIME));
     ppaml_json_open_object(json, "tags");
     for (size_t i = 0; i < trace->tags.count; i++)
@@ -157,8 +157,8 @@ void ppaml_heading_print(const struct ppaml_terminal *terminal, const struct ppa
              date_of(trace, "%F %R UTC, ").text,
              ppaml_readable_real((double)trace->length_ns, PPAML_UNIT_NS).text, processes,
              processes == 1 ? "" : "es", threads, ppaml_plural(threads),
-             ppaml_readable_integer(trace->found.calls).text, ppaml_plural(trace->found.calls),
-             clock);
+             ppaml_readable_integer(ppaml_trace_calls(trace)).text,
+             ppaml_plural(ppaml_trace_calls(trace)), clock);
     ppaml_terminal_paragraph(terminal, line, 0);
     print_tags(terminal, trace);
     putc('\n', terminal->out);

@@ -26,6 +26,9 @@ struct ppaml_client_services {
     /* As ppaml_phase_named. The first origin that a name is given holds. */
     ppaml_phase_t *(*phase_from)(const char *name, const struct ppaml_phase_origin *origin);
 
+    /* See ppaml_transition_start_or_count. */
+    int (*start_or_count)(const ppaml_phase_t *phase);
+
     /* For a name in PPAML_COMMUNICATOR_FORMAT. Never NULL. */
     const ppaml_phase_t *(*communicator)(const char *name);
 

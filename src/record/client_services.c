@@ -65,7 +65,9 @@ static void store_offset(const struct ppaml_clock_offset *offset)
 const struct ppaml_client_services *ppaml_private_client_services(void)
 {
     static const struct ppaml_client_services services = {
-        PACKAGE_VERSION, phase_from,     communicator, ppaml_messages_put, read_counts,
-        join_counts,     begin_own_time, end_own_time, store_offset};
+        PACKAGE_VERSION, phase_from,         ppaml_transition_start_or_count,
+        communicator,    ppaml_messages_put, read_counts,
+        join_counts,     begin_own_time,     end_own_time,
+        store_offset};
     return &services;
 }

@@ -8,7 +8,7 @@ static bool put_size(struct ppaml_recorder *recorder, uint64_t size)
 {
     uint8_t *at = ppaml_lane_cursor(&recorder->lane).at;
     *at = PPAML_CODE_SIZE;
-    ppaml_recorder_commit(recorder, ppaml_put_number(at + 1, size), 1);
+    ppaml_recorder_commit(recorder, ppaml_put_small_number(at + 1, size), 1);
     if (PPAML_UNLIKELY(ppaml_lane_lacks_room(&recorder->lane, 0)))
         ppaml_recorder_turn_over_now(recorder);
     return !recorder->dropping;
@@ -17,17 +17,18 @@ static bool put_size(struct ppaml_recorder *recorder, uint64_t size)
 static bool put_message(struct ppaml_recorder *recorder, const struct ppaml_phase *call,
                         const struct ppaml_client_message *given)
 {
-    struct ppaml_message message = given->message;
-    if (ppaml_message_has_communicator(message.kind)) {
+    uint32_t communicator = 0;
+    if (ppaml_message_has_communicator(given->message.kind)) {
         const struct ppaml_phase *name = ppaml_phase_of(given->communicator);
         if (!name || name->tracer != call->tracer)
             return true;
-        message.communicator = name->number;
+        communicator = name->number;
     }
     uint8_t *record = ppaml_lane_cursor(&recorder->lane).at;
-    return ppaml_entry_put(recorder, PPAML_CODE_MESSAGE, record,
-                           ppaml_put_message(ppaml_fields_of(record), &message),
-                           PPAML_ARCHIVE_MESSAGE_EVENTS);
+    return ppaml_entry_put(
+        recorder, PPAML_CODE_MESSAGE, record,
+        ppaml_put_message(ppaml_fields_of(record), &given->message, communicator),
+        PPAML_ARCHIVE_MESSAGE_EVENTS);
 }
 
 /* At the latest record's time, which saves reading the clock. False if a filter must see it. */

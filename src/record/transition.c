@@ -239,24 +239,28 @@ PPAML_INLINE int path_shallow(PATH_PARAMETERS)
     return record_watched(PATH_ARGUMENTS, now);
 }
 
-/* Whether the transition is only counted. A call that was open when its phase was throttled gets
- * its stop, and one that a pause or max_depth leaves out is not counted here. */
+/* A call that a pause or max_depth leaves out is not counted here. */
+PPAML_INLINE bool count_call(const struct ppaml_phase *phase, struct ppaml_watched_phase *calls,
+                             const struct ppaml_recorder *recorder)
+{
+    if (phase->is_always_timed ||
+        (recorder->timed_path != PPAML_PATH_ORDERED &&
+         (recorder->paused || recorder->filter.depth >= (recorder->max_depth ?: 1))))
+        return false;
+    atomic_store_explicit(&calls->slot->calls,
+                          atomic_load_explicit(&calls->slot->calls, memory_order_relaxed) + 1,
+                          memory_order_relaxed);
+    return true;
+}
+
+/* A call that was open when its phase was throttled gets its stop. */
 PPAML_INLINE bool is_only_counted(const struct ppaml_phase *phase, bool stop,
                                   struct ppaml_recorder *recorder)
 {
     struct ppaml_watched_phase *calls = ppaml_throttled(&recorder->throttle, phase->number);
-    if (!calls)
-        return false;
-    if (stop ? !calls->open
-             : phase->is_always_timed ||
-                   (recorder->timed_path != PPAML_PATH_ORDERED &&
-                    (recorder->paused || recorder->filter.depth >= (recorder->max_depth ?: 1))))
+    if (!calls || !(stop ? calls->open : count_call(phase, calls, recorder)))
         return false;
     calls->open += stop ? -1 : 1;
-    if (!stop)
-        atomic_store_explicit(&calls->slot->calls,
-                              atomic_load_explicit(&calls->slot->calls, memory_order_relaxed) + 1,
-                              memory_order_relaxed);
     recorder->skipped++;
     return true;
 }
@@ -447,6 +451,23 @@ int ppaml_transition_start(const ppaml_phase_t *handle)
 int ppaml_transition_stop(const ppaml_phase_t *handle)
 {
     return make(ppaml_phase_of(handle), PPAML_STOP, 0);
+}
+
+int ppaml_transition_start_or_count(const ppaml_phase_t *handle)
+{
+    const struct ppaml_phase *phase = ppaml_phase_of(handle);
+    if (PPAML_UNLIKELY(!phase || ppaml_self.busy))
+        return phase ? count_interrupting(phase, PPAML_START, 0) : 1;
+    ppaml_thread_set_busy(true);
+    struct ppaml_recorder *recorder = ppaml_self.current;
+    if (recorder->path == PPAML_PATH_THROTTLED && PPAML_LIKELY(gate_is_open(phase, recorder))) {
+        struct ppaml_watched_phase *calls = ppaml_throttled(&recorder->throttle, phase->number);
+        if (calls && count_call(phase, calls, recorder)) {
+            recorder->skipped += 2;
+            return leave() + 1;
+        }
+    }
+    return take_path(phase, PPAML_START, 0, recorder);
 }
 
 int ppaml_phase_start(ppaml_phase_t *handle)

@@ -50,7 +50,7 @@ def test_open_calls_get_the_workers_counts_and_not_their_time(program, tmp_path,
         assert PAGES <= faults(row) < PAGES * 1.1
     assert faults(rows["kernel"], "exclusive") < PAGES * 0.1
     assert region["calls"] == THREADS
-    assert rows["outer"]["inclusive_ns"] <= product.report(tmp_path / "trace")["trace"]["duration_ns"]
+    assert rows["outer"]["inclusive_ns"] <= product.report(tmp_path / "trace")["trace"]["length_ns"]
     assert is_valid(tmp_path)
 
 

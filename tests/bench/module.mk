@@ -10,6 +10,7 @@ include %D%/analysis/module.mk
 include %D%/gate/module.mk
 include %D%/page/module.mk
 include %D%/bindings/module.mk
+include %D%/automatic/module.mk
 include %D%/mpi/module.mk
 
 EXTRA_DIST += %D%/run.py %D%/harness.py %D%/ranks/section.py

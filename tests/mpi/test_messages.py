@@ -92,7 +92,7 @@ def test_each_request_ends_once(every_way):
 def test_main_ends_in_the_trace_and_clocks_are_measured(every_way):
     assert properties(every_way / "trace")["CLOCK_ALIGNMENT"] == "measured"
     rows = product.rows_by_phase(every_way / "trace")
-    assert (rows["main"]["calls"], rows["main"]["unfinished_calls"]) == (RANKS, 0)
+    assert (rows["main"]["calls"], rows["main"]["at_least"]) == (RANKS, False)
     assert rows["MPI_Finalize"]["calls"] == RANKS
 
 
@@ -176,7 +176,7 @@ def test_planted_delays(mpi, tmp_path):
     record(mpi, tmp_path, ["--functions"], build(mpi, tmp_path, "delays.c", "-finstrument-functions"))
     came = [dict(line.split() for line in (tmp_path / f"came.{rank}").read_text().splitlines())
             for rank in range(RANKS)]
-    expected = {(f"main > {function}", call, rank, late):
+    expected = {(f"main/{function}", call, rank, late):
                 int(came[late][function]) - int(came[rank][function])
                 for function, call, ranks, late in DELAYS for rank in ranks}
     rows = json.loads(product.ppaml_trace("waits", tmp_path / "trace", "--format", "json").stdout)

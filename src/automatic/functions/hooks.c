@@ -41,10 +41,9 @@ PPAML_INLINE void enter(const void *function, ppaml_phase_t *phase, uintptr_t st
 {
     struct ppaml_function_call *call = &ppaml_functions.room->calls[ppaml_functions.depth++];
     atomic_signal_fence(memory_order_seq_cst);
-    bool is_inert = !phase || !__atomic_load_n(&phase->private_state, __ATOMIC_RELAXED);
-    *call = (struct ppaml_function_call){function, is_inert ? NULL : phase, stack};
-    if (!is_inert)
-        ppaml_phase_start(phase);
+    *call = (struct ppaml_function_call){function, phase, stack};
+    if (phase && ppaml_core->start_or_count(phase))
+        ppaml_functions.room->calls[ppaml_functions.depth - 1].phase = NULL;
 }
 
 static PPAML_NOINLINE void enter_slowly(const void *function, ppaml_phase_t *phase, uintptr_t stack)
@@ -94,7 +93,8 @@ PPAML_API void __cyg_profile_func_exit(void *function, void *caller)
     ppaml_phase_t *phase = ppaml_functions.room->calls[depth - 1].phase;
     atomic_signal_fence(memory_order_seq_cst);
     ppaml_functions.depth = depth - 1;
-    ppaml_phase_stop(phase);
+    if (phase)
+        ppaml_phase_stop(phase);
 }
 
 /* ---- Exceptions. Clang's code tells of no call that one ends. ---- */

@@ -42,12 +42,15 @@ static inline void ppaml_mpi_put(const struct ppaml_mpi_call *call,
     static struct ppaml_mpi_kind kind_##name = {"MPI_" #name, &ppaml_shape_##shape, \
                                                 PPAML_ROLE_MPI_##role, operation, NULL};
 
-/* `replaced` are the arguments with the call's own statuses. */
+/* The parameters are whole words, so that another MPI's wider handles pass unharmed. `replaced` are
+ * the arguments in their own types, and with the call's own statuses. */
 #define PPAML_MPI_IN_C(name, parameters, arguments, replaced, ...)                                 \
-    PPAML_API int MPI_##name parameters                                                            \
+    PPAML_API int wrap_##name parameters __asm__("MPI_" #name);                                    \
+    int wrap_##name parameters                                                                     \
     {                                                                                              \
+        static void *volatile untyped = PMPI_##name;                                               \
         if (PPAML_UNLIKELY(ppaml_mpi_is_foreign || ppaml_mpi_is_in_fortran))                       \
-            return PMPI_##name arguments;                                                          \
+            return ((__typeof__(&wrap_##name))untyped)arguments;                                   \
         struct ppaml_mpi_scratch scratch;                                                          \
         struct ppaml_mpi_call call = {&kind_##name, &scratch, .is_fortran = false, ##__VA_ARGS__}; \
         ppaml_mpi_begin(&call);                                                                    \

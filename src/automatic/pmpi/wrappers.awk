@@ -11,7 +11,7 @@ function keep_in_fortran(name, how) {
 }
 
 # Sets the lists for the call on this line.
-function read_parameters(    i, kind, name, is_kept) {
+function read_parameters(    i, kind, name, typed, is_kept) {
     c_declared = c_passed = c_replaced = c_kept = ""
     f_declared = f_passed = f_replaced = f_kept = ""
     for (i = 5; i <= NF; i++) {
@@ -22,10 +22,11 @@ function read_parameters(    i, kind, name, is_kept) {
         }
         is_kept = how[kind] != "-" && how[kind] != "c-only"
         name = kind "_" i
-        c_declared = extend(c_declared, type[kind] " " name)
+        typed = "(" type[kind] ")" name
+        c_declared = extend(c_declared, "uintptr_t " name)
         c_passed = extend(c_passed, name)
-        c_replaced = extend(c_replaced, how[kind] == "status" ? "call." kind : name)
-        c_kept = c_kept (is_kept ? ", ." kind " = " name : "")
+        c_replaced = extend(c_replaced, how[kind] == "status" ? "call." kind : typed)
+        c_kept = c_kept (is_kept ? ", ." kind " = " typed : "")
         if (how[kind] == "c-only")
             continue
         f_declared = f_declared "MPI_Fint *" name ", "

@@ -44,7 +44,7 @@ static int write_run(const struct ppaml_page *page, struct ppaml_json *json)
     ppaml_json_integer(json, "processes", trace->processes.count);
     ppaml_json_integer(json, "threads", ppaml_trace_threads(trace));
     ppaml_json_integer(json, "phases", page->by_phase.rows.count);
-    ppaml_json_integer(json, "calls", trace->found.calls);
+    ppaml_json_integer(json, "calls", ppaml_trace_calls(trace));
     ppaml_json_real(json, "overhead", trace->ours ? rint(page->overhead_ns) : NAN);
     ppaml_json_real(json, "transition", ppaml_trace_transition_cost(trace, PPAML_TIME));
     ppaml_json_flag(json, "complete", trace->complete);

@@ -142,12 +142,23 @@ PPAML_INLINE uint8_t *ppaml_close_record(uint8_t *record, enum ppaml_record_code
     return end;
 }
 
-PPAML_INLINE uint8_t *ppaml_put_message(uint8_t *at, const struct ppaml_message *message)
+/* The same. A branch that is foreseen lets the next field's place be known early. */
+PPAML_INLINE uint8_t *ppaml_put_small_number(uint8_t *at, uint64_t number)
 {
-    at = ppaml_put_number(ppaml_put_number(at, message->kind), message->communicator);
-    at = ppaml_put_number(ppaml_put_number(at, (uint32_t)(message->peer + 1)), message->tag);
-    at = ppaml_put_number(ppaml_put_number(at, message->bytes), message->request);
-    return ppaml_put_number(at, message->ordinal);
+    if (PPAML_UNLIKELY(number >= 32))
+        return ppaml_put_number(at, number);
+    *at = (uint8_t)(number << 3);
+    return at + 1;
+}
+
+PPAML_INLINE uint8_t *ppaml_put_message(uint8_t *at, const struct ppaml_message *message,
+                                        uint32_t communicator)
+{
+    at = ppaml_put_small_number(ppaml_put_small_number(at, message->kind), communicator);
+    at = ppaml_put_small_number(ppaml_put_small_number(at, (uint32_t)(message->peer + 1)),
+                                message->tag);
+    at = ppaml_put_small_number(ppaml_put_small_number(at, message->bytes), message->request);
+    return ppaml_put_small_number(at, message->ordinal);
 }
 
 /* The shortest form that a phase's transitions can take. With it, one piece of code writes

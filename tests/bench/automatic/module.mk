@@ -1,0 +1,1 @@
+EXTRA_DIST += %D%/section.py %D%/functions.c %D%/messages.c
