@@ -152,7 +152,7 @@ static uint32_t *number_paths(struct collector *collector, const struct ppaml_th
             row->view == PPAML_VIEW_PATH && !row->pooled && !collector->list->of_each_phase;
         paths[i] = is_known ? ppaml_paths_extend(&collector->paths,
                                                  row->key ? paths[row->key - 1] : PPAML_NONE,
-                                                 ppaml_totals_phase_of(totals, row->phase))
+                                                 ppaml_totals_phase_of(totals, row->phase), true)
                             : PPAML_NONE;
     }
     return paths;

@@ -5,15 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-uint32_t ppaml_paths_extend(struct ppaml_paths *paths, uint32_t parent, uint32_t phase)
+uint32_t ppaml_paths_extend(struct ppaml_paths *paths, uint32_t parent, uint32_t phase,
+                            bool may_recur)
 {
     uint32_t path = ppaml_keymap_find(&paths->index, phase, parent);
-    if (PPAML_LIKELY(path != PPAML_NONE) || !PPAML_RESERVE(&paths->is_on_any, phase + (size_t)1))
+    if (PPAML_LIKELY(path != PPAML_NONE))
         return path;
-    if (!paths->is_unfolded && paths->is_on_any.items[phase])
+    if (!paths->is_unfolded && may_recur)
         for (path = parent; path != PPAML_NONE && paths->steps.items[path].phase != phase;)
             path = paths->steps.items[path].parent;
-    paths->is_on_any.items[phase] = true;
     struct ppaml_path_step step = {
         parent, phase, parent == PPAML_NONE ? 1 : paths->steps.items[parent].length + 1};
     if (path == PPAML_NONE && PPAML_APPEND(&paths->steps, step))
@@ -44,6 +44,5 @@ void ppaml_paths_free(struct ppaml_paths *paths)
 {
     free(paths->steps.items);
     free(paths->index.slots);
-    free(paths->is_on_any.items);
     free(paths->text.items);
 }

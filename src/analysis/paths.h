@@ -15,12 +15,12 @@ struct ppaml_paths {
     bool is_unfolded; /* else a phase that is already on a path goes back to that part of it */
     PPAML_ARRAY(struct ppaml_path_step) steps; /* by path */
     struct ppaml_keymap index;
-    PPAML_ARRAY(bool) is_on_any; /* by phase, up to its capacity */
     PPAML_ARRAY(char) text;
 };
 
-/* PPAML_NONE without memory. */
-uint32_t ppaml_paths_extend(struct ppaml_paths *paths, uint32_t parent, uint32_t phase);
+/* Only with `may_recur` is the parent searched for the phase. PPAML_NONE without memory. */
+uint32_t ppaml_paths_extend(struct ppaml_paths *paths, uint32_t parent, uint32_t phase,
+                            bool may_recur);
 
 static inline uint32_t ppaml_path_of(const struct ppaml_call *call, size_t slot)
 {
@@ -31,8 +31,9 @@ static inline uint32_t ppaml_path_of(const struct ppaml_call *call, size_t slot)
 static inline int ppaml_paths_tag(struct ppaml_paths *paths, struct ppaml_call *call,
                                   const struct ppaml_call *parent, size_t slot)
 {
-    uint32_t path = ppaml_paths_extend(
-        paths, parent->level ? ppaml_path_of(parent, slot) : PPAML_NONE, call->phase);
+    uint32_t path =
+        ppaml_paths_extend(paths, parent->level ? ppaml_path_of(parent, slot) : PPAML_NONE,
+                           call->phase, call->depth > 1);
     call->tags[slot] = (void *)(uintptr_t)path;
     return path == PPAML_NONE ? ppaml_fail_memory() : 0;
 }

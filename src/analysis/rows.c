@@ -28,7 +28,7 @@ static uint32_t *match_paths(struct ppaml_paths *ours, const struct ppaml_paths 
         struct ppaml_path_step step = theirs->steps.items[i];
         matches[i] =
             ppaml_paths_extend(ours, step.parent == PPAML_NONE ? PPAML_NONE : matches[step.parent],
-                               phases ? phases[step.phase] : step.phase);
+                               phases ? phases[step.phase] : step.phase, false);
         if (matches[i] == PPAML_NONE) {
             free(matches);
             return NULL;

@@ -157,7 +157,7 @@ static int enter_tagged(void *state, struct ppaml_call *call, const struct ppaml
     if (tally->rows.by & PPAML_BY_PATH) {
         const struct ppaml_row *above = parent->level ? parent->tags[tally->slot] : NULL;
         if ((key.path = ppaml_paths_extend(&tally->rows.paths, above ? above->key.path : PPAML_NONE,
-                                           call->phase)) == PPAML_NONE)
+                                           call->phase, call->depth > 1)) == PPAML_NONE)
             return ppaml_fail_memory();
     }
     return tag(tally, call, ppaml_rows_unsized(&tally->rows, key));
@@ -185,7 +185,7 @@ static struct ppaml_row *row_on_path(struct ppaml_tally *tally, const struct ppa
                                      uint32_t phase)
 {
     uint32_t path =
-        ppaml_paths_extend(&tally->rows.paths, above ? above->key.path : PPAML_NONE, phase);
+        ppaml_paths_extend(&tally->rows.paths, above ? above->key.path : PPAML_NONE, phase, true);
     return path == PPAML_NONE
                ? NULL
                : ppaml_rows_unsized(&tally->rows,

@@ -11,6 +11,7 @@ liboutput_la_SOURCES = \
 	%D%/json.c %D%/json.h \
 	%D%/picture.c %D%/picture.h \
 	%D%/plot.c %D%/plot.h \
+	%D%/readable.c %D%/readable.h \
 	%D%/report.c %D%/report.h \
 	%D%/scaling.c %D%/scaling.h \
 	%D%/document.c %D%/document.h %D%/top.c %D%/top.h \

@@ -4,6 +4,7 @@
 #include "base/error.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 enum {
@@ -49,6 +50,12 @@ static const char *shown_text(const struct ppaml_cell *cell, enum ppaml_unit uni
     return buffer->text;
 }
 
+/* A number is plain ASCII. */
+static size_t width_of(const struct ppaml_cell *cell, const char *text, size_t limit)
+{
+    return cell->kind == PPAML_CELL_TEXT ? ppaml_terminal_text(NULL, text, limit) : strlen(text);
+}
+
 static void fill_headings(const struct layout *layout)
 {
     for (size_t i = 0; i < layout->table->column_count; i++) {
@@ -65,7 +72,7 @@ static void widen(const struct layout *layout)
             continue;
         struct ppaml_readable buffer;
         const char *text = shown_text(&layout->cells[i], column->unit, &buffer);
-        size_t width = layout->cells[i].indent + ppaml_terminal_text(NULL, text, SIZE_MAX);
+        size_t width = layout->cells[i].indent + width_of(&layout->cells[i], text, SIZE_MAX);
         layout->widths[i] = MAX(layout->widths[i], MIN(width, WIDEST_TEXT));
     }
 }
@@ -135,12 +142,13 @@ static void print_line(const struct layout *layout)
         const char *text = width ? shown_text(cell, unit, &buffer) : "";
         size_t indent = MIN(cell->indent, width * 2 / 3);
         size_t limit = terminal->width == SIZE_MAX ? SIZE_MAX : width - indent;
-        if (unit != PPAML_UNIT_TEXT)
-            indent = width - MIN(width, ppaml_terminal_text(NULL, text, limit));
+        if (unit != PPAML_UNIT_TEXT && *text)
+            indent = width - MIN(width, width_of(cell, text, limit));
 
         if (*text) {
             size_t start = MAX(left + indent, cursor ? cursor + GAP : 0);
-            fprintf(terminal->out, "%*s", (int)(start - cursor), "");
+            for (; cursor < start; cursor++)
+                putc_unlocked(' ', terminal->out);
             if (cell->style)
                 ppaml_terminal_style(terminal, cell->style);
             ended = unit == PPAML_UNIT_TEXT && i + 1 == end;

@@ -1,9 +1,5 @@
 #include "output/terminal.h"
 
-#include "base/compiler.h"
-
-#include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -85,7 +81,7 @@ static size_t write_span(FILE *out, const char *at, const char *end)
     while (at + width < end && is_plain(at[width]))
         width++;
     if (out)
-        fwrite(at, 1, width, out);
+        fwrite_unlocked(at, 1, width, out);
     for (at += width; at < end;) {
         struct glyph glyph = glyph_at(at);
         if (out)
@@ -138,58 +134,6 @@ void ppaml_terminal_paragraph(const struct ppaml_terminal *terminal, const char 
         text = space ? space + 1 : end;
         fprintf(terminal->out, "%*s", (int)indent, "");
     }
-}
-
-struct ppaml_readable ppaml_readable_integer(uint64_t value)
-{
-    struct ppaml_readable readable = {{0}};
-    char digits[24], *out = readable.text;
-    int count = sprintf(digits, "%" PRIu64, value);
-    for (int i = 0; i < count; i++) {
-        if (i && (count - i) % 3 == 0)
-            *out++ = ',';
-        *out++ = digits[i];
-    }
-    return readable;
-}
-
-/* Three digits, in the first of the steps of 1000 that keeps the number short. */
-static struct ppaml_readable scaled(double value, const char *const *suffixes, size_t count)
-{
-    struct ppaml_readable readable;
-    size_t step = 0;
-    for (; fabs(value) >= 999.5 && step + 1 < count; step++)
-        value /= 1000;
-    int decimals = fabs(value) < 9.995 ? 2 : fabs(value) < 99.95 ? 1 : 0;
-    if (step == 0 && value == rint(value))
-        decimals = 0;
-    if (value != 0 && (fabs(value) < 0.1 || fabs(value) >= 1e9))
-        snprintf(readable.text, sizeof readable.text, "%.2g%s", value, suffixes[step]);
-    else
-        snprintf(readable.text, sizeof readable.text, "%.*f%s", decimals, value, suffixes[step]);
-    return readable;
-}
-
-struct ppaml_readable ppaml_readable_real(double value, enum ppaml_unit unit)
-{
-    static const char *const times[] = {" ns", " us", " ms", " s"};
-    static const char *const amounts[] = {"", " k", " M", " G", " T", " P", " E"};
-    struct ppaml_readable readable = {"-"};
-    if (!isfinite(value))
-        return readable;
-    if (unit == PPAML_UNIT_NS)
-        return scaled(value, times, PPAML_LENGTH(times));
-    if (unit == PPAML_UNIT_RATIO)
-        snprintf(readable.text, sizeof readable.text, "%.2f", value);
-    else if (unit == PPAML_UNIT_PERCENT)
-        snprintf(readable.text, sizeof readable.text, "%.1f%%", value);
-    else if (unit == PPAML_UNIT_CHANGE)
-        snprintf(readable.text, sizeof readable.text, "%+.1f%%", value);
-    else if (value >= 0 && value == rint(value) && value < (unit == PPAML_UNIT_EXACT ? 1e18 : 1e5))
-        return ppaml_readable_integer((uint64_t)value);
-    else
-        return scaled(value, amounts, PPAML_LENGTH(amounts));
-    return readable;
 }
 
 void ppaml_write_shell_word(FILE *out, const char *path)

@@ -1,6 +1,8 @@
-/* Text and numbers for people to read. Characters are decoded in the LC_CTYPE locale. */
+/* Text for people to read. Characters are decoded in the LC_CTYPE locale. */
 #ifndef PPAML_OUTPUT_TERMINAL_H
 #define PPAML_OUTPUT_TERMINAL_H
+
+#include "output/readable.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -24,20 +26,6 @@ enum ppaml_style {
     PPAML_STYLE_BAD
 };
 
-enum ppaml_unit {
-    PPAML_UNIT_TEXT,    /* aligned left; all others right */
-    PPAML_UNIT_EXACT,   /* 1,664,050 */
-    PPAML_UNIT_AMOUNT,  /* 1.66 M */
-    PPAML_UNIT_NS,      /* 1.66 ms */
-    PPAML_UNIT_RATIO,   /* 1.66 */
-    PPAML_UNIT_PERCENT, /* 1.7% */
-    PPAML_UNIT_CHANGE   /* +1.7% */
-};
-
-struct ppaml_readable {
-    char text[32];
-};
-
 struct ppaml_terminal ppaml_terminal_of(FILE *out);
 
 /* Lasts until the next style. */
@@ -50,10 +38,6 @@ size_t ppaml_terminal_text(FILE *out, const char *text, size_t limit);
 /* Writes escaped text and a newline, wrapped at spaces. The cursor is at column `indent`. */
 void ppaml_terminal_paragraph(const struct ppaml_terminal *terminal, const char *text,
                               size_t indent);
-
-/* NaN gives "-". */
-struct ppaml_readable ppaml_readable_real(double value, enum ppaml_unit unit);
-struct ppaml_readable ppaml_readable_integer(uint64_t value);
 
 /* Quotes a file name, if need be, so that a shell takes it as it is and a command as no option. */
 void ppaml_write_shell_word(FILE *out, const char *path);

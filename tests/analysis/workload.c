@@ -70,6 +70,23 @@ static void short_threads(void)
     }
 }
 
+/* Distinct phases inside each other, each of which also calls the same two. */
+static void chain(void)
+{
+    ppaml_phase_t *links = calloc((size_t)count, sizeof *links);
+    for (long i = 0; i < count; i++) {
+        char name[32];
+        sprintf(name, "link %ld", i);
+        links[i] = phase_named(name);
+        ppaml_phase_start(&links[i]);
+        PPAML_SCOPE(&outer);
+        PPAML_SCOPE(&inner);
+    }
+    for (long i = count; i-- > 0;)
+        ppaml_phase_stop(&links[i]);
+    free(links);
+}
+
 static void deep(void)
 {
     for (long i = 0; i < count; i++)
@@ -185,7 +202,8 @@ int main(int argc, char **argv)
         void (*run)(void);
     } modes[] = {{"fib", fib_on_threads},   {"threads", short_threads}, {"deep", deep},
                  {"sizes", distinct_sizes}, {"growth", growth},         {"overlap", overlap},
-                 {"misuse", misuse},        {"paused", paused},         {"killed", killed}};
+                 {"misuse", misuse},        {"paused", paused},         {"killed", killed},
+                 {"chain", chain}};
     count = argc > 3 ? strtol(argv[3], NULL, 10) : 1;
     threads = argc > 4 ? strtol(argv[4], NULL, 10) : 1;
     for (size_t i = 0; argc > 2 && threads <= 8 && i < sizeof modes / sizeof *modes; i++) {

@@ -3,7 +3,7 @@ TOOL_ENVIRONMENT += PPAML_BINDINGS='$(BINDINGS_SUMMARY)' PPAML_JDK='$(JAVA_HOME)
 EXTRA_DIST += %D%/conftest.py %D%/outline.py %D%/test_ffi.py %D%/test_cxx.py %D%/test_fortran.py \
 	%D%/test_python.py %D%/test_python_processes.py %D%/pool.py %D%/test_java.py %D%/Cases.java \
 	%D%/Host.java %D%/static_tls.py %D%/test_python_cost.py %D%/test_python_named.py %D%/test_python_builds.py \
-	%D%/test_installed.py %D%/test_configure.py
+	%D%/test_python_main.py %D%/test_installed.py %D%/test_configure.py
 
 if LIBRARY_IS_LOADABLE
 TESTS += %D%/test_ffi.py
@@ -37,7 +37,7 @@ $(%C%_fortran_cases_OBJECTS): $(FORTRAN_MODULE)
 endif
 
 if BINDING_PYTHON
-TESTS += %D%/test_python.py %D%/test_python_processes.py %D%/test_python_cost.py %D%/test_python_named.py
+TESTS += %D%/test_python.py %D%/test_python_processes.py %D%/test_python_cost.py %D%/test_python_named.py %D%/test_python_main.py
 if SLOW_TESTS
 FULL_TESTS += %D%/test_python_builds.py
 endif

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import signal
 import sys
 
@@ -204,6 +205,17 @@ def test_a_score_p_trace(page, show):
     assert whole(table(page)["MPI_Send"]["PAPI_TOT_CYC", "Inclusive"][1]) == 12452840
     assert "Score-P" in page.facts("#facts")["Recorded by"]
     assert page.texts("#figures strong")[3] == "–"
+
+
+def test_messages_and_waits(page, show, tmp_path):
+    shutil.unpack_archive(product.SOURCE / "tests/record/samples/spool-2-automatic.tar.gz", tmp_path)
+    product.ppaml_trace("recover", tmp_path / "spool-2-automatic")
+    show(tmp_path / "spool-2-automatic")
+    rank, waited_for, wait, *rest = page.texts("#waits tbody tr:first-child td")
+    assert [rank, waited_for, *rest] == ["0", "1", "1", "late sender", "MPI_Recv", "main"]
+    assert nanoseconds(wait) == pytest.approx(100e6, rel=0.1)
+    assert page.text("#message-note") == "Arrows show 1 message."
+    assert whole(table(page)["tiny"]["", "Calls"][0]) == 200_000
 
 
 def test_a_counter_that_was_never_read_is_no_zero_in_the_flame_graph(page, show, tmp_path):

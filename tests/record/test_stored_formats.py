@@ -13,8 +13,13 @@ tests/named/words:
 
     span=open=1 span=s begin=a add=bytes=5 value=v=0.5 begin=b unwind=a thread{ span_end=0 }
         mark=here tag=k=v kill
+
+The automatic spool is of two ranks, with functions, OpenMP and MPI traced, and the throttle on. Each
+calls `tiny` 100,000 times, and touches 1,000 pages on two threads in `kernel`. Between two barriers,
+rank 1 sleeps 100 ms and sends 12 bytes to rank 0. Then they are killed.
 """
 
+import json
 import shutil
 
 import otf2
@@ -89,6 +94,21 @@ def test_stored_spans_and_numbers_open(tmp_path):
     assert product.report(trace)["trace"]["tags"] == {"k": "v"}
     exported = product.ppaml_trace("export", trace, "--to", "csv", "-o", "-").stdout
     assert ",value,0.5" in exported and ",here," in exported
+
+
+@pytest.mark.parametrize("is_recovered", [False, True])
+def test_stored_functions_and_messages_open(tmp_path, is_recovered):
+    trace = unpack("spool-2-automatic", tmp_path)
+    if is_recovered:
+        product.ppaml_trace("recover", trace)
+        assert "Tag: 7, Length: 12" in product.run("otf2-print", trace / "traces.otf2").stdout
+    rows = product.rows_by_phase(trace)
+    assert rows["tiny"]["calls"] == 200_000 > rows["tiny"]["throttled_calls"] > 0
+    assert (rows["kernel"]["file"], rows["kernel"]["line"]) == ("././job.c", 7)
+    assert 2000 <= rows["kernel"]["counters"]["page-faults"]["inclusive"] < 2500
+    longest = json.loads(product.ppaml_trace("waits", trace, "--format", "json").stdout)["rows"][0]
+    assert (longest["call"], longest["rank"], longest["waited_for"]) == ("MPI_Recv", 0, 1)
+    assert longest["wait_ns"] == pytest.approx(100e6, rel=0.1)
 
 
 @pytest.mark.parametrize("harm, words", [

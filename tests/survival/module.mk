@@ -33,6 +33,7 @@ SURVIVAL_TESTS = \
 	%D%/test_record_command.py \
 	%D%/test_selection.py \
 	%D%/test_threads_and_forks.py \
+	%D%/test_throttle.py \
 	%D%/test_top.py
 TESTS += $(SURVIVAL_TESTS)
 EXTRA_DIST += $(SURVIVAL_TESTS) %D%/conftest.py %D%/driving.py %D%/expect.h

@@ -15,7 +15,7 @@ static struct {
 } known[CODE_SLOTS];
 static size_t known_count;
 
-static PyObject *call_event, *return_event;
+static PyObject *table_guard; /* for its lock alone */
 
 struct profiler {
     PyObject ob_base;
@@ -35,7 +35,7 @@ static size_t slot_of(PyObject *code)
 
 static void remember(PyObject *code, ppaml_phase_t *phase)
 {
-    PPAML_PY_LOCK(call_event);
+    PPAML_PY_LOCK(table_guard);
     for (size_t i = 0; known_count == CODE_SLOTS / 2 && i < CODE_SLOTS; i++)
         Py_CLEAR(known[i].code);
     known_count %= CODE_SLOTS / 2;
@@ -49,7 +49,7 @@ static void remember(PyObject *code, ppaml_phase_t *phase)
 
 static bool recall(PyObject *code, ppaml_phase_t **phase)
 {
-    PPAML_PY_LOCK(call_event);
+    PPAML_PY_LOCK(table_guard);
     size_t at = slot_of(code);
     *phase = known[at].phase;
     return known[at].code != NULL;
@@ -99,11 +99,15 @@ static PyObject *on_event(PyObject *object, PyObject *const *args, Py_ssize_t co
     struct profiler *self = (struct profiler *)object;
     if (count != 3)
         return PyErr_Format(PyExc_TypeError, "this function is for sys.setprofile");
-    if (args[1] == return_event && self->depth)
+    /* Their second letters tell call, return, c_call, c_return and c_exception apart. */
+    Py_UCS4 event = PyUnicode_ReadChar(args[1], 1);
+    if (event == (Py_UCS4)-1)
+        return NULL;
+    if (event == 'e' && self->depth)
         ppaml_phase_stop(self->open[--self->depth]);
     /* An exception would end the profiling, and reach the program. One function goes untraced
      * instead, as when there is no room on the stack to describe it. */
-    if (args[1] == call_event && !enter(self, args[0])) {
+    if (event == 'a' && !enter(self, args[0])) {
         if (!PyErr_ExceptionMatches(PyExc_RecursionError))
             return NULL;
         PyErr_Clear();
@@ -117,8 +121,7 @@ static PyObject *new_profiler(PyTypeObject *type, PyObject *args, PyObject *Py_U
     PyObject *describe;
     double cost_ns;
     if (!PyArg_ParseTuple(args, "Od", &describe, &cost_ns) ||
-        !(call_event = call_event ?: PyUnicode_InternFromString("call")) ||
-        !(return_event = return_event ?: PyUnicode_InternFromString("return")))
+        !(table_guard = table_guard ?: PyList_New(0)))
         return NULL;
     struct profiler *self = (struct profiler *)PyType_GenericAlloc(type, 0);
     if (self) {

@@ -38,10 +38,12 @@ def limits(folder):
     threads = record(folder, "threads", "threads", 10_000)
     deep = record(folder, "deep", "deep", 100_000)
     sizes = record(folder, "sizes", "sizes", 1_000_000)
+    chain = record(folder, "chain", "chain", 60_000)
     cases = {
         "10,000 threads under `ulimit -n 256`: report": command("report", threads, files=256),
         "Recursion 100,000 deep: report": command("report", deep),
         "Recursion 100,000 deep: report --by depth": command("report", deep, "--by", "depth"),
+        "60,000 distinct nested phases: report --by path": command("report", chain, "--by", "path"),
         "A million sizes: report": command("report", sizes),
         "A million sizes: scaling": command("scaling", sizes),
         "A million sizes: report --by size": command("report", sizes, "--by", "size")}
@@ -56,11 +58,16 @@ def main():
         large = record(folder, "large", "fib", 10 * CALLS)
         counted = record(folder, "counted", "fib", CALLS, events="task-clock,page-faults")
         threaded = record(folder, "threaded", "fib", CALLS, 4)
+        tree = folder / "tree"
+        product.run(harness.program("shapes/calls"), "tree", "traced", 33,
+                    env=product.environment(trace_base=tree, events="none"))
         runs = harness.interleave({
-            "libotf2": bare(small), "report": command("report", small),
+            "libotf2": bare(small), "report": command("report", small, cores=1),
             "libotf2, mappings and offsets off": bare(small, "tuned"),
-            "libotf2, 10x": bare(large), "report, 10x": command("report", large),
-            "libotf2, 2 counters": bare(counted), "report, 2 counters": command("report", counted),
+            "libotf2, 10x": bare(large), "report, 10x": command("report", large, cores=1),
+            "libotf2, tree, 10x": bare(tree), "report, tree, 10x": command("report", tree, cores=1),
+            "libotf2, 2 counters": bare(counted),
+            "report, 2 counters": command("report", counted, cores=1),
             "report --by path": command("report", small, "--by", "path"),
             "calls --slowest": command("calls", small, "--slowest", 10),
             "calls --slowest, 10x": command("calls", large, "--slowest", 10),
@@ -82,10 +89,12 @@ def main():
 
     speed_up = ratio("report, 4 threads on 1 core", "report, 4 threads on 2 cores")
     harness.targets("Analysis targets", [
-        harness.at_most("report / libotf2", ratio("report", "libotf2"), 1.3),
-        harness.at_most("report / libotf2, 10x", ratio("report, 10x", "libotf2, 10x"), 1.3),
+        harness.at_most("report / libotf2", ratio("report", "libotf2"), 0.35),
+        harness.at_most("report / libotf2, 10x", ratio("report, 10x", "libotf2, 10x"), 0.35),
+        harness.at_most("report / libotf2, tree, 10x",
+                        ratio("report, tree, 10x", "libotf2, tree, 10x"), 0.44),
         harness.at_most("report / libotf2, 2 counters",
-                        ratio("report, 2 counters", "libotf2, 2 counters"), 1.3),
+                        ratio("report, 2 counters", "libotf2, 2 counters"), 0.35),
         harness.at_most("calls --slowest / report, 10x",
                         ratio("calls --slowest, 10x", "report, 10x"), 1.2),
         harness.at_least("python3-otf2 / report", ratio("python3-otf2, one run", "report"), 50),
