@@ -114,6 +114,15 @@ int ppaml_distribution_add_slowly(struct ppaml_distribution *distribution, doubl
     return status;
 }
 
+int ppaml_value_queue_empty(struct ppaml_value_queue *queue)
+{
+    int status = 0;
+    for (size_t i = 0; i < MIN(queue->added, PPAML_QUEUED_VALUES) && !status; i++)
+        status = ppaml_distribution_add(queue->values[i].distribution, queue->values[i].value);
+    *queue = (struct ppaml_value_queue){0};
+    return status;
+}
+
 int ppaml_distribution_add_many(struct ppaml_distribution *distribution, double value,
                                 uint64_t count)
 {

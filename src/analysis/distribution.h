@@ -66,4 +66,34 @@ PPAML_INLINE int ppaml_distribution_add(struct ppaml_distribution *distribution,
     return 0;
 }
 
+enum {
+    PPAML_QUEUED_VALUES = 16
+};
+
+/* Many distributions together outgrow the cache. So a value waits here while its bin is fetched.
+ * Zero-initialise. */
+struct ppaml_value_queue {
+    size_t added;
+    struct ppaml_queued_value {
+        struct ppaml_distribution *distribution;
+        double value;
+    } values[PPAML_QUEUED_VALUES];
+};
+
+/* Both give 0, or -ENOMEM with a message. No distribution is whole before the second. */
+PPAML_INLINE int ppaml_value_queue_add(struct ppaml_value_queue *queue,
+                                       struct ppaml_distribution *distribution, double value)
+{
+    uint32_t offset = ppaml_bin_of(value) - distribution->first_bin;
+    if (PPAML_UNLIKELY(offset >= distribution->bin_count))
+        return ppaml_distribution_add_slowly(distribution, value);
+    __builtin_prefetch(&distribution->bins[offset], 1);
+    struct ppaml_queued_value *place = &queue->values[queue->added++ % PPAML_QUEUED_VALUES],
+                              oldest = *place;
+    *place = (struct ppaml_queued_value){distribution, value};
+    return oldest.distribution ? ppaml_distribution_add(oldest.distribution, oldest.value) : 0;
+}
+
+int ppaml_value_queue_empty(struct ppaml_value_queue *queue);
+
 #endif

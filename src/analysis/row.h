@@ -74,9 +74,11 @@ int ppaml_row_add_counts(struct ppaml_row *row, const struct ppaml_call *call, s
                          size_t metric_count);
 void ppaml_row_add_partial(struct ppaml_row *row, const struct ppaml_call *call);
 
-/* `depth` is the call's place among the row's open calls on its thread, from 1. */
+/* `depth` is the call's place among the row's open calls on its thread, from 1. `queue` may be
+ * NULL. */
 PPAML_INLINE int ppaml_row_add_call(struct ppaml_row *row, const struct ppaml_call *call,
-                                    size_t depth, size_t metric_count)
+                                    size_t depth, size_t metric_count,
+                                    struct ppaml_value_queue *queue)
 {
     row->costs[PPAML_TIME].exclusive += call->costs[PPAML_TIME].exclusive;
     if (depth == 1) {
@@ -94,7 +96,9 @@ PPAML_INLINE int ppaml_row_add_call(struct ppaml_row *row, const struct ppaml_ca
     if (metric_count > PPAML_FIRST_COUNTER && ppaml_row_add_counts(row, call, depth, metric_count))
         return -ENOMEM;
     if (PPAML_LIKELY(!(call->flags & PPAML_CALL_PARTIAL)))
-        return ppaml_distribution_add(&row->durations, call->costs[PPAML_TIME].inclusive);
+        return queue ? ppaml_value_queue_add(queue, &row->durations,
+                                             call->costs[PPAML_TIME].inclusive)
+                     : ppaml_distribution_add(&row->durations, call->costs[PPAML_TIME].inclusive);
     ppaml_row_add_partial(row, call);
     return 0;
 }

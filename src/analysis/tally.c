@@ -5,6 +5,10 @@
 
 #include <stdlib.h>
 
+enum {
+    CACHED_ROWS = 32 /* the bins of so many fit a cache */
+};
+
 struct ppaml_tally *ppaml_tally_new(struct ppaml_tally_terms terms,
                                     const struct ppaml_current_thread *current, size_t slot)
 {
@@ -97,7 +101,7 @@ static int end_thread(void *state)
         if (!PPAML_APPEND(&visit.row->across->shares, share))
             return ppaml_fail_memory();
     }
-    return add_throttled(tally);
+    return ppaml_value_queue_empty(&tally->durations) ?: add_throttled(tally);
 }
 
 /* ---- Calls ---- */
@@ -114,7 +118,8 @@ PPAML_INLINE int add_call(struct ppaml_tally *tally, struct ppaml_row *row,
                                   call->costs[PPAML_TIME].inclusive))
             return -ENOMEM;
     }
-    return ppaml_row_add_call(row, call, depth, tally->rows.metric_count);
+    return ppaml_row_add_call(row, call, depth, tally->rows.metric_count,
+                              tally->rows.count > CACHED_ROWS ? &tally->durations : NULL);
 }
 
 /* Unless they are divided by a view, a thread's calls of one phase all share a row. */

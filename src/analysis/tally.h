@@ -29,6 +29,7 @@ struct ppaml_tally {
     uint32_t place, unit;
     uint64_t compared_calls; /* of each row */
     PPAML_ARRAY(struct ppaml_visit) visits;
+    struct ppaml_value_queue durations;
     struct ppaml_row *recent[]; /* by phase */
 };
 

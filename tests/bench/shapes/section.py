@@ -34,7 +34,8 @@ def compare_loops():
              for shape in ("fib", "tree") for clock in BARE}
     cases |= {(name, clock, "ours"): functools.partial(run, arguments, clock=clock, **settings)
               for name, arguments, settings, *_ in SHAPES for clock in BARE}
-    results = {case: figures["loop_ns"] for case, figures in harness.interleave(cases).items()}
+    runs = harness.interleave(cases)
+    results = {case: figures["loop_ns"] for case, figures in runs.items()}
     rows, targets = [], []
     for name, arguments, _, *limits in SHAPES:
         rows.append([name])
@@ -44,6 +45,9 @@ def compare_loops():
             if limit:
                 targets.append(harness.at_most(f"{name}: {clock} clock / a bare {BARE[clock]} read",
                                                ours / bare, limit))
+    targets += [harness.at_most(f"Whole command, {clock} clock: tree / fib",
+                                runs["Tree", clock, "ours"]["seconds"]
+                                / runs["fib", clock, "ours"]["seconds"], 1.25) for clock in BARE]
     harness.table("ns a transition in the loop, with the default counters",
                   ["Program", "Ordered clock", "Bare fenced read", "`clock = fast`",
                    "Bare unfenced read"], rows)
