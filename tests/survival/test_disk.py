@@ -1,8 +1,11 @@
 """A full disk, a quota or a file-size limit stops the recording, and not the program."""
 
+import os
+import shutil
+
 import product
 import pytest
-from driving import KILLED, drive, is_finished, recover, tampering
+from driving import KILLED, drive, is_finished, listing, recover, tampering
 from reading import Trace, transitions
 
 
@@ -89,7 +92,6 @@ def test_disk_full_at_init(disk):
 
 
 def test_recover_fails_cleanly_at_every_shortage_of_room(disk):
-    """libotf2 writes 4 MiB at a time, and crashes if one such write fails."""
     disk.remount("size=64m")
     drive(f"init=trace {calls(500000)} kill", under=disk.inside, status=KILLED, events="none")
     for mebibytes in range(5, 64, 2):
@@ -100,6 +102,30 @@ def test_recover_fails_cleanly_at_every_shortage_of_room(disk):
         assert result.returncode == 2 and len(result.stderr.splitlines()) == 1, result.stderr
     assert mebibytes > 8
     assert transitions(disk.path / "trace") == {"a": 1000000}
+
+
+@pytest.mark.parametrize("keep", ["all", "64M"])
+def test_a_full_disk_at_any_write_of_the_finish_keeps_the_spool(keep):
+    """On one core, as strace counts each thread's calls apart and would fail the message too."""
+    one_core = ["taskset", "--cpu-list", min(os.sched_getaffinity(0))]
+    drive(f"init=spooled thread +b -b end join {calls(60000)} kill", status=KILLED, events="none",
+          keep=keep)
+    failures = 0
+    for call in "write", "pwrite64":
+        for nth in range(1, 100):
+            shutil.rmtree("trace", ignore_errors=True)
+            shutil.copytree("spooled", "trace")
+            result = product.run(*one_core, *tampering(call, f"error=ENOSPC:when={nth}"),
+                                 product.PPAML_TRACE, "recover", "trace", status=None)
+            if result.returncode:
+                assert (result.returncode, len(result.stderr.splitlines())) == (2, 1), result.stderr
+                assert "spool" in listing("trace") and "traces.otf2" not in listing("trace")
+                recover()
+            assert transitions() == {"a": 120000, "b": 2}
+            if not result.returncode:
+                break
+            failures += 1
+    assert failures >= 6  # each thread's two files, the definitions and the anchor
 
 
 def test_quota():
