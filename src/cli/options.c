@@ -198,3 +198,8 @@ char **ppaml_option_arguments(int argc, char **argv, int count, const char *name
                           running->name, names);
     return argv + optind;
 }
+
+const char *ppaml_option_value_or(const char *absent)
+{
+    return optarg ?: absent;
+}

@@ -38,4 +38,7 @@ int ppaml_cli_status(int status);
 /* Exits, with status 2 if stdout could not be written. */
 _Noreturn void ppaml_cli_exit(int exit_status);
 
+/* Of the option in hand, if its value may be left out. */
+const char *ppaml_option_value_or(const char *absent);
+
 #endif

@@ -133,7 +133,7 @@ static int run(int argc, char **argv)
         else if (option == 'F')
             job.automatic.functions = true;
         else if (option == 'M')
-            job.automatic.mpi = optarg ?: "";
+            job.automatic.mpi = ppaml_option_value_or("");
         else if (option == 'O')
             job.automatic.openmp = true;
         else if (option == 'k')

@@ -24,10 +24,13 @@ static bool allocate(struct ppaml_outlet *outlet, size_t count)
 int ppaml_outlet_open(struct ppaml_outlet *outlet, const char *path)
 {
     outlet->sent = outlet->turn = 0;
-    if (!allocate(outlet, 1))
-        return outlet->failure = ENOMEM;
+    if (!allocate(outlet, 1)) {
+        outlet->failure = ENOMEM;
+        return ENOMEM;
+    }
     outlet->fd = TEMP_FAILURE_RETRY(open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-    return outlet->failure = outlet->fd < 0 ? errno : 0;
+    outlet->failure = outlet->fd < 0 ? errno : 0;
+    return outlet->failure;
 }
 
 static void write_chunk(struct ppaml_outlet *outlet, const uint8_t *bytes, size_t size)

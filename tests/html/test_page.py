@@ -208,7 +208,8 @@ def test_a_score_p_trace(page, show):
 
 
 def test_messages_and_waits(page, show, tmp_path):
-    shutil.unpack_archive(product.SOURCE / "tests/record/samples/spool-2-automatic.tar.gz", tmp_path)
+    samples = product.SOURCE / "tests/record/samples"
+    shutil.unpack_archive(samples / "spool-2-automatic.tar.gz", tmp_path)
     product.ppaml_trace("recover", tmp_path / "spool-2-automatic")
     show(tmp_path / "spool-2-automatic")
     rank, waited_for, wait, *rest = page.texts("#waits tbody tr:first-child td")

@@ -84,7 +84,8 @@ def test_each_request_ends_once(every_way):
     for rank, event in read_events(every_way / "trace/traces.otf2")[0]:
         if isinstance(event, (events.MpiIsend, events.MpiIrecvRequest)):
             begun[rank, event.request_id] += 1
-        if isinstance(event, (events.MpiIsendComplete, events.MpiIrecv, events.MpiRequestCancelled)):
+        if isinstance(event, (events.MpiIsendComplete, events.MpiIrecv,
+                              events.MpiRequestCancelled)):
             ended[rank, event.request_id] += 1
     assert begun == ended and set(begun.values()) == {1}
 
@@ -151,6 +152,8 @@ def test_messages_equal_eztraces(mpi, tmp_path):
 
 def test_the_library_for_another_mpi_leaves_the_program_alone(mpi, program, tmp_path):
     other = jobs.OWN if mpi.is_other else jobs.OTHER
+    if jobs.obstacle(other):
+        pytest.skip(jobs.obstacle(other))
     result = jobs.run(tmp_path, product.PPAML_TRACE, "record", other.record_option, "--",
                       *mpi.launch(RANKS), program, "plain")
     assert "not tracing MPI" in result.stderr and len(tally(tmp_path)) == 3 * RANKS
@@ -158,11 +161,14 @@ def test_the_library_for_another_mpi_leaves_the_program_alone(mpi, program, tmp_
 
 @pytest.mark.parametrize("own", [["-x", "MINE"], ["--mca", "mca_base_env_list", "MINE"], []])
 def test_open_mpi_still_passes_the_users_variables(tmp_path, own):
-    [mpi] = [each for each in (jobs.OWN, jobs.OTHER) if not jobs.obstacle(each) and each.is_open_mpi]
+    mpi = next((each for each in (jobs.OWN, jobs.OTHER)
+                if not jobs.obstacle(each) and each.is_open_mpi), None)
+    if not mpi:
+        pytest.skip("needs Open MPI (Debian: libopenmpi-dev)")
     listed = [] if own else ["OMPI_MCA_mca_base_env_list=MINE"]
-    result = jobs.run(tmp_path, "env", "MINE=1", *listed, product.PPAML_TRACE, "record", "-e", "none",
-                      "--", *mpi.launch(2, 2), *own, "sh", "-c", "echo $MINE $PPAMLTRACER_EVENTS",
-                      hosts=2)
+    result = jobs.run(tmp_path, "env", "MINE=1", *listed, product.PPAML_TRACE, "record",
+                      "-e", "none", "--", *mpi.launch(2, 2), *own,
+                      "sh", "-c", "echo $MINE $PPAMLTRACER_EVENTS", hosts=2)
     assert result.stdout.splitlines() == ["1 none"] * 2
 
 
@@ -173,7 +179,8 @@ DELAYS = [("late_sender", "MPI_Recv", [0], 1), ("late_receiver", "MPI_Ssend", [2
 
 
 def test_planted_delays(mpi, tmp_path):
-    record(mpi, tmp_path, ["--functions"], build(mpi, tmp_path, "delays.c", "-finstrument-functions"))
+    record(mpi, tmp_path, ["--functions"],
+           build(mpi, tmp_path, "delays.c", "-finstrument-functions"))
     came = [dict(line.split() for line in (tmp_path / f"came.{rank}").read_text().splitlines())
             for rank in range(RANKS)]
     expected = {(f"main/{function}", call, rank, late):

@@ -14,9 +14,9 @@ tests/named/words:
     span=open=1 span=s begin=a add=bytes=5 value=v=0.5 begin=b unwind=a thread{ span_end=0 }
         mark=here tag=k=v kill
 
-The automatic spool is of two ranks, with functions, OpenMP and MPI traced, and the throttle on. Each
-calls `tiny` 100,000 times, and touches 1,000 pages on two threads in `kernel`. Between two barriers,
-rank 1 sleeps 100 ms and sends 12 bytes to rank 0. Then they are killed.
+The automatic spool is of two ranks, with functions, OpenMP and MPI traced, and the throttle on.
+Each calls `tiny` 100,000 times, and touches 1,000 pages on two threads in `kernel`. Between two
+barriers, rank 1 sleeps 100 ms and sends 12 bytes to rank 0. Then they are killed.
 """
 
 import json

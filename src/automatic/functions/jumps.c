@@ -19,7 +19,10 @@ static void *real_function(enum way way)
     static const char *const names[WAYS] = {"setjmp",   "_setjmp",    "__sigsetjmp",  "longjmp",
                                             "_longjmp", "siglongjmp", "__longjmp_chk"};
     static void *_Atomic found[WAYS];
-    return found[way] ?: (found[way] = ppaml_guest_find_next(names[way], NULL, NULL));
+    void *function = found[way];
+    if (!function)
+        found[way] = function = ppaml_guest_find_next(names[way], NULL, NULL);
+    return function;
 }
 
 /* A signal handler may be the first to jump, and cannot look a name up. */

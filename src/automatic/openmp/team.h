@@ -42,6 +42,7 @@ const struct ppaml_region_phases *ppaml_omp_begin_barrier(void);
 void ppaml_omp_end_barrier(const struct ppaml_region_phases *const *region);
 
 /* Defines the library's function of this name as one that waits at a barrier. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the lists have their own */
 #define PPAML_OMP_BARRIER(type, name, parameters, arguments, libraries)                          \
     PPAML_API type name parameters                                                               \
     {                                                                                            \
@@ -49,5 +50,6 @@ void ppaml_omp_end_barrier(const struct ppaml_region_phases *const *region);
             __attribute__((cleanup(ppaml_omp_end_barrier), unused)) = ppaml_omp_begin_barrier(); \
         return PPAML_NEXT(__typeof__(&name), #name, libraries) arguments;                        \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

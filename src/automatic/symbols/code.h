@@ -20,11 +20,11 @@ struct ppaml_code_place {
     uint32_t line;
 };
 
-struct ppaml_code_place ppaml_code_place_of(const void *address);
+struct ppaml_code_place ppaml_code_place_of(const void *code);
 
 /* How many calls share the frame of a handler at this address, with the inlined ones. SIZE_MAX if
  * its compiler tells of each call that an exception ends. */
-size_t ppaml_code_calls_at_handler(const void *address);
+size_t ppaml_code_calls_at_handler(const void *code);
 
 /* Gives the range of each library that had been looked at, and is no longer loaded. */
 void ppaml_code_forget_unloaded(void (*forget)(uintptr_t from, uintptr_t to));

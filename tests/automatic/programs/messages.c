@@ -92,6 +92,7 @@ static void other_transfers(void)
     fprintf(tally, "%d %d %zu\n", next, tag, count * sizeof(int));
     for (int i = 0; i < 2; i++) {
         MPI_Startall(2, pair);
+        // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it knows no persistent requests
         MPI_Waitall(2, pair, MPI_STATUSES_IGNORE);
     }
     MPI_Request_free(&pair[0]);
