@@ -191,3 +191,13 @@ def test_planted_delays(mpi, tmp_path):
              for row in rows["rows"]
              if row["wait_ns"] > 200e6 and row["call"] not in ("MPI_Barrier", "MPI_Comm_split")}
     assert found == pytest.approx(expected, rel=0.1)
+
+
+def test_a_hybrid_program_with_its_own_tracer_has_one_tree(mpi, tmp_path):
+    record(mpi, tmp_path, ["--openmp"], mpi.program("stencil"), "heat", 5)
+    calls = {row["path"]: row["calls"]
+             for row in product.report(tmp_path / "trace", "--by", "path")["rows"]}
+    assert calls["step/exchange/MPI_Sendrecv"] == 2 * 5 * RANKS
+    assert calls["MPI_Finalize"] == RANKS
+    assert [count for path, count in calls.items()
+            if re.fullmatch(r"(step/)?omp parallel [^/]*/relax", path)] == [5 * RANKS] * 2
