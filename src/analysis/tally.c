@@ -161,8 +161,8 @@ static int enter_tagged(void *state, struct ppaml_call *call, const struct ppaml
                                 .place = tally->place};
     if (tally->rows.by & PPAML_BY_PATH) {
         const struct ppaml_row *above = parent->level ? parent->tags[tally->slot] : NULL;
-        if ((key.path = ppaml_paths_extend(&tally->rows.paths, above ? above->key.path : PPAML_NONE,
-                                           call->phase, call->depth > 1)) == PPAML_NONE)
+        if ((key.path = ppaml_paths_enter(&tally->rows.paths, above ? above->key.path : PPAML_NONE,
+                                          call, parent)) == PPAML_NONE)
             return ppaml_fail_memory();
     }
     return tag(tally, call, ppaml_rows_unsized(&tally->rows, key));

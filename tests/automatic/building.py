@@ -13,6 +13,7 @@ WITH_LIBRARY = [f"-I{product.SOURCE}/include", f"-L{LIBRARIES}", "-lppamltracer"
 
 
 def build(folder, compiler, sources, *flags, name="program"):
+    product.need_program(compiler, "g++ gfortran clang libomp-dev")
     product.run(compiler, *(PROGRAMS / each for each in sources.split()), "-o", name, *flags,
                 cwd=folder)
     return folder / name

@@ -11,9 +11,6 @@ import product
 from building import (INSTRUMENTED, LIBRARIES, PROGRAMS, WITH_LIBRARY, build, column, is_valid,
                       line_of, record, script)
 
-for needed, package in [("clang", "clang"), ("gfortran", "gfortran"), ("uftrace", "uftrace")]:
-    product.need_program(needed, package)
-
 FIB_15_CALLS = 2 * 987 - 1  # fib(n) makes 2 fib(n + 1) - 1 calls
 FIB_CALLS = {"main": 1, "fib": FIB_15_CALLS, "second_file": 1, "helper (calls.c)": 1,
              "helper (second.c)": 2}
@@ -52,6 +49,7 @@ def test_calls_and_their_places(program, tmp_path):
 
 
 def test_counts_equal_uftraces(program, tmp_path):
+    product.need_program("uftrace", "uftrace")
     record(tmp_path, "--functions", "--", program, "fib", 21, throttle="off")
     product.run("uftrace", "record", "--no-libcall", "--no-event", program, "fib", 21, cwd=tmp_path)
     listing = product.run("uftrace", "report", "--no-pager", "-f", "call", cwd=tmp_path).stdout

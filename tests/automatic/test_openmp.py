@@ -9,8 +9,6 @@ import product
 import reading
 from building import (INSTRUMENTED, PROGRAMS, WITH_LIBRARY, build, column, is_valid, record)
 
-product.need_program("clang", "clang libomp-dev")
-
 THREADS, PAGES = 4, 8000
 TEAMS = {"OMP_NUM_THREADS": str(THREADS), "OMP_WAIT_POLICY": "passive",
          "OMP_MAX_ACTIVE_LEVELS": "2"}
