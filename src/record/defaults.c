@@ -39,9 +39,25 @@ int ppaml_defaults_bind(struct ppaml_named *named)
         if (is_still_default)
             __atomic_store_n(&named->handle.private_state, (void *)phase, __ATOMIC_RELEASE);
         ppaml_process_unlock(&lock);
-        if (is_still_default)
+        if (is_still_default) {
+            named->was_bound = true;
             return status;
+        }
     }
+}
+
+/* Each thread that meets it binds it, as the first may be slow; but not from a traced malloc that
+ * the binding calls. */
+int ppaml_defaults_bind_if_new(struct ppaml_named *named)
+{
+    static PPAML_THREAD_LOCAL struct ppaml_named *volatile in_hand;
+    if (named->was_bound || named == in_hand)
+        return 0;
+    struct ppaml_named *outer = in_hand;
+    in_hand = named;
+    int status = ppaml_defaults_bind(named);
+    in_hand = outer;
+    return status;
 }
 
 /* Under the process lock. */
@@ -117,8 +133,9 @@ ppaml_phase_t *ppaml_defaults_take(const struct ppaml_owner *owner, enum ppaml_n
         has_automatic_phases = true;
     struct ppaml_named *named = NULL;
     int status = ppaml_names_take(kind, name, &named);
-    if (status >= 0 && ((origin && ppaml_names_describe(named, origin)) || status))
-        status = ppaml_defaults_bind(named);
+    if (status == 0)
+        status = origin && ppaml_names_describe(named, origin) ? ppaml_defaults_bind(named)
+                                                               : ppaml_defaults_bind_if_new(named);
     struct ppaml_tracer *tracer = ppaml_defaults_current();
     if (status < 0 && tracer)
         ppaml_tracer_count_refused(ppaml_tracer_host(tracer));

@@ -33,6 +33,7 @@ void ppaml_defaults_choose(void);
 /* Registers the name with the default tracer, if there is one. Gives 0, or a negative errno with a
  * message. */
 int ppaml_defaults_bind(struct ppaml_named *named);
+int ppaml_defaults_bind_if_new(struct ppaml_named *named);
 
 /* The handle for a phase or a communicator, which counts as a first use. `origin` may be NULL. A
  * name that is refused gets an inert one. Keeps errno. */

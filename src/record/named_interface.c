@@ -42,9 +42,10 @@ static PPAML_NOINLINE int look_up(enum ppaml_name_kind kind, const char *name,
     int status = ppaml_names_take(kind, name, named);
     if (status < 0)
         return refuse_if(status);
+    if (kind == PPAML_NAME_PHASE)
+        return refuse_if(ppaml_defaults_bind_if_new(*named));
     const struct ppaml_phase *phase = ppaml_phase_of(&(*named)->handle);
-    bool is_bound = kind == PPAML_NAME_PHASE ? status == 0 : phase && phase->tracer == tracer;
-    return is_bound ? 0 : refuse_if(ppaml_defaults_bind(*named));
+    return phase && phase->tracer == tracer ? 0 : refuse_if(ppaml_defaults_bind(*named));
 }
 
 ppaml_tracer_t *ppaml_default_tracer(void)

@@ -85,7 +85,7 @@ static int add(enum ppaml_name_kind kind, const char *name, struct ppaml_named *
     *(last ? &last->next : &first) = *named;
     *slot_of(table, kind, name) = last = *named;
     count++;
-    return 1;
+    return 0;
 }
 
 int ppaml_names_take(enum ppaml_name_kind kind, const char *name, struct ppaml_named **named)
@@ -108,7 +108,8 @@ int ppaml_names_take(enum ppaml_name_kind kind, const char *name, struct ppaml_n
                           PPAML_NAMES_MAX);
     if (status < 0)
         return ppaml_fail_memory();
-    atomic_store_explicit(ppaml_names_recent(kind, name), *named, memory_order_release);
+    if ((*named)->was_bound)
+        atomic_store_explicit(ppaml_names_recent(kind, name), *named, memory_order_release);
     return status;
 }
 

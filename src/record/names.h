@@ -7,6 +7,7 @@
 #include "spool/format/files.h"
 
 #include <ppaml/tracer.h>
+#include <stdbool.h>
 
 enum {
     PPAML_NAMES_MAX = 1 << 18,
@@ -18,6 +19,7 @@ struct ppaml_named {
     struct ppaml_named *_Atomic next;
     const struct ppaml_phase_origin *_Atomic origin; /* or NULL */
     enum ppaml_name_kind kind;
+    _Atomic bool was_bound; /* else its handle is inert only because it is new */
     char name[];
 };
 
@@ -39,7 +41,7 @@ PPAML_INLINE struct ppaml_named *ppaml_names_find_recent(enum ppaml_name_kind ki
     return named && name && named->kind == kind && strcmp(named->name, name) == 0 ? named : NULL;
 }
 
-/* Finds or adds it. Gives 1 if it is new, 0 if not, or a negative errno with a message. */
+/* Finds or adds it. Gives 0, or a negative errno with a message. */
 int ppaml_names_take(enum ppaml_name_kind kind, const char *name, struct ppaml_named **named);
 
 /* Gives it a copy of the origin, unless it has one or there is no memory. True if it did. */

@@ -11,9 +11,10 @@ TESTS += %D%/test_launchers.py
 # Sanitizer builds leave MPI out: it is not instrumented, and leaks.
 if MPI_WANTED
 if SLOW_TESTS
-TESTS += %D%/test_stencil.py %D%/test_team.py %D%/test_hosts.py %D%/test_consumers.py
+TESTS += %D%/test_stencil.py %D%/test_hosts.py
+FULL_TESTS += %D%/test_team.py %D%/test_consumers.py
 if WITH_AUTOMATIC
-TESTS += %D%/test_messages.py
+FULL_TESTS += %D%/test_messages.py
 endif
 endif
 endif

@@ -1,7 +1,9 @@
 # The default tracer, spans, and the program's own numbers.
-check_PROGRAMS += %D%/words %D%/queue
+check_PROGRAMS += %D%/words %D%/queue %D%/first_use
 %C%_words_LDADD = libppamltracer.la
 %C%_words_LDFLAGS = $(NO_WRAPPER)
+%C%_first_use_LDADD = libppamltracer.la
+%C%_first_use_LDFLAGS = $(NO_WRAPPER)
 %C%_queue_LDADD = libppamltracer.la
 %C%_queue_LDFLAGS = $(NO_WRAPPER)
 

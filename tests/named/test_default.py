@@ -2,6 +2,7 @@
 
 import os
 
+import otf2_print
 import product
 import pytest
 from speaking import notes, say, script
@@ -82,3 +83,9 @@ def test_unwind_ends_the_calls_since_as_finished(settings):
 def test_unwind_gives_the_depth_back():
     say("begin=a begin=b begin=c begin=d unwind=b begin=e end=e end=a", max_depth=2)
     assert script() == "+a +b -b +e -e -a"
+
+
+def test_threads_that_meet_a_new_name_at_once_lose_no_call(tmp_path):
+    product.run(product.BUILD / "tests/named/first_use",
+                env=product.environment(output=tmp_path / "trace", events="none"))
+    assert otf2_print.calls(tmp_path / "trace") == {str(name): 4 for name in range(2000)}

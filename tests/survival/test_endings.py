@@ -160,8 +160,8 @@ def kill_at_random(seed):
     return returned
 
 
-def test_200_kills_at_random_moments_lose_nothing_that_had_returned():
-    count = 20 if product.SANITIZER else 200  # a sanitized program is slow to start
+def test_kills_at_random_moments_lose_nothing_that_had_returned():
+    count = 20 if product.SANITIZER else product.volume(50, 200)
     with ThreadPoolExecutor(2) as pool:
         runs = list(pool.map(kill_at_random, range(count)))
     assert len({(run["a"], run["b"]) for run in runs}) > count / 4, "the moments are alike"
