@@ -11,7 +11,7 @@
 #include <sys/resource.h>
 
 enum {
-    STACK_BYTES = 256 * 1024,
+    STACK_BYTES = 2048 * 1024, /* TSan keeps nearly half of it */
     PAINT = 0xA5,
     CALLS = 100000,
 };

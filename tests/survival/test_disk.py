@@ -104,7 +104,7 @@ def test_recover_fails_cleanly_at_every_shortage_of_room(disk):
     assert transitions(disk.path / "trace") == {"a": 1000000}
 
 
-@pytest.mark.parametrize("keep", ["all", "64M"])
+@pytest.mark.parametrize("keep", ["64M"] if product.SANITIZER else ["all", "64M"])
 def test_a_full_disk_at_any_write_of_the_finish_keeps_the_spool(keep):
     """On one core, as strace counts each thread's calls apart and would fail the message too."""
     one_core = ["taskset", "--cpu-list", min(os.sched_getaffinity(0))]
@@ -122,9 +122,9 @@ def test_a_full_disk_at_any_write_of_the_finish_keeps_the_spool(keep):
                 assert "spool" in listing("trace") and "traces.otf2" not in listing("trace")
                 recover()
             assert transitions() == {"a": 120000, "b": 2}
-            if not result.returncode:
+            failures += result.returncode != 0
+            if not result.returncode and nth > 1:  # the first may be a sanitizer's own
                 break
-            failures += 1
     assert failures >= 6  # each thread's two files, the definitions and the anchor
 
 

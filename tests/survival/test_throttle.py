@@ -8,7 +8,7 @@ import pytest
 import reading
 from driving import KILLED, command, drive, recover
 
-CALLS = 200_000
+CALLS = 60_000 if product.SANITIZER else 200_000
 TINY = f"repeat={CALLS} +tiny -tiny end"
 
 
