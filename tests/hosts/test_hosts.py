@@ -38,7 +38,9 @@ def test_a_thread_that_one_tracer_refused_is_traced_by_another(tmp_path):
     assert process["dropped"] == 2 and "ulimit -n" in process["drop_cause"]
 
 
-def test_exit_from_a_handler_that_interrupts_the_counting_of_a_lost_call(tmp_path):
+def test_exit_from_a_handler_that_interrupts_the_counting_of_a_lost_call(tmp_path, monkeypatch):
+    # Such an exit runs the finish, which allocates, as doc/robustness.md says.
+    monkeypatch.setenv("TSAN_OPTIONS", "report_signal_unsafe=0")
     run(tmp_path, "cramped", "exit")
     assert otf2_print.calls(tmp_path / "trace") == {"work": 5}
 
