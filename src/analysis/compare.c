@@ -190,6 +190,11 @@ static double overhead_change(const struct ppaml_observation mean[PPAML_SIDES])
            (mean[PPAML_AFTER].transitions * after - mean[PPAML_BEFORE].transitions * before);
 }
 
+static bool has_throttled_run(const struct ppaml_change *change)
+{
+    return change->mean[PPAML_BEFORE].throttled + change->mean[PPAML_AFTER].throttled > 0;
+}
+
 static const char *obstacle(const struct ppaml_change *change)
 {
     const struct ppaml_observation *before = &change->mean[PPAML_BEFORE];
@@ -200,7 +205,7 @@ static const char *obstacle(const struct ppaml_change *change)
         return "the counter is absent";
     if (before->partial || after->partial)
         return "a run is incomplete";
-    if (before->throttled + after->throttled > 0)
+    if (has_throttled_run(change))
         return ppaml_change_is_throttled(change) ? "throttled" : "throttled differently";
     if (before->at_least || after->at_least)
         return "a call is unfinished";
@@ -215,9 +220,7 @@ static void judge(struct ppaml_change *change, double risk)
     struct log_mean before = log_mean_of(&change->runs[PPAML_BEFORE], offset);
     struct log_mean after = log_mean_of(&change->runs[PPAML_AFTER], offset);
     double log_ratio = ppaml_change_is_paired(change) ? after.value - before.value : NAN;
-    bool is_throttled =
-        change->mean[PPAML_BEFORE].throttled + change->mean[PPAML_AFTER].throttled > 0;
-    change->percent = is_throttled ? NAN : 100 * expm1(log_ratio);
+    change->percent = has_throttled_run(change) ? NAN : 100 * expm1(log_ratio);
     change->low_percent = change->high_percent = NAN;
     if (!change->reason && isnan(log_ratio))
         change->reason = "a total is below zero";

@@ -122,7 +122,9 @@ int ppaml_job_prepare(struct ppaml_job *job)
 {
     ppaml_launch_detect(&job->launch);
     ppaml_supervise_prepare();
-    return ppaml_automatic_prepare(&job->automatic) ?: ppaml_settings_load(&job->settings, NULL);
+    int status =
+        ppaml_automatic_is_wanted(&job->automatic) ? ppaml_automatic_prepare(&job->automatic) : 0;
+    return status ?: ppaml_settings_load(&job->settings, NULL);
 }
 
 int ppaml_job_run(struct ppaml_job *job, const char *base)
