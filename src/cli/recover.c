@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/trace_names.h"
+#include "cli/analyse.h"
 #include "cli/finishing.h"
 #include "cli/options.h"
 #include "spool/run/folder.h"
@@ -20,13 +21,14 @@ static const char help[] =
     "Options:\n"
     "  -h, --help  Show this\n";
 
-/* Nothing is left to mend an archive from, but its owner must not be told that all is well. */
+/* Nothing is left to mend an archive from, but its owner must not be told that all is well. Every
+ * event is read, as a file that was cut short can end like a whole one. */
 static int confirm_finished(const char *folder)
 {
-    struct ppaml_trace trace;
-    int status = ppaml_trace_open_archive(&trace, folder);
-    if (!status)
-        ppaml_trace_close(&trace);
+    struct ppaml_analysis analysis = {0};
+    int status = ppaml_trace_open_archive(&analysis.trace, folder)
+                     ?: ppaml_analysis_run(&analysis, (struct ppaml_pass){0});
+    ppaml_analysis_close(&analysis);
     if (status && status != -ENOMSG) /* the folder of a series has no archive of its own */
         return status;
     ppaml_cli_say("%s is already finished", folder);

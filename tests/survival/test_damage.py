@@ -115,9 +115,15 @@ def test_a_record_of_a_later_release_is_skipped(code):
     assert Trace().scripts() == ["+a -a +a -a"]
 
 
-def test_recover_does_not_approve_an_archive_that_is_cut():
-    drive("init=trace repeat=1000 +a -a end")
-    os.truncate("trace/traces/0.evt", 1000)
+@pytest.mark.parametrize("keep", ["all", "1M"])
+@pytest.mark.parametrize("ending", [b"\0\0\0", b"\2\1\0"], ids=["plainly", "like a whole one"])
+def test_recover_does_not_approve_an_archive_that_is_cut(ending, keep):
+    """A cut in a timestamp can leave the two bytes that end every whole file."""
+    drive("init=trace repeat=1000 +a -a end", keep=keep)
+    assert "already finished" in recover().stderr
+    events = Path("trace/traces/0.evt")
+    first_time = 18 + 1
+    events.write_bytes(events.read_bytes()[:first_time] + ending)
     assert "0.evt is cut short" in recover(status=2).stderr
 
 
