@@ -60,15 +60,6 @@ PPAML_INLINE ppaml_time_sums add_sums(struct ppaml_frame *frame, ppaml_time_sums
     return inclusive;
 }
 
-PPAML_INLINE void count_finished(struct ppaml_totals *totals, const struct ppaml_frame *frame,
-                                 uint64_t ns)
-{
-    uint32_t bin = ppaml_totals_bin(ns);
-#pragma GCC unroll 3
-    for (int view = 0; view < PPAML_VIEWS; view++)
-        ppaml_totals_count_call(totals, frame->rows[view], ns, bin);
-}
-
 static bool set_size(struct ppaml_fold *fold, struct ppaml_frame *frame, uint64_t size)
 {
     struct ppaml_totals_row *row =
@@ -167,6 +158,36 @@ static PPAML_COLD void note_slow(struct ppaml_fold *fold, const struct ppaml_fra
 
 /* ---- Plain records: most of a fold is spent here ---- */
 
+/* With many rows, most bins are not in the cache. So a bin is fetched when its call ends, and
+ * counted some calls later. */
+enum {
+    DUE_BINS_MAX = 32 * PPAML_VIEWS
+};
+
+PPAML_INLINE void count_due(struct ppaml_totals *totals, const uint32_t *due, size_t count)
+{
+    for (size_t i = 0; i < count && !totals->out_of_memory; i++)
+        ppaml_totals_add_at(totals, due[i], 1);
+}
+
+/* Gives the new number of due bins. */
+PPAML_INLINE size_t count_soon(struct ppaml_totals *totals, const struct ppaml_frame *frame,
+                               uint64_t ns, uint32_t *due, size_t count)
+{
+    if (PPAML_UNLIKELY(count == DUE_BINS_MAX)) {
+        count_due(totals, due, count);
+        count = 0;
+    }
+    uint32_t bin = ppaml_totals_bin(ns);
+#pragma GCC unroll 3
+    for (int view = 0; view < PPAML_VIEWS; view++) {
+        ppaml_totals_widen_range(frame->rows[view], ns);
+        uint32_t place = due[count++] = ppaml_totals_place(totals, frame->rows[view], bin);
+        __builtin_prefetch(&totals->bins.items[place], 1);
+    }
+    return count;
+}
+
 PPAML_INLINE void take_plain(struct ppaml_fold *fold, bool has_timeline)
 {
     struct ppaml_totals *totals = &fold->totals;
@@ -180,6 +201,8 @@ PPAML_INLINE void take_plain(struct ppaml_fold *fold, bool has_timeline)
     uint64_t ticks = fold->decoder.ticks - fold->gauges.stretch_ticks, load = fold->load;
     uint64_t zero_ns = fold->gauges.stretch_ns - fold->levels[PPAML_LEVEL_OWN_NS];
     uint32_t level = (uint32_t)fold->height;
+    uint32_t due[DUE_BINS_MAX];
+    size_t due_count = 0;
     while (at < decoder.end) {
         decoder.at = at;
         decoder.ticks = ticks;
@@ -213,7 +236,7 @@ PPAML_INLINE void take_plain(struct ppaml_fold *fold, bool has_timeline)
             load += top->phase->load;
             uint64_t ns = now_ns - top->start[PPAML_NS];
             add_sums(top, (ppaml_time_sums){now_ns, load});
-            count_finished(totals, top, ns);
+            due_count = count_soon(totals, top, ns, due, due_count);
             if (has_timeline && (ns >= fold->terms.keep.min_duration_ns || top->serial))
                 show_call(fold, top, level, now_ns, 0);
             if (PPAML_UNLIKELY(ns > top->phase->slow_ns))
@@ -224,6 +247,7 @@ PPAML_INLINE void take_plain(struct ppaml_fold *fold, bool has_timeline)
         at = decoder.at;
         ticks = decoder.ticks;
     }
+    count_due(totals, due, due_count);
     fold->height = level;
     fold->load = load;
     fold->decoder.at = at;
@@ -442,7 +466,8 @@ static void end_call(struct ppaml_fold *fold, size_t height, unsigned traits)
     if (traits) {
         count_unfinished(frame, ns, traits);
     } else {
-        count_finished(&fold->totals, frame, ns);
+        for (int view = 0; view < PPAML_VIEWS; view++)
+            ppaml_totals_count_call(&fold->totals, frame->rows[view], ns);
         frame->phase->overlaps += (frame->flags & PPAML_FOLD_OVERLAPS) != 0;
     }
     if (fold->timeline.shelf &&

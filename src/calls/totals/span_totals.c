@@ -39,7 +39,7 @@ size_t ppaml_span_totals_end(struct ppaml_totals *spans, uint32_t phase,
         rows[view]->unfinished--;
         rows[view]->level = 1;
         rows[view]->inclusive[PPAML_NS] += span.ns;
-        ppaml_totals_count_call(spans, rows[view], span.ns, ppaml_totals_bin(span.ns));
+        ppaml_totals_count_call(spans, rows[view], span.ns);
     }
     return rows ? note_if_slow(spans, rows, span) : PPAML_SLOWEST;
 }

@@ -7,13 +7,17 @@
 
 /* ---- Memory that never moves ---- */
 
+enum {
+    CACHE_LINE = 64
+};
+
 struct ppaml_arena_block {
     struct ppaml_arena_block *previous;
     size_t size, used;
-    alignas(16) char bytes[];
+    alignas(CACHE_LINE) char bytes[];
 };
 
-/* Zeroed. */
+/* Zeroed, and at the start of a cache line. */
 static void *allocate(struct ppaml_totals *totals, size_t size)
 {
     enum {
@@ -21,7 +25,7 @@ static void *allocate(struct ppaml_totals *totals, size_t size)
         BLOCK_MAX = 256 * 1024
     };
     struct ppaml_arena_block *block = totals->arena;
-    size = roundup(size, 16);
+    size = roundup(size, CACHE_LINE);
     if (!block || sizeof *block + block->used + size > block->size) {
         size_t block_size = block ? MIN(2 * block->size, BLOCK_MAX) : BLOCK_MIN;
         if (!(block = ppaml_pages_take(block_size))) {
@@ -301,30 +305,26 @@ size_t ppaml_totals_note_slow(struct ppaml_totals *totals, struct ppaml_totals_p
 
 /* ---- Histograms ---- */
 
-void ppaml_totals_add_to_bin(struct ppaml_totals *totals, struct ppaml_totals_row *row,
-                             uint32_t bin, uint64_t calls)
+uint32_t ppaml_totals_add_octave(struct ppaml_totals *totals, struct ppaml_totals_row *row,
+                                 uint32_t bin)
 {
-    uint32_t *octave = &row->octaves[bin / PPAML_OCTAVE_BINS];
-    if (!*octave) {
-        size_t start = MAX(totals->bins.count, PPAML_OCTAVE_BINS);
-        if (!PPAML_PAGES_RESERVE(&totals->bins, start + PPAML_OCTAVE_BINS)) {
-            totals->out_of_memory = true;
-            return;
-        }
-        memset(totals->bins.items + start, 0, PPAML_OCTAVE_BINS * sizeof *totals->bins.items);
-        totals->bins.count = start + PPAML_OCTAVE_BINS;
-        *octave = (uint32_t)start;
+    size_t start = MAX(totals->bins.count, PPAML_OCTAVE_BINS);
+    if (!PPAML_PAGES_RESERVE(&totals->bins, start + PPAML_OCTAVE_BINS)) {
+        totals->out_of_memory = true;
+        return 0;
     }
-    uint32_t at = *octave + bin % PPAML_OCTAVE_BINS;
-    calls += totals->bins.items[at];
-    if (calls > UINT16_MAX) {
-        /* One call stays, so a bin that reads 0 has no carry. */
-        uint64_t key = key_of(CARRY, 0, at);
-        store(totals, key, look_up(totals, key) + calls - 1);
-        totals->has_carries = true;
-        calls = 1;
-    }
-    totals->bins.items[at] = (uint16_t)calls;
+    memset(totals->bins.items + start, 0, PPAML_OCTAVE_BINS * sizeof *totals->bins.items);
+    totals->bins.count = start + PPAML_OCTAVE_BINS;
+    return row->octaves[bin / PPAML_OCTAVE_BINS] = (uint32_t)start;
+}
+
+/* One call stays, so a bin that reads 0 has no carry. */
+void ppaml_totals_carry(struct ppaml_totals *totals, uint32_t place, uint64_t calls)
+{
+    uint64_t key = key_of(CARRY, 0, place);
+    store(totals, key, look_up(totals, key) + calls - 1);
+    totals->has_carries = true;
+    totals->bins.items[place] = 1;
 }
 
 uint64_t ppaml_totals_next_bin(const struct ppaml_totals *totals,
