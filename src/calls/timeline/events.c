@@ -1,12 +1,5 @@
 #include "calls/timeline/events.h"
 
-enum {
-    KINDS = 8,
-    HAS_DETAIL = 8,
-    HAS_LEVELS = 16,
-    PHASE_SHIFT = 5
-};
-
 static uint8_t *put_message(uint8_t *at, const struct ppaml_message *message)
 {
     const uint64_t fields[] = {
@@ -37,13 +30,7 @@ uint8_t *ppaml_event_put(uint8_t *at, struct ppaml_event_base *base,
     uint64_t changed = 0;
     for (size_t i = 0; i < levels; i++)
         changed |= (uint64_t)(event->levels[i] != base->levels[i]) << i;
-    at =
-        ppaml_put_packed(at, (uint64_t)event->phase << PHASE_SHIFT | event->kind |
-                                 (event->has_detail ? HAS_DETAIL : 0) | (changed ? HAS_LEVELS : 0));
-    at = ppaml_put_packed(at, event->ns - base->ns);
-    base->ns = event->ns;
-    if (event->has_detail)
-        at = ppaml_put_packed(at, event->detail);
+    at = ppaml_event_put_head(at, base, event, changed != 0);
     if (event->kind == PPAML_EVENT_MESSAGE)
         at = put_message(at, event->message);
     if (changed)
@@ -62,17 +49,19 @@ bool ppaml_event_take(struct ppaml_packing *in, struct ppaml_event_base *base,
     if (in->at == in->end)
         return false;
     uint64_t first = ppaml_pack(in, 0);
-    *event = (struct ppaml_timeline_event){.kind = (enum ppaml_event_kind)(first % KINDS),
-                                           .phase = (uint32_t)(first >> PHASE_SHIFT),
-                                           .has_detail = first & HAS_DETAIL,
-                                           .ns = base->ns += ppaml_pack(in, 0),
-                                           .levels = base->levels};
+    *event =
+        (struct ppaml_timeline_event){.kind = (enum ppaml_event_kind)(first % PPAML_EVENT_KINDS),
+                                      .phase = (uint32_t)(first >> PPAML_EVENT_PHASE_SHIFT),
+                                      .has_detail = first & PPAML_EVENT_HAS_DETAIL,
+                                      .ns = base->ns += ppaml_pack(in, 0),
+                                      .levels = base->levels};
     if (event->has_detail)
         event->detail = ppaml_pack(in, 0);
     if (event->kind == PPAML_EVENT_MESSAGE)
         event->message = take_message(in, &base->message);
-    uint64_t changed =
-        first & HAS_LEVELS ? ppaml_pack_below(in, 0, UINT64_C(1) << PPAML_LEVELS_MAX) : 0;
+    uint64_t changed = first & PPAML_EVENT_HAS_LEVELS
+                           ? ppaml_pack_below(in, 0, UINT64_C(1) << PPAML_LEVELS_MAX)
+                           : 0;
     for (; changed; changed &= changed - 1)
         base->levels[__builtin_ctzll(changed)] += (uint64_t)ppaml_pack_signed(in, 0);
     return !in->failed;

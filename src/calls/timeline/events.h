@@ -16,6 +16,14 @@ enum ppaml_event_kind {
     PPAML_EVENT_JOIN, /* its phase is the counter */
 };
 
+/* An event's first number holds its kind, these two flags and its phase. */
+enum {
+    PPAML_EVENT_KINDS = 8,
+    PPAML_EVENT_HAS_DETAIL = 8,
+    PPAML_EVENT_HAS_LEVELS = 16,
+    PPAML_EVENT_PHASE_SHIFT = 5
+};
+
 /* What changes seldom: the tracer's own time so far, the thread's state, and then each counter's
  * total and each amount's. One that follows the clock is held less the time. */
 enum {
@@ -54,7 +62,21 @@ static inline size_t ppaml_event_bytes_max(size_t levels)
     return (11 + levels) * PPAML_PACKED_MAX;
 }
 
-/* Gives the end of what it wrote. */
+/* All of an event that has no message and no new levels. Gives the end of what it wrote. */
+PPAML_INLINE uint8_t *ppaml_event_put_head(uint8_t *at, struct ppaml_event_base *base,
+                                           const struct ppaml_timeline_event *event,
+                                           bool has_levels)
+{
+    uint64_t elapsed = event->ns - base->ns;
+    base->ns = event->ns;
+    at = ppaml_put_packed(at, (uint64_t)event->phase << PPAML_EVENT_PHASE_SHIFT | event->kind |
+                                  (event->has_detail ? PPAML_EVENT_HAS_DETAIL : 0) |
+                                  (has_levels ? PPAML_EVENT_HAS_LEVELS : 0));
+    at = ppaml_put_packed(at, elapsed);
+    return event->has_detail ? ppaml_put_packed(at, event->detail) : at;
+}
+
+/* The same for any event. */
 uint8_t *ppaml_event_put(uint8_t *at, struct ppaml_event_base *base,
                          const struct ppaml_timeline_event *event, size_t levels);
 

@@ -27,20 +27,25 @@ uint64_t ppaml_timeline_add(struct ppaml_timeline *timeline,
         chunk->failed = true;
         return ++timeline->serial;
     }
-    /* A size, a trait and a rise of the tracer's own time each take about an event in the archive.
-     */
+    /* A rise of the tracer's own time takes about two events in the archive. */
     timeline->further_events +=
-        event->has_detail + (event->message ? PPAML_ARCHIVE_MESSAGE_EVENTS : 0) +
+        (event->message ? PPAML_ARCHIVE_MESSAGE_EVENTS : 0) +
         (event->levels[PPAML_LEVEL_OWN_NS] != timeline->base.levels[PPAML_LEVEL_OWN_NS]) * 2U;
     for (size_t i = PPAML_LEVEL_COUNTERS + timeline->counters; i < levels; i++)
         timeline->further_events +=
             event->levels[i] != timeline->base.levels[i] ? PPAML_ARCHIVE_AMOUNT_EVENTS : 0;
-    timeline->open +=
-        (event->kind == PPAML_EVENT_START) - (uint64_t)(event->kind == PPAML_EVENT_STOP);
-    uint8_t *end =
-        ppaml_event_put(chunk->bytes.items + chunk->bytes.count, &timeline->base, event, levels);
-    chunk->bytes.count = (size_t)(end - chunk->bytes.items);
-    return ++timeline->serial;
+    uint8_t *at = chunk->bytes.items + chunk->bytes.count;
+    return ppaml_timeline_count(timeline, event,
+                                ppaml_event_put(at, &timeline->base, event, levels));
+}
+
+size_t ppaml_timeline_plain_end(const struct ppaml_timeline *timeline, const uint64_t *levels)
+{
+    size_t count = level_count(timeline), next = ppaml_event_bytes_max(count);
+    size_t room = MIN(timeline->chunk.bytes.capacity,
+                      timeline->shelf->slot_bytes - sizeof(struct ppaml_chunk_header));
+    bool are_new = memcmp(levels, timeline->base.levels, count * sizeof *levels) != 0;
+    return are_new || room < next ? 0 : room - next;
 }
 
 /* ---- Long calls ---- */

@@ -60,6 +60,32 @@ static inline bool ppaml_timeline_failed(const struct ppaml_timeline *timeline)
 uint64_t ppaml_timeline_add(struct ppaml_timeline *timeline,
                             const struct ppaml_timeline_event *event);
 
+/* Up to what size the chunk takes events with these levels from ppaml_timeline_add_plain; 0 if they
+ * are new. It holds until another function adds an event. */
+size_t ppaml_timeline_plain_end(const struct ppaml_timeline *timeline, const uint64_t *levels);
+
+/* Counts an event whose bytes are in the chunk, up to `end`. Gives its serial. */
+PPAML_INLINE uint64_t ppaml_timeline_count(struct ppaml_timeline *timeline,
+                                           const struct ppaml_timeline_event *event,
+                                           const uint8_t *end)
+{
+    timeline->chunk.bytes.count = (size_t)(end - timeline->chunk.bytes.items);
+    /* A size or a trait takes about an event in the archive. */
+    timeline->further_events += event->has_detail;
+    timeline->open +=
+        (event->kind == PPAML_EVENT_START) - (uint64_t)(event->kind == PPAML_EVENT_STOP);
+    return ++timeline->serial;
+}
+
+/* For a start or a stop. Gives its serial. */
+PPAML_INLINE uint64_t ppaml_timeline_add_plain(struct ppaml_timeline *timeline,
+                                               const struct ppaml_timeline_event *event)
+{
+    uint8_t *at = timeline->chunk.bytes.items + timeline->chunk.bytes.count;
+    return ppaml_timeline_count(timeline, event,
+                                ppaml_event_put_head(at, &timeline->base, event, false));
+}
+
 /* Call it before ppaml_timeline_add of the stop, if this is true of the start's serial. */
 void ppaml_timeline_keep_long_call(struct ppaml_timeline *timeline,
                                    const struct ppaml_timeline_event *start, uint64_t serial,

@@ -188,6 +188,37 @@ PPAML_INLINE size_t count_soon(struct ppaml_totals *totals, const struct ppaml_f
     return count;
 }
 
+/* For a call that began in this run of plain records, once its size is known. If this leaves its
+ * start waiting, its stop will show it. */
+PPAML_INLINE void show_plain_start(struct ppaml_fold *fold, struct ppaml_frame *frame,
+                                   size_t plain_end)
+{
+    if (PPAML_LIKELY(fold->timeline.chunk.bytes.count < plain_end &&
+                     !fold->terms.keep.min_duration_ns &&
+                     (frame[-1].serial || frame - 1 == fold->frames.items)))
+        frame->serial = ppaml_timeline_add_plain(
+            &fold->timeline,
+            &(struct ppaml_timeline_event){
+                PPAML_EVENT_START, frame->number, frame->flags & PPAML_FOLD_SIZED, frame->size,
+                .ns = frame->start[PPAML_NS] + fold->levels[PPAML_LEVEL_OWN_NS]});
+}
+
+/* Gives the new `plain_end`. */
+PPAML_INLINE size_t show_plain_stop(struct ppaml_fold *fold, const struct ppaml_frame *frame,
+                                    uint64_t end_ns, size_t plain_end)
+{
+    struct ppaml_timeline *timeline = &fold->timeline;
+    if (PPAML_LIKELY(timeline->chunk.bytes.count < plain_end &&
+                     !ppaml_timeline_is_shelved(timeline, frame->serial))) {
+        ppaml_timeline_add_plain(timeline, &(struct ppaml_timeline_event){
+                                               PPAML_EVENT_STOP, frame->number,
+                                               .ns = end_ns + fold->levels[PPAML_LEVEL_OWN_NS]});
+        return plain_end;
+    }
+    show_call(fold, frame, height_of(fold, frame), end_ns, 0);
+    return ppaml_timeline_plain_end(timeline, fold->levels);
+}
+
 PPAML_INLINE void take_plain(struct ppaml_fold *fold, bool has_timeline)
 {
     struct ppaml_totals *totals = &fold->totals;
@@ -203,17 +234,21 @@ PPAML_INLINE void take_plain(struct ppaml_fold *fold, bool has_timeline)
     uint32_t level = (uint32_t)fold->height;
     uint32_t due[DUE_BINS_MAX];
     size_t due_count = 0;
+    size_t plain_end = has_timeline ? ppaml_timeline_plain_end(&fold->timeline, fold->levels) : 0;
     while (at < decoder.end) {
         decoder.at = at;
         decoder.ticks = ticks;
         if (PPAML_UNLIKELY(!ppaml_code_is_brief(&decoder, *at))) {
-            if (*at != PPAML_CODE_SIZE && ppaml_decode_skipped(&decoder))
+            if (*at != PPAML_CODE_SIZE && ppaml_decode_skipped(&decoder)) {
                 load += decoder.value * fold->skip_load;
-            else if (*at == PPAML_CODE_SIZE && top != floor && !top->flags &&
-                     ppaml_decode_size(&decoder) && set_size(fold, top, decoder.value))
+            } else if (*at == PPAML_CODE_SIZE && top != floor && !top->flags &&
+                       ppaml_decode_size(&decoder) && set_size(fold, top, decoder.value)) {
                 load += fold->size_load;
-            else
+                if (has_timeline && !top->serial)
+                    show_plain_start(fold, top, plain_end);
+            } else {
                 break;
+            }
             at = decoder.at;
             continue;
         }
@@ -230,6 +265,9 @@ PPAML_INLINE void take_plain(struct ppaml_fold *fold, bool has_timeline)
             load += phase->load;
             top++;
             level++;
+            if (has_timeline && decoder.at < decoder.end &&
+                ppaml_code_is_brief(&decoder, *decoder.at))
+                show_plain_start(fold, top, plain_end);
         } else {
             if (PPAML_UNLIKELY(top == floor || top->number != decoder.phase))
                 break;
@@ -237,8 +275,8 @@ PPAML_INLINE void take_plain(struct ppaml_fold *fold, bool has_timeline)
             uint64_t ns = now_ns - top->start[PPAML_NS];
             add_sums(top, (ppaml_time_sums){now_ns, load});
             due_count = count_soon(totals, top, ns, due, due_count);
-            if (has_timeline && (ns >= fold->terms.keep.min_duration_ns || top->serial))
-                show_call(fold, top, level, now_ns, 0);
+            if (has_timeline && (top->serial || ns >= fold->terms.keep.min_duration_ns))
+                plain_end = show_plain_stop(fold, top, now_ns, plain_end);
             if (PPAML_UNLIKELY(ns > top->phase->slow_ns))
                 note_slow(fold, top, ns, 0);
             top--;
