@@ -4,6 +4,7 @@
 #include "analysis/notes.h"
 #include "analysis/totals.h"
 #include "base/error.h"
+#include "calls/totals/histogram.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,6 +1,7 @@
 #include "analysis/totals.h"
 
 #include "base/error.h"
+#include "calls/totals/histogram.h"
 #include "calls/totals/summary.h"
 
 #include <math.h>
@@ -61,30 +62,34 @@ double ppaml_totals_overhead(const struct ppaml_thread_totals *totals,
     return transitions * ppaml_process_of(totals->trace, totals->thread)->transition_cost[metric];
 }
 
+/* A bin of one whole number gives that. */
+static double middle_of(uint32_t bin)
+{
+    if (bin < PPAML_OCTAVE_BINS)
+        return 0;
+    double width = (double)(UINT64_C(1) << (bin / PPAML_OCTAVE_BINS - 1)) / PPAML_OCTAVE_BINS;
+    return width * (PPAML_OCTAVE_BINS + bin % PPAML_OCTAVE_BINS + (width > 1 ? 0.5 : 0));
+}
+
 int ppaml_totals_durations(const struct ppaml_thread_totals *totals,
                            const struct ppaml_totals_row *row, double factor,
                            struct ppaml_distribution *durations)
 {
     double min = (double)row->min_ns, max = (double)row->max_ns;
-    uint32_t bin = 0;
-    uint64_t calls = ppaml_totals_next_bin(totals->totals, row, &bin);
+    struct ppaml_bin_walk walk = {.totals = totals->totals, .row = row};
+    uint64_t calls = ppaml_bin_walk_next(&walk);
     int status = 0;
     for (bool is_first = true; calls && !status; is_first = false) {
-        /* The shortest and the longest call are known exactly, and so is a bin of one whole number.
-         */
-        double low = ldexp(1 + bin % PPAML_OCTAVE_BINS / (double)PPAML_OCTAVE_BINS,
-                           (int)(bin / PPAML_OCTAVE_BINS) - 1);
-        double width = ldexp(1.0 / PPAML_OCTAVE_BINS, (int)(bin / PPAML_OCTAVE_BINS) - 1);
-        double middle = !bin ? 0 : width <= 1 ? low : low + width / 2;
-        bin++;
-        uint64_t next = ppaml_totals_next_bin(totals->totals, row, &bin);
+        double middle = middle_of(walk.bin);
+        uint64_t next = ppaml_bin_walk_next(&walk);
+        /* The shortest and the longest call are known exactly. */
         if (is_first && calls--)
             status = ppaml_distribution_add(durations, factor * min);
         if (!next && calls && calls--)
             status = status ?: ppaml_distribution_add(durations, factor * max);
         status = status
-                     ?: ppaml_distribution_add_many(durations,
-                                                    factor * fmin(fmax(middle, min), max), calls);
+                     ?: ppaml_distribution_add_many(durations, factor * MIN(MAX(middle, min), max),
+                                                    calls);
         calls = next;
     }
     return status;

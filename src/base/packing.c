@@ -10,13 +10,13 @@ void ppaml_packing_free(struct ppaml_packing *packing)
     *packing = (struct ppaml_packing){0};
 }
 
-static bool reserve(struct ppaml_packing *packing, size_t size)
+bool ppaml_packing_reserve(struct ppaml_packing *packing, size_t size)
 {
     packing->failed |= !PPAML_PAGES_RESERVE(&packing->bytes, packing->bytes.count + size);
     return !packing->failed;
 }
 
-static uint64_t fail(struct ppaml_packing *packing)
+uint64_t ppaml_packing_fail(struct ppaml_packing *packing)
 {
     packing->failed = true;
     packing->at = packing->end;
@@ -26,7 +26,7 @@ static uint64_t fail(struct ppaml_packing *packing)
 uint64_t ppaml_pack(struct ppaml_packing *packing, uint64_t number)
 {
     if (!packing->reads) {
-        if (reserve(packing, PPAML_PACKED_MAX)) {
+        if (ppaml_packing_reserve(packing, PPAML_PACKED_MAX)) {
             uint8_t *bytes = packing->bytes.items;
             packing->bytes.count =
                 (size_t)(ppaml_put_packed(bytes + packing->bytes.count, number) - bytes);
@@ -40,7 +40,7 @@ uint64_t ppaml_pack(struct ppaml_packing *packing, uint64_t number)
         if (byte <= 0x7F)
             return number;
     }
-    return fail(packing);
+    return ppaml_packing_fail(packing);
 }
 
 int64_t ppaml_pack_signed(struct ppaml_packing *packing, int64_t number)
@@ -62,19 +62,20 @@ double ppaml_pack_real(struct ppaml_packing *packing, double number)
 uint64_t ppaml_pack_below(struct ppaml_packing *packing, uint64_t number, uint64_t limit)
 {
     number = ppaml_pack(packing, number);
-    return packing->reads && number >= limit ? fail(packing) : number;
+    return packing->reads && number >= limit ? ppaml_packing_fail(packing) : number;
 }
 
 size_t ppaml_pack_count(struct ppaml_packing *packing, size_t count)
 {
     uint64_t number = ppaml_pack(packing, count);
-    return packing->reads && number > (uint64_t)(packing->end - packing->at) ? fail(packing)
-                                                                             : number;
+    return packing->reads && number > (uint64_t)(packing->end - packing->at)
+               ? ppaml_packing_fail(packing)
+               : number;
 }
 
 void ppaml_pack_raw(struct ppaml_packing *packing, const void *bytes, size_t size)
 {
-    if (size && reserve(packing, size)) {
+    if (size && ppaml_packing_reserve(packing, size)) {
         memcpy(packing->bytes.items + packing->bytes.count, bytes, size);
         packing->bytes.count += size;
     }

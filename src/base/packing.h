@@ -29,6 +29,12 @@ static inline struct ppaml_packing ppaml_packing_reader(const void *bytes, size_
 
 void ppaml_packing_free(struct ppaml_packing *packing);
 
+/* Makes room for so many more bytes, or fails. */
+bool ppaml_packing_reserve(struct ppaml_packing *packing, size_t size);
+
+/* For a reader that has met bytes that make no sense. Gives 0. */
+uint64_t ppaml_packing_fail(struct ppaml_packing *packing);
+
 PPAML_INLINE uint8_t *ppaml_put_packed(uint8_t *at, uint64_t number)
 {
     for (; number > 0x7F; number >>= 7)
@@ -46,6 +52,13 @@ PPAML_INLINE uint64_t ppaml_zigzag(int64_t number)
 uint64_t ppaml_pack(struct ppaml_packing *packing, uint64_t number);
 int64_t ppaml_pack_signed(struct ppaml_packing *packing, int64_t number);
 double ppaml_pack_real(struct ppaml_packing *packing, double number);
+
+/* Only reads, and most numbers without a call. */
+PPAML_INLINE uint64_t ppaml_unpack(struct ppaml_packing *packing)
+{
+    return packing->at != packing->end && *packing->at <= 0x7F ? *packing->at++
+                                                               : ppaml_pack(packing, 0);
+}
 
 /* Reading fails at a number that is not below `limit`. */
 uint64_t ppaml_pack_below(struct ppaml_packing *packing, uint64_t number, uint64_t limit);

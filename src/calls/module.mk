@@ -19,6 +19,7 @@ libcalls_la_SOURCES = \
 	%D%/totals/catch_up.c %D%/totals/catch_up.h \
 	%D%/totals/fold.c %D%/totals/fold.h \
 	%D%/totals/frames.c %D%/totals/frames.h \
+	%D%/totals/histogram.c %D%/totals/histogram.h \
 	%D%/totals/section.c %D%/totals/section.h \
 	%D%/totals/span_totals.c %D%/totals/span_totals.h \
 	%D%/totals/summary.c %D%/totals/summary.h \

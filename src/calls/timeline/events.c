@@ -16,7 +16,7 @@ static const struct ppaml_message *take_message(struct ppaml_packing *in,
 {
     message->kind = (enum ppaml_message_kind)ppaml_pack_below(in, 0, PPAML_MESSAGE_KINDS);
     PPAML_PACK(in, message->communicator);
-    message->peer = (uint32_t)ppaml_pack(in, 0) - 1;
+    message->peer = (uint32_t)ppaml_unpack(in) - 1;
     PPAML_PACK(in, message->tag);
     PPAML_PACK(in, message->bytes);
     PPAML_PACK(in, message->request);
@@ -48,15 +48,15 @@ bool ppaml_event_take(struct ppaml_packing *in, struct ppaml_event_base *base,
 {
     if (in->at == in->end)
         return false;
-    uint64_t first = ppaml_pack(in, 0);
+    uint64_t first = ppaml_unpack(in);
     *event =
         (struct ppaml_timeline_event){.kind = (enum ppaml_event_kind)(first % PPAML_EVENT_KINDS),
                                       .phase = (uint32_t)(first >> PPAML_EVENT_PHASE_SHIFT),
                                       .has_detail = first & PPAML_EVENT_HAS_DETAIL,
-                                      .ns = base->ns += ppaml_pack(in, 0),
+                                      .ns = base->ns += ppaml_unpack(in),
                                       .levels = base->levels};
     if (event->has_detail)
-        event->detail = ppaml_pack(in, 0);
+        event->detail = ppaml_unpack(in);
     if (event->kind == PPAML_EVENT_MESSAGE)
         event->message = take_message(in, &base->message);
     uint64_t changed = first & PPAML_EVENT_HAS_LEVELS

@@ -71,7 +71,7 @@ void ppaml_timeline_keep_long_call(struct ppaml_timeline *timeline,
 bool ppaml_long_call_take(struct ppaml_packing *in, struct ppaml_long_call *call)
 {
     for (size_t i = 0; i < PPAML_LENGTH(call->serials); i++) {
-        call->serials[i] = ppaml_pack(in, 0);
+        call->serials[i] = ppaml_unpack(in);
         call->events[i] = ppaml_unpack_bytes(in);
     }
     return !in->failed;

@@ -1,6 +1,7 @@
 #include "calls/totals/frames.h"
 
 #include "base/pages.h"
+#include "calls/totals/histogram.h"
 
 /* ---- What every call does ---- */
 
@@ -166,7 +167,7 @@ enum {
 
 PPAML_INLINE void count_due(struct ppaml_totals *totals, const uint32_t *due, size_t count)
 {
-    for (size_t i = 0; i < count && !totals->out_of_memory; i++)
+    for (size_t i = 0; i < count; i++)
         ppaml_totals_add_at(totals, due[i], 1);
 }
 

@@ -1,6 +1,7 @@
 #include "calls/totals/section.h"
 
 #include "base/pages.h"
+#include "calls/totals/histogram.h"
 
 enum {
     BINS = PPAML_OCTAVES * PPAML_OCTAVE_BINS,
@@ -41,17 +42,39 @@ static void pack_thread(const struct section *section)
     ppaml_pack_part(bytes, &section->totals->counters_absent);
 }
 
-static void pack_bins(const struct section *section, struct ppaml_totals_row *row)
+/* Bins are most of a ledger, so room is made for many at once. */
+static void write_bins(const struct section *section, const struct ppaml_totals_row *row)
 {
     struct ppaml_packing *bytes = section->bytes;
-    uint32_t previous = 0, bin = 0;
+    for (size_t octave = 0; octave < PPAML_OCTAVES; octave++)
+        if (row->octaves[octave])
+            __builtin_prefetch(section->totals->bins.items + row->octaves[octave]);
+    struct ppaml_bin_walk walk = {.totals = section->totals, .row = row};
+    uint32_t unwritten = 0;
+    while (ppaml_bin_walk_on(&walk) &&
+           ppaml_packing_reserve(bytes, (size_t)2 * PPAML_OCTAVE_BINS * PPAML_PACKED_MAX)) {
+        uint8_t *at = bytes->bytes.items + bytes->bytes.count;
+        while (walk.left) {
+            at = ppaml_put_packed(at, ppaml_bin_walk_next(&walk));
+            at = ppaml_put_packed(at, walk.bin - unwritten);
+            unwritten = walk.bin + 1;
+        }
+        bytes->bytes.count = (size_t)(at - bytes->bytes.items);
+    }
+    ppaml_pack(bytes, 0);
+}
+
+static void read_bins(const struct section *section, struct ppaml_totals_row *row)
+{
+    struct ppaml_packing *bytes = section->bytes;
     uint64_t calls;
-    while ((calls = ppaml_pack(
-                bytes, bytes->reads ? 0 : ppaml_totals_next_bin(section->totals, row, &bin)))) {
-        bin = previous + (uint32_t)ppaml_pack_below(bytes, bin - previous, BINS - previous);
-        if (bytes->reads && !bytes->failed)
-            ppaml_totals_add_to_bin(section->totals, row, bin, calls);
-        previous = ++bin;
+    for (uint32_t bin = 0; (calls = ppaml_unpack(bytes)); bin++) {
+        uint64_t skipped = ppaml_unpack(bytes);
+        if (bytes->failed || skipped >= BINS - bin) {
+            ppaml_packing_fail(bytes);
+            return;
+        }
+        ppaml_totals_add_to_bin(section->totals, row, bin += (uint32_t)skipped, calls);
     }
 }
 
@@ -83,7 +106,10 @@ static void pack_sums(const struct section *section, struct ppaml_totals_row *ro
         PPAML_PACK_SIGNED(bytes, row->counts[i].inclusive);
         PPAML_PACK_SIGNED(bytes, row->counts[i].exclusive);
     }
-    pack_bins(section, row);
+    if (bytes->reads)
+        read_bins(section, row);
+    else
+        write_bins(section, row);
 }
 
 static bool is_path(const struct ppaml_totals *totals, uint64_t number)

@@ -1,5 +1,7 @@
 #include "calls/totals/span_totals.h"
 
+#include "calls/totals/histogram.h"
+
 #include <sys/param.h>
 
 /* By view. NULL without memory, or if stored totals are not those of spans. */
@@ -52,9 +54,9 @@ static void merge_row(struct ppaml_totals *spans, struct ppaml_totals_row *row,
     row->inclusive += added->inclusive;
     row->min_ns = MIN(row->min_ns, added->min_ns);
     row->max_ns = MAX(row->max_ns, added->max_ns);
-    uint64_t calls;
-    for (uint32_t bin = 0; (calls = ppaml_totals_next_bin(from, added, &bin)); bin++)
-        ppaml_totals_add_to_bin(spans, row, bin, calls);
+    struct ppaml_bin_walk walk = {.totals = from, .row = added};
+    for (uint64_t calls; (calls = ppaml_bin_walk_next(&walk));)
+        ppaml_totals_add_to_bin(spans, row, walk.bin, calls);
 }
 
 void ppaml_span_totals_merge(struct ppaml_totals *spans, const struct ppaml_totals *from)

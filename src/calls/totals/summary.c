@@ -46,9 +46,9 @@ const char *ppaml_summary_open(struct ppaml_summary_reader *reader, const void *
     reader->rest = ppaml_packing_reader((const char *)bytes + sizeof magic, size - sizeof magic);
     if (crc != checksum(bytes, size))
         return "is cut short or corrupt";
-    if (ppaml_pack(&reader->rest, 0) != PPAML_SUMMARY_VERSION)
+    if (ppaml_unpack(&reader->rest) != PPAML_SUMMARY_VERSION)
         return "is of a later format, which needs a later ppaml-trace";
-    reader->totals_complete = ppaml_pack(&reader->rest, 0) & 1;
+    reader->totals_complete = ppaml_unpack(&reader->rest) & 1;
     return NULL;
 }
 

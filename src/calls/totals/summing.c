@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "calls/totals/catch_up.h"
+#include "calls/totals/histogram.h"
 #include "calls/totals/section.h"
 #include "calls/totals/span_totals.h"
 

@@ -303,10 +303,10 @@ size_t ppaml_totals_note_slow(struct ppaml_totals *totals, struct ppaml_totals_p
     return at;
 }
 
-/* ---- Histograms ---- */
+/* ---- Room for histograms ---- */
 
 uint32_t ppaml_totals_add_octave(struct ppaml_totals *totals, struct ppaml_totals_row *row,
-                                 uint32_t bin)
+                                 uint32_t octave)
 {
     size_t start = MAX(totals->bins.count, PPAML_OCTAVE_BINS);
     if (!PPAML_PAGES_RESERVE(&totals->bins, start + PPAML_OCTAVE_BINS)) {
@@ -315,7 +315,7 @@ uint32_t ppaml_totals_add_octave(struct ppaml_totals *totals, struct ppaml_total
     }
     memset(totals->bins.items + start, 0, PPAML_OCTAVE_BINS * sizeof *totals->bins.items);
     totals->bins.count = start + PPAML_OCTAVE_BINS;
-    return row->octaves[bin / PPAML_OCTAVE_BINS] = (uint32_t)start;
+    return row->octaves[octave] = (uint32_t)start;
 }
 
 /* One call stays, so a bin that reads 0 has no carry. */
@@ -327,32 +327,7 @@ void ppaml_totals_carry(struct ppaml_totals *totals, uint32_t place, uint64_t ca
     totals->bins.items[place] = 1;
 }
 
-uint64_t ppaml_totals_next_bin(const struct ppaml_totals *totals,
-                               const struct ppaml_totals_row *row, uint32_t *bin)
+uint64_t ppaml_totals_carried(const struct ppaml_totals *totals, uint32_t place)
 {
-    for (uint32_t next = *bin; next < PPAML_OCTAVES * PPAML_OCTAVE_BINS;) {
-        uint32_t octave = row->octaves[next / PPAML_OCTAVE_BINS],
-                 at = octave + next % PPAML_OCTAVE_BINS;
-        if (!octave) {
-            next = (next | (PPAML_OCTAVE_BINS - 1)) + 1;
-        } else if (next % 4 == 0 && !ppaml_word_at((const uint8_t *)&totals->bins.items[at])) {
-            next += 4;
-        } else if (!totals->bins.items[at]) {
-            next++;
-        } else {
-            *bin = next;
-            return totals->bins.items[at] +
-                   (totals->has_carries ? look_up(totals, key_of(CARRY, 0, at)) : 0);
-        }
-    }
-    return 0;
-}
-
-uint64_t ppaml_totals_finished_calls(const struct ppaml_totals *totals,
-                                     const struct ppaml_totals_row *row)
-{
-    uint64_t sum = 0, calls;
-    for (uint32_t bin = 0; (calls = ppaml_totals_next_bin(totals, row, &bin)); bin++)
-        sum += calls;
-    return sum;
+    return look_up(totals, key_of(CARRY, 0, place));
 }

@@ -144,70 +144,12 @@ PPAML_INLINE uint64_t ppaml_size_class(uint64_t size)
     return 1 + 16 * shift + (size >> shift);
 }
 
-/* Bin 0 is for 0 ns. From bin 64 on, an octave from 2^n ns has 64 bins of equal width. */
-PPAML_INLINE uint32_t ppaml_totals_bin(uint64_t ns)
-{
-    double real = (double)(int64_t)(ns & INT64_MAX >> 1);
-    int64_t bits;
-    memcpy(&bits, &real, sizeof bits);
-    int32_t bin = (int32_t)(bits >> 46) - 1022 * PPAML_OCTAVE_BINS;
-    return bin < 0 ? 0 : (uint32_t)bin;
-}
-
-/* For the two that follow. */
+/* Gives the place of the octave's first bin, or 0 without memory. */
 uint32_t ppaml_totals_add_octave(struct ppaml_totals *totals, struct ppaml_totals_row *row,
-                                 uint32_t bin);
+                                 uint32_t octave);
+
+/* For a bin with more calls than it can hold: sets their number; and gives those not in it. */
 void ppaml_totals_carry(struct ppaml_totals *totals, uint32_t place, uint64_t calls);
-
-/* Where a row's bin is among all the bins. Without memory it sets `out_of_memory`, and the place
- * is not to be used. */
-PPAML_INLINE uint32_t ppaml_totals_place(struct ppaml_totals *totals, struct ppaml_totals_row *row,
-                                         uint32_t bin)
-{
-    uint32_t octave = row->octaves[bin / PPAML_OCTAVE_BINS];
-    return (PPAML_LIKELY(octave) ? octave : ppaml_totals_add_octave(totals, row, bin)) +
-           bin % PPAML_OCTAVE_BINS;
-}
-
-PPAML_INLINE void ppaml_totals_add_at(struct ppaml_totals *totals, uint32_t place, uint64_t calls)
-{
-    calls += totals->bins.items[place];
-    if (PPAML_LIKELY(calls <= UINT16_MAX))
-        totals->bins.items[place] = (uint16_t)calls;
-    else
-        ppaml_totals_carry(totals, place, calls);
-}
-
-static inline void ppaml_totals_add_to_bin(struct ppaml_totals *totals,
-                                           struct ppaml_totals_row *row, uint32_t bin,
-                                           uint64_t calls)
-{
-    uint32_t place = ppaml_totals_place(totals, row, bin);
-    if (!totals->out_of_memory)
-        ppaml_totals_add_at(totals, place, calls);
-}
-
-/* Finds the row's first bin from *bin on that has calls, and gives their number; 0 at the end. */
-uint64_t ppaml_totals_next_bin(const struct ppaml_totals *totals,
-                               const struct ppaml_totals_row *row, uint32_t *bin);
-
-uint64_t ppaml_totals_finished_calls(const struct ppaml_totals *totals,
-                                     const struct ppaml_totals_row *row);
-
-PPAML_INLINE void ppaml_totals_widen_range(struct ppaml_totals_row *row, uint64_t ns)
-{
-    if (PPAML_UNLIKELY(ns < row->min_ns))
-        row->min_ns = ns;
-    if (PPAML_UNLIKELY(ns > row->max_ns))
-        row->max_ns = ns;
-}
-
-/* For a finished call. */
-static inline void ppaml_totals_count_call(struct ppaml_totals *totals,
-                                           struct ppaml_totals_row *row, uint64_t ns)
-{
-    ppaml_totals_widen_range(row, ns);
-    ppaml_totals_add_to_bin(totals, row, ppaml_totals_bin(ns), 1);
-}
+uint64_t ppaml_totals_carried(const struct ppaml_totals *totals, uint32_t place);
 
 #endif
