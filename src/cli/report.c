@@ -1,4 +1,4 @@
-#include "output/report.h"
+#include "output/report/report.h"
 #include "analysis/advice.h"
 #include "analysis/row_order.h"
 #include "base/error.h"

@@ -7,7 +7,7 @@
 #include "cli/finishing.h"
 #include "cli/options.h"
 #include "output/document.h"
-#include "output/report.h"
+#include "output/report/report.h"
 #include "spool/run/folder.h"
 #include "spool/run/presence.h"
 

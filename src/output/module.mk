@@ -12,7 +12,9 @@ liboutput_la_SOURCES = \
 	%D%/picture.c %D%/picture.h \
 	%D%/plot.c %D%/plot.h \
 	%D%/readable.c %D%/readable.h \
-	%D%/report.c %D%/report.h \
+	%D%/report/cells.c %D%/report/cells.h \
+	%D%/report/columns.c %D%/report/columns.h \
+	%D%/report/report.c %D%/report/report.h %D%/report/state.h \
 	%D%/scaling.c %D%/scaling.h \
 	%D%/document.c %D%/document.h %D%/top.c %D%/top.h \
 	%D%/waits.c %D%/waits.h \

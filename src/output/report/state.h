@@ -1,6 +1,6 @@
-/* A profile as a table. */
-#ifndef PPAML_OUTPUT_REPORT_H
-#define PPAML_OUTPUT_REPORT_H
+/* All that a report holds. */
+#ifndef PPAML_OUTPUT_REPORT_STATE_H
+#define PPAML_OUTPUT_REPORT_STATE_H
 
 #include "analysis/profile.h"
 #include "analysis/rates.h"
@@ -29,12 +29,5 @@ struct ppaml_report {
     char overhead[16], source[256];
     int status;
 };
-
-/* Close it whatever this gives. */
-int ppaml_report_open(struct ppaml_report *report);
-void ppaml_report_close(struct ppaml_report *report);
-
-/* Each row's histogram, for people: a ppaml_document's `draw`, given the report. */
-void ppaml_report_draw_histograms(void *context, const struct ppaml_terminal *terminal);
 
 #endif
