@@ -20,4 +20,5 @@ libbase_la_SOURCES = \
 	%D%/tags.c %D%/tags.h \
 	%D%/text.c %D%/text.h \
 	%D%/trace_names.h \
+	%D%/words.h \
 	%D%/workers.c %D%/workers.h

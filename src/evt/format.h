@@ -8,9 +8,7 @@
 
 #include "base/compiler.h"
 #include "base/message.h"
-
-#include <endian.h>
-#include <string.h>
+#include "base/words.h"
 
 /* A record's first byte. */
 enum ppaml_evt_code {
@@ -59,26 +57,12 @@ PPAML_INLINE bool ppaml_evt_has_request(enum ppaml_message_kind kind)
            kind != PPAML_MESSAGE_COLLECTIVE_BEGIN;
 }
 
-PPAML_INLINE uint8_t *ppaml_evt_put_word(uint8_t *at, uint64_t word)
-{
-    word = htole64(word);
-    memcpy(at, &word, sizeof word);
-    return at + sizeof word;
-}
-
-PPAML_INLINE uint64_t ppaml_evt_word_at(const uint8_t *at)
-{
-    uint64_t word;
-    memcpy(&word, at, sizeof word);
-    return le64toh(word);
-}
-
 /* A number is its size and then so many bytes. `ones` is the greatest of its type. This stores 9
  * bytes, and gives the end of those that count. */
 PPAML_INLINE uint8_t *ppaml_evt_put_number(uint8_t *at, uint64_t number, uint64_t ones)
 {
     unsigned size = number < 256 ? number != 0 : (unsigned)(71 - __builtin_clzll(number)) / 8;
-    ppaml_evt_put_word(at + 1, number);
+    ppaml_put_word(at + 1, number);
     if (PPAML_UNLIKELY(number == ones)) {
         *at = PPAML_EVT_ESCAPE;
         return at + 1;

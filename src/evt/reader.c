@@ -76,7 +76,7 @@ static uint64_t take_64(struct fields *fields)
 
 static uint64_t take_bytes(struct fields *fields, unsigned count)
 {
-    uint64_t word = ppaml_evt_word_at(fields->at);
+    uint64_t word = ppaml_word_at(fields->at);
     fields->at += count;
     return word & UINT64_MAX >> (64 - 8 * count);
 }
@@ -182,7 +182,7 @@ static unsigned take_any(struct ppaml_evt_reader *reader)
     if (code == PPAML_EVT_END_OF_FILE)
         return code;
     if (code == PPAML_EVT_TIMESTAMP) {
-        reader->time = ppaml_evt_word_at(reader->at + 1);
+        reader->time = ppaml_word_at(reader->at + 1);
         reader->at += PPAML_EVT_TIMESTAMP_BYTES;
         return NO_EVENT;
     }

@@ -62,7 +62,7 @@ PPAML_INLINE const uint8_t *ppaml_evt_take_number(const uint8_t *at, uint64_t *n
         *number = masks[bytes];
         return size == PPAML_EVT_ESCAPE ? at + 1 : end + 1;
     }
-    *number = ppaml_evt_word_at(at + 1) & masks[size];
+    *number = ppaml_word_at(at + 1) & masks[size];
     return at + 1 + size;
 }
 
@@ -90,7 +90,7 @@ PPAML_INLINE unsigned ppaml_evt_next(struct ppaml_evt_reader *reader)
 {
     const uint8_t *at = reader->at, *end = reader->end;
     if (PPAML_LIKELY(*at == PPAML_EVT_TIMESTAMP)) {
-        reader->time = ppaml_evt_word_at(at + 1);
+        reader->time = ppaml_word_at(at + 1);
         at += PPAML_EVT_TIMESTAMP_BYTES;
     }
     unsigned code = *at;

@@ -19,7 +19,7 @@ static void begin_chunk(struct ppaml_evt_writer *writer)
     uint8_t *chunk = ppaml_outlet_chunk(&writer->outlet);
     chunk[0] = PPAML_EVT_CHUNK;
     chunk[1] = PPAML_EVT_LITTLE_ENDIAN;
-    ppaml_evt_put_word(chunk + 2, writer->events + 1);
+    ppaml_put_word(chunk + 2, writer->events + 1);
     writer->at = chunk + PPAML_EVT_HEADER_BYTES;
     writer->end = chunk + PPAML_EVT_CHUNK_BYTES - END_BYTES;
     writer->time = UINT64_MAX;
@@ -29,7 +29,7 @@ static void begin_chunk(struct ppaml_evt_writer *writer)
 static size_t end_chunk(struct ppaml_evt_writer *writer)
 {
     uint8_t *chunk = ppaml_outlet_chunk(&writer->outlet);
-    ppaml_evt_put_word(chunk + 10, writer->events);
+    ppaml_put_word(chunk + 10, writer->events);
     return (size_t)(writer->at - chunk);
 }
 
@@ -110,7 +110,7 @@ void ppaml_evt_flush(struct ppaml_evt_writer *writer, uint64_t time, uint64_t en
 {
     uint8_t *record = ppaml_evt_begin(writer, time, RECORD_BYTES_MAX);
     writer->at =
-        close_record(record, ppaml_evt_put_word(open_record(record, PPAML_EVT_FLUSH), end_time));
+        close_record(record, ppaml_put_word(open_record(record, PPAML_EVT_FLUSH), end_time));
 }
 
 void ppaml_evt_switch(struct ppaml_evt_writer *writer, uint64_t time, uint8_t mode)
@@ -152,10 +152,10 @@ int ppaml_evt_write_offsets(struct ppaml_evt_writer *writer, const char *path,
 {
     int failure = ppaml_evt_open(writer, path);
     for (size_t i = 0; i < count && !failure; i++) {
-        uint8_t *at = ppaml_evt_put_word(open_record(writer->at, CLOCK_OFFSET), offsets[i].time);
+        uint8_t *at = ppaml_put_word(open_record(writer->at, CLOCK_OFFSET), offsets[i].time);
         /* A signed number has no short form for all ones. Its deviation, a double, is 0. */
         *at = sizeof(int64_t);
-        at = ppaml_evt_put_word(ppaml_evt_put_word(at + 1, (uint64_t)offsets[i].offset), 0);
+        at = ppaml_put_word(ppaml_put_word(at + 1, (uint64_t)offsets[i].offset), 0);
         writer->at = close_record(writer->at, at);
     }
     return failure ?: ppaml_evt_close(writer);

@@ -56,7 +56,7 @@ PPAML_INLINE uint8_t *ppaml_evt_put_time(uint8_t *at, uint64_t *latest, uint64_t
     size_t bytes = PPAML_EVT_TIMESTAMP_BYTES & -(size_t)(time != *latest);
     *latest = time;
     *at = PPAML_EVT_TIMESTAMP;
-    ppaml_evt_put_word(at + 1, time);
+    ppaml_put_word(at + 1, time);
     return at + bytes;
 }
 
@@ -108,7 +108,7 @@ PPAML_INLINE uint8_t *ppaml_evt_put_metric(uint8_t *record, uint32_t class, uint
     record[0] = PPAML_EVT_METRIC;
     record[1] = head == 2 ? (uint8_t)length : PPAML_EVT_ESCAPE;
     if (PPAML_UNLIKELY(head != 2))
-        ppaml_evt_put_word(record + 2, length);
+        ppaml_put_word(record + 2, length);
     return at;
 }
 

@@ -5,8 +5,8 @@
 
 #include "base/compiler.h"
 #include "base/message.h"
+#include "base/words.h"
 
-#include <endian.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -76,20 +76,6 @@ enum {
 
 #define PPAML_NUMBER_MAX (UINT64_MAX >> 3)
 
-/* Stores all 8 bytes, of which the caller keeps as many as it needs. */
-PPAML_INLINE void ppaml_put_word(uint8_t *at, uint64_t word)
-{
-    word = htole64(word);
-    memcpy(at, &word, sizeof word);
-}
-
-PPAML_INLINE uint64_t ppaml_word_at(const uint8_t *at)
-{
-    uint64_t word;
-    memcpy(&word, at, sizeof word);
-    return le64toh(word);
-}
-
 /* A number takes 1 to 8 bytes, their count less one in the low three bits. There is no branch, so a
  * transition runs the same instructions whatever it stores. */
 PPAML_INLINE uint8_t *ppaml_put_number(uint8_t *at, uint64_t number)
@@ -142,7 +128,7 @@ PPAML_INLINE uint8_t *ppaml_close_record(uint8_t *record, enum ppaml_record_code
     return end;
 }
 
-/* The same. A branch that is foreseen lets the next field's place be known early. */
+/* As ppaml_put_number. A branch that is foreseen lets the next field's place be known early. */
 PPAML_INLINE uint8_t *ppaml_put_small_number(uint8_t *at, uint64_t number)
 {
     if (PPAML_UNLIKELY(number >= 32))
