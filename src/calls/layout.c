@@ -73,13 +73,15 @@ static int number_metric_class(struct ppaml_layout *layout,
         end = stpcpy(end, process->counters.items[i].name) + 1;
     assignment->metric_class = ppaml_intern_add(&layout->metric_classes, names, size);
     free(names);
-    const struct ppaml_assignment *first = layout->assignments;
-    while (first < assignment && (first->metric_class != assignment->metric_class ||
-                                  !layout->catalog->processes.items[first->process].counters.count))
-        first++;
-    assignment->first_member = first < assignment ? first->first_member : layout->members;
-    layout->members += first < assignment ? 0 : (uint32_t)process->counters.count;
-    return assignment->metric_class == PPAML_INTERN_NONE ? ppaml_fail_memory() : 0;
+    if (assignment->metric_class == PPAML_INTERN_NONE)
+        return ppaml_fail_memory();
+    if (assignment->metric_class == layout->first_members.count) {
+        if (!PPAML_APPEND(&layout->first_members, layout->members))
+            return ppaml_fail_memory();
+        layout->members += (uint32_t)process->counters.count;
+    }
+    assignment->first_member = layout->first_members.items[assignment->metric_class];
+    return 0;
 }
 
 /* Processes with the same list of names share its classes. The run keeps each text once, so its
@@ -275,6 +277,7 @@ void ppaml_layout_free(struct ppaml_layout *layout)
     free(layout->region_of_name);
     free(layout->assignments);
     free(layout->origins.items);
+    free(layout->first_members.items);
     ppaml_communicators_free(&layout->communicators);
     ppaml_intern_free(&layout->regions);
     ppaml_intern_free(&layout->metric_classes);

@@ -34,7 +34,8 @@ struct ppaml_layout {
     PPAML_ARRAY(struct ppaml_phase_origin) origins; /* by region, up to its capacity */
     unsigned roles;                                 /* a mask of theirs */
     struct ppaml_run_communicators communicators;
-    uint32_t members; /* of `metric_classes` */
+    uint32_t members;                    /* of `metric_classes` */
+    PPAML_ARRAY(uint32_t) first_members; /* by those classes */
     uint64_t locations;
     uint64_t origin_ns; /* the wall time of timestamp 0 */
 };

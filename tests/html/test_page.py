@@ -216,7 +216,10 @@ def test_messages_and_waits(page, show, tmp_path):
     assert [rank, waited_for, *rest] == ["0", "1", "1", "late sender", "MPI_Recv", "main"]
     assert nanoseconds(wait) == pytest.approx(100e6, rel=0.1)
     assert page.text("#message-note") == "Arrows show 1 message."
-    assert whole(table(page)["tiny"]["", "Calls"][0]) == 200_000
+    tiny = table(page)["tiny"]
+    assert whole(tiny["", "Calls"][0]) == 200_000
+    throttled = product.rows_by_phase(tmp_path / "spool-2-automatic")["tiny"]["throttled_calls"]
+    assert whole(tiny["", "Throttled"][0]) == throttled > 0
 
 
 def test_a_counter_that_was_never_read_is_no_zero_in_the_flame_graph(page, show, tmp_path):

@@ -84,6 +84,10 @@ function acrossGroups() {
 /** @returns {{title: string, columns: Column[]}[]} */
 function columnGroups() {
   const calls = [makeColumn("Calls", "With the unfinished", (phase) => phase.calls, formatWhole)];
+  if (trace.phases.some((phase) => phase.throttled)) {
+    calls.push(makeColumn("Throttled", "Only counted; their time is in their callers'",
+      (phase) => phase.throttled, formatWhole));
+  }
   if (trace.phases.some((phase) => phase.unfinished)) {
     const unfinished = makeColumn("Unfinished", "Never ended; not in min, median and p99",
       (phase) => phase.unfinished, formatWhole);
