@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 from . import _decorator, _native
 
-_CALLS, _ROUNDS = range(50), 7
+_CALLS, _ROUNDS, _COLD_ROUNDS = range(50), 8, 1
 
 
 def _loops() -> dict[tuple[str, bool], Callable[[], None]]:
@@ -78,11 +78,11 @@ def _time_ns(loop: Callable[[], None]) -> int:
 
 @functools.cache
 def measure_once() -> None:
-    """Takes about a millisecond. The loops take turns, so that a slow spell touches all alike. Each
-    one's best round counts: the first rounds are cold, and an interruption only adds."""
+    """Takes about a millisecond. The loops take turns, so that a slow spell touches all alike. The
+    median round counts, as the best one is faster than a run on a shared core can stay."""
     loops = _loops()
     rounds = [{use: _time_ns(loop) for use, loop in loops.items()} for _ in range(_ROUNDS)]
-    best = {use: min(times[use] for times in rounds) for use in loops}
-    bare = best.pop(("bare", False))
-    for (way, is_sized), ns in best.items():
-        _native.set_cost(way, is_sized, (ns - bare) / len(_CALLS))
+    bare = ("bare", False)
+    for use in loops.keys() - {bare}:
+        added = sorted(times[use] - times[bare] for times in rounds[_COLD_ROUNDS:])
+        _native.set_cost(*use, added[len(added) // 2] / len(_CALLS))
