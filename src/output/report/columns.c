@@ -1,8 +1,8 @@
 #include "output/report/columns.h"
 
 #include "base/error.h"
-#include "output/report/cells.h"
 #include "output/document.h"
+#include "output/report/cells.h"
 #include "output/thread_id.h"
 
 /* The order in which a narrow terminal loses columns, last first. */
