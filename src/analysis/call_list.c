@@ -244,7 +244,18 @@ static bool are_twins(const struct ppaml_trace *trace, const struct ppaml_listed
            ppaml_process_of(trace, a->thread) == ppaml_process_of(trace, b->thread);
 }
 
-/* The timeline has a call's counts, and the totals have its exclusive time. */
+/* The timeline has a call's counts. The totals have its exclusive time, and its end if the timeline
+ * ended first. */
+static void complete_from_totals(struct ppaml_call *call, const struct ppaml_call *of_totals)
+{
+    const uint32_t ending = PPAML_CALL_UNFINISHED | PPAML_CALL_END_KNOWN;
+    call->costs[PPAML_TIME] = of_totals->costs[PPAML_TIME];
+    if (call->flags & PPAML_CALL_UNFINISHED) {
+        call->flags = (call->flags & ~ending) | (of_totals->flags & ending);
+        call->end_ns = MAX(call->end_ns, of_totals->end_ns);
+    }
+}
+
 static void join_twins(struct ppaml_call_list *list)
 {
     struct ppaml_listed_call *calls = list->calls.items;
@@ -255,7 +266,7 @@ static void join_twins(struct ppaml_call_list *list)
         if (i + 1 < list->calls.count && are_twins(list->trace, &calls[i], &calls[i + 1])) {
             struct ppaml_call *of_totals = calls[i + !calls[i].only_in_totals].call;
             calls[kept] = calls[i + calls[i].only_in_totals];
-            calls[kept].call->costs[PPAML_TIME] = of_totals->costs[PPAML_TIME];
+            complete_from_totals(calls[kept].call, of_totals);
             free(of_totals);
             i++;
         }

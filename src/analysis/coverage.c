@@ -25,11 +25,6 @@ bool ppaml_timeline_is_complete(const struct ppaml_trace *trace)
     return ppaml_timeline_holds_timed_calls(trace) && !trace->throttled_calls;
 }
 
-uint64_t ppaml_trace_threads(const struct ppaml_trace *trace)
-{
-    return MAX(trace->threads.count - trace->tracks, trace->found.summed_threads);
-}
-
 static void note_timeline(struct ppaml_notes *notes, const struct ppaml_trace *trace)
 {
     size_t summaries = 0;
@@ -39,7 +34,7 @@ static void note_timeline(struct ppaml_notes *notes, const struct ppaml_trace *t
         const struct ppaml_process_info *process = &trace->processes.items[i];
         bool is_summary = process->keep && strcmp(process->keep, "summary") == 0;
         summaries += is_summary;
-        has_room |= process->keep && !is_summary;
+        has_room |= process->keep && !is_summary && !process->left_off;
         min_duration_ns = MAX(min_duration_ns, process->min_duration_ns);
     }
     if (summaries == trace->processes.count) {
@@ -112,7 +107,8 @@ int ppaml_notes_on_coverage(struct ppaml_notes *notes, const struct ppaml_trace 
                         PPAML_VIEW_ROWS_MAX);
     if (trace->found.pooled_threads)
         ppaml_notes_add(notes, PPAML_NOTE_REMARK,
-                        "%" PRIu64 " threads that came after a process's first 1,000 are pooled.",
+                        "%" PRIu64 " threads that came after a process's first 1,000 are pooled. "
+                        "They are in no least, mean or most of threads.",
                         trace->found.pooled_threads);
     return notes->status;
 }

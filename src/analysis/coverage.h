@@ -7,9 +7,6 @@
 /* These are for after the pass. */
 bool ppaml_timeline_is_complete(const struct ppaml_trace *trace);
 
-/* All that recorded, also those that the totals have pooled. */
-uint64_t ppaml_trace_threads(const struct ppaml_trace *trace);
-
 /* Gives notes->status. */
 int ppaml_notes_on_coverage(struct ppaml_notes *notes, const struct ppaml_trace *trace);
 

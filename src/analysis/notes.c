@@ -103,7 +103,7 @@ static void note_losses(struct ppaml_notes *notes, const struct ppaml_trace *tra
                         COUNTED(sum.dropped), sum.drop_cause);
     if (sum.left_off)
         ppaml_notes_add(notes, PPAML_NOTE_FAULT,
-                        "The timeline ends early, and %" PRIu64
+                        "The timeline is cut short, and %" PRIu64
                         " transition%s count only in the totals: %s",
                         COUNTED(sum.left_off), sum.drop_cause);
     if (sum.interrupting)
@@ -226,9 +226,10 @@ static void note_omissions(struct ppaml_notes *notes, const struct ppaml_trace *
         ppaml_notes_add(
             notes, PPAML_NOTE_WARNING,
             "The tracer refused %" PRIu64
-            " name%s, mark%s or tag%s, for being past a limit or taken; ppaml-tracer(3) "
+            " name%s, amount%s, mark%s or tag%s, for being past a limit or taken; ppaml-tracer(3) "
             "lists the limits.",
-            COUNTED(sum.refused), ppaml_plural(sum.refused), ppaml_plural(sum.refused));
+            COUNTED(sum.refused), ppaml_plural(sum.refused), ppaml_plural(sum.refused),
+            ppaml_plural(sum.refused));
     if (sum.paused_calls)
         ppaml_notes_add(notes, PPAML_NOTE_REMARK,
                         "Recording was paused, which left out %" PRIu64 " call%s.",
@@ -298,8 +299,10 @@ static void note_skipped(struct ppaml_notes *notes, const struct ppaml_trace *tr
 void ppaml_notes_on_untraced_threads(struct ppaml_notes *notes, const struct ppaml_trace *trace,
                                      const char *opening)
 {
-    /* Less than this is what a thread takes to load the program and open the tracer. */
-    const uint64_t least_ns = 10000000;
+    /* Less than this is what it takes to load the program and open the tracer, and for the threads
+     * to exit after their last records. */
+    const uint64_t least_ns =
+        10000000 + 200000 * ppaml_trace_threads(trace) / MAX(trace->processes.count, 1);
     double share = 0;
     const char *name = NULL;
     for (size_t i = 0; i < trace->processes.count; i++) {

@@ -49,11 +49,14 @@ static double cost_in_totals(const struct ppaml_thread_totals *totals,
 }
 
 int ppaml_row_add_totals(struct ppaml_row *row, const struct ppaml_thread_totals *totals,
-                         const struct ppaml_totals_row *from, bool outermost)
+                         const struct ppaml_totals_row *from,
+                         const struct ppaml_totals_row *counted, bool outermost)
 {
     for (size_t i = 0; i < totals->trace->metrics.count; i++) {
         row->costs[i].exclusive += cost_in_totals(totals, from, i, true);
-        row->costs[i].inclusive += outermost ? cost_in_totals(totals, from, i, false) : 0;
+        const struct ppaml_totals_row *source = i == PPAML_TIME ? from : counted;
+        if (outermost)
+            row->costs[i].inclusive += source ? cost_in_totals(totals, source, i, false) : NAN;
     }
     double ns = cost_in_totals(totals, from, PPAML_TIME, false);
     double share_left =
@@ -61,10 +64,9 @@ int ppaml_row_add_totals(struct ppaml_row *row, const struct ppaml_thread_totals
     if (outermost) {
         row->transitions += from->inclusive[PPAML_LOAD] / PPAML_LOAD_UNIT;
         row->overhead_ns += ppaml_totals_overhead(totals, from, PPAML_TIME, false);
-        row->counted_ns += ns - share_left * (double)from->uncounted_ns;
+        row->counted_ns += ns - share_left * (double)(counted ?: from)->uncounted_ns;
         row->level = MAX(row->level, from->level);
     }
-    row->recursive |= !outermost;
     row->unfinished += from->unfinished;
     row->open_ended += from->open_ended;
     row->uncounted += totals->trace->metrics.count > PPAML_FIRST_COUNTER ? from->uncounted : 0;

@@ -103,10 +103,12 @@ PPAML_INLINE int ppaml_row_add_call(struct ppaml_row *row, const struct ppaml_ca
     return 0;
 }
 
-/* Adds a row of a summary. Unless its calls are `outermost`, they are inside others of this row. */
+/* Adds a row of a summary. Unless its calls are `outermost`, they are inside others of this row.
+ * The inclusive counts are those of `counted`, or absent if that is NULL. */
 struct ppaml_totals_row;
 int ppaml_row_add_totals(struct ppaml_row *row, const struct ppaml_thread_totals *totals,
-                         const struct ppaml_totals_row *from, bool outermost);
+                         const struct ppaml_totals_row *from,
+                         const struct ppaml_totals_row *counted, bool outermost);
 
 /* `metrics` gives the number in `from` of each metric, or SIZE_MAX; NULL if they are the same. It
  * leaves `across` alone. */

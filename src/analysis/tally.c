@@ -228,6 +228,36 @@ static struct ppaml_row *row_for_totals(struct ppaml_tally *tally,
                     : row;
 }
 
+/* The row that has a phase's inclusive counts, given that of its outermost calls. Where one of
+ * those is uncounted, the calls inside it take its place, and only a row with all the calls has
+ * their sum. NULL if there is none. */
+static const struct ppaml_totals_row *row_with_counts(const struct ppaml_totals *totals,
+                                                      const struct ppaml_totals_row *outermost)
+{
+    if (!outermost->uncounted || !outermost->deeper)
+        return outermost;
+    const struct ppaml_totals_row *last[PPAML_VIEWS] = {0};
+    size_t rows[PPAML_VIEWS] = {0};
+    for (size_t i = 0; i < totals->rows.count; i++) {
+        const struct ppaml_totals_row *row = totals->rows.items[i];
+        /* A call is in the row with no size until its size comes. */
+        if (row->phase == outermost->phase && (row->unfinished || row->min_ns != UINT64_MAX)) {
+            last[row->view] = row;
+            rows[row->view]++;
+        }
+    }
+    return rows[PPAML_VIEW_PATH] == 1   ? last[PPAML_VIEW_PATH]
+           : rows[PPAML_VIEW_SIZE] == 1 ? last[PPAML_VIEW_SIZE]
+                                        : NULL;
+}
+
+/* Totals do not say whether calls of one path or size were inside each other. */
+static bool may_be_recursive(const struct ppaml_totals *totals, const struct ppaml_totals_row *row)
+{
+    const struct ppaml_totals_row *outermost = totals->by_phase.items[row->phase]->first_depth;
+    return outermost && outermost->deeper;
+}
+
 static int take_totals(void *state, const struct ppaml_thread_totals *totals)
 {
     struct ppaml_tally *tally = state;
@@ -239,6 +269,8 @@ static int take_totals(void *state, const struct ppaml_thread_totals *totals)
     struct ppaml_row **rows = calloc(totals->totals->rows.count + 1, sizeof *rows);
     int status = rows ? 0 : ppaml_fail_memory();
     take_thread(tally, totals->thread);
+    if (totals->totals->thread.threads > 1 && tally->terms.units && !tally->terms.units->are_ranks)
+        tally->unit = PPAML_NONE;
     for (size_t i = 0; i < totals->totals->rows.count && !status; i++) {
         const struct ppaml_totals_row *from = totals->totals->rows.items[i];
         if (from->view != view)
@@ -252,7 +284,11 @@ static int take_totals(void *state, const struct ppaml_thread_totals *totals)
         /* A thread's rows are in the order of their first calls. */
         row->first_ns =
             MIN(row->first_ns, (int64_t)((totals->totals->thread.first_ns + i) & INT64_MAX));
-        status = ppaml_row_add_totals(row, totals, from, is_by_view || from->key == 1);
+        row->recursive |= !(by & PPAML_BY_DEPTH) && may_be_recursive(totals->totals, from);
+        bool is_whole_phase = !is_by_view && from->key == 1;
+        status = ppaml_row_add_totals(row, totals, from,
+                                      is_whole_phase ? row_with_counts(totals->totals, from) : from,
+                                      is_by_view || is_whole_phase);
     }
     free(rows);
     return status ?: end_thread(tally);

@@ -177,6 +177,13 @@ static inline uint64_t ppaml_trace_calls(const struct ppaml_trace *trace)
     return trace->found.calls + (trace->window.is_set ? 0 : trace->throttled_calls);
 }
 
+/* After a pass. With those that a summary has pooled. */
+static inline uint64_t ppaml_trace_threads(const struct ppaml_trace *trace)
+{
+    uint64_t listed = trace->threads.count - trace->tracks;
+    return listed > trace->found.summed_threads ? listed : trace->found.summed_threads;
+}
+
 /* For a source, which the trace takes over. Gives 0, or -ENOMEM with a message. */
 int ppaml_trace_init(struct ppaml_trace *trace, struct ppaml_source *source);
 

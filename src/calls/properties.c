@@ -79,7 +79,11 @@ static void put_what_was_left_out(struct ppaml_property_taker taker,
 {
     put_text(taker, PPAML_PROCESS_END, described->end);
     put_count(taker, PPAML_PROCESS_DROPPED, described->dropped);
-    if (described->dropped)
+    if (described->left_off && !process->header.drop_cause)
+        put_text(taker, PPAML_PROCESS_DROP_CAUSE,
+                 "the file with the earlier timeline was removed; keep clean-ups away from a run's "
+                 "folder");
+    else if (described->dropped)
         put_text(taker, PPAML_PROCESS_DROP_CAUSE, ppaml_drop_advice(process->header.drop_cause));
     put_count(taker, PPAML_PROCESS_LEFT_OFF, described->left_off);
     char keep[24] = "summary";

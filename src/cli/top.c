@@ -119,6 +119,12 @@ static bool is_going(const struct watch *watch)
            ppaml_run_liveness(watch->folder) != PPAML_OVER;
 }
 
+static void say_that_it_ended(const struct watch *watch)
+{
+    fflush(stdout);
+    ppaml_cli_say("the run has ended; `ppaml-trace report %s` shows all of it", watch->folder);
+}
+
 static int keep_watching(struct watch *watch)
 {
     int status;
@@ -132,7 +138,7 @@ static int keep_watching(struct watch *watch)
         close_view(&view);
     } while (!status && is_going(watch) && sleep(1) == 0);
     if (!status)
-        ppaml_cli_say("the run has ended; `ppaml-trace report %s` shows all of it", watch->folder);
+        say_that_it_ended(watch);
     return status;
 }
 
@@ -165,6 +171,8 @@ static int run(int argc, char **argv)
         struct view view;
         status = look(&view, &watch) ?: show_once(&view, format);
         close_view(&view);
+        if (!status && !is_going(&watch))
+            say_that_it_ended(&watch);
     } else if (!status) {
         status = keep_watching(&watch);
     }

@@ -95,18 +95,27 @@ void ppaml_call_table_fill(struct ppaml_call_table *calls, const struct ppaml_ca
     last[CLIPPED] = ppaml_cell_integer((call->flags & PPAML_CALL_CLIPPED) != 0);
 }
 
+static const char *remark_on(const struct ppaml_call_table *calls,
+                             const struct ppaml_listed_call *listed)
+{
+    bool is_clipped = listed->call->flags & PPAML_CALL_CLIPPED;
+    if (!(listed->call->flags & PPAML_CALL_UNFINISHED))
+        return is_clipped ? "clipped" : "";
+    /* Only the slowest calls are in the totals too, which know how they ended. */
+    if (ppaml_process_of(calls->trace, listed->thread)->left_off && !calls->list->slowest)
+        return is_clipped ? "clipped, no end shown" : "no end shown";
+    return is_clipped ? "clipped, never ended" : "never ended";
+}
+
 static void fill_listed(void *context, size_t row, struct ppaml_cell *cells)
 {
     struct ppaml_call_table *calls = context;
     const struct ppaml_listed_call *listed = &calls->list->calls.items[row];
     struct ppaml_cell *last = cells + last_columns_at(calls->trace);
-    uint32_t flags = listed->call->flags;
     ppaml_call_table_fill(calls, listed->call, listed->thread, listed->path, cells);
     snprintf(calls->start, sizeof calls->start, "%.9f s", (double)listed->call->start_ns / 1e9);
     last[SHOWN_START] = ppaml_cell_text(calls->start);
-    last[REMARK] = ppaml_cell_text(flags & PPAML_CALL_UNFINISHED ? "never ended"
-                                   : flags & PPAML_CALL_CLIPPED  ? "clipped"
-                                                                 : "");
+    last[REMARK] = ppaml_cell_text(remark_on(calls, listed));
 }
 
 static void show(struct ppaml_column *column, const char *heading, enum ppaml_unit unit,

@@ -218,3 +218,54 @@ def test_the_timeline_has_the_slowest_calls_with_their_surroundings_and_the_late
     for command in ["report"], ["check"], ["export", "--to", "perfetto", "-o", "/dev/null"]:
         result = product.ppaml_trace(command[0], tmp_path / "t", *command[1:])
         assert f"The timeline holds {len(calls)} of those 300001" in result.stdout + result.stderr
+
+
+def killed_in_recursion(outer_calls, callers):
+    """`callers` are the phases around the calls of phase 0, of which the last never ends."""
+    thread = Thread()
+    for caller in callers:
+        thread.start(caller)
+        for _ in range(outer_calls):
+            thread.start(0, caller)
+            thread.add(0, 1)
+            thread.stop(0)
+        if caller != callers[-1]:
+            thread.stop(caller)
+    for depth in range(3):
+        thread.start(0, depth)
+        thread.start(0, 9)
+        thread.add(0, 100)
+        thread.stop(0)
+        thread.add(0, 10000)
+    thread.words.append("k")
+    return thread
+
+
+@pytest.mark.parametrize("keep", ["all", "summary"])
+@pytest.mark.parametrize("outer_calls, callers", [(0, [1]), (5, [1]), (5, [1, 2])])
+def test_finished_calls_inside_an_uncounted_one_are_counted(tmp_path, keep, outer_calls, callers):
+    record([killed_in_recursion(outer_calls, callers)], tmp_path / "t", status=-9, keep=keep)
+    counts = product.rows_by_phase(tmp_path / "t")["0"]["counters"]["a0"]
+    expected = outer_calls * len(callers) + 300
+    assert counts == {"exclusive": expected,
+                      "inclusive": expected if keep == "all" or len(callers) == 1 else None}
+
+
+@pytest.mark.parametrize("keep", ["all", "summary"])
+@pytest.mark.parametrize("by", ["phase", "path", "size"])
+def test_nested_sizes_have_no_rate(tmp_path, keep, by):
+    thread = Thread()
+    thread.start(0, 5)
+    call(thread, 0, 100, 5)
+    call(thread, 1, 100, 5)
+    thread.stop(0)
+    record([thread], tmp_path / "t", keep=keep)
+    assert {row["phase"]: row["size_per_second"]
+            for row in product.report(tmp_path / "t", "--by", by)["rows"]} == {"0": None, "1": 5e7}
+
+
+def test_a_short_call_that_overlaps_a_long_one_is_kept(tmp_path):
+    thread = Thread()
+    thread.words = "+0 t10 +1 t10 +2 t10 -1 t5000 -2 t10 -0".split()
+    record([thread], tmp_path / "t", min_duration="1us")
+    assert {call["path"] for call in exported(tmp_path / "t")} == {"0", "0/1", "0/1/2"}

@@ -1,6 +1,7 @@
 """A bounded run keeps its totals whole through kills, threads, children, ranks and clean-ups."""
 
 import csv
+import json
 import random
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -123,6 +124,8 @@ def test_later_threads_are_pooled(settings):
     assert report["trace"]["threads"] == 1100 and report["totals_complete"]
     assert [row["calls"] for row in report["rows"] if "pooled" in row["thread"]] == [100]
     assert len(report["rows"]) == 1001
+    assert product.rows_by_phase("trace")["a"]["across"]["ran"] == 1000
+    assert "start no phase" not in str(report["notes"])
     otf2_print.calls("trace")
 
 
@@ -165,7 +168,38 @@ def test_max_size_ends_a_bounded_timeline_too():
     assert "max_size" in result.stderr and size_of("trace/traces") < 307200
     assert totals() == {"main": 1, "a": 200000}
     assert otf2_print.calls("trace")["main"] == 1
-    assert "The timeline ends early" in product.ppaml_trace("check", "trace", status=1).stdout
+    verdict = " ".join(product.ppaml_trace("check", "trace", status=1).stdout.split())
+    assert "The timeline is cut short" in verdict and ": the latest calls" not in verdict
+
+
+def test_a_call_that_outlasts_the_timeline_is_not_called_unfinished():
+    drive("init=trace +main repeat=200000 +a -a end -main done", max_size="300K", events="none")
+    slowest = json.loads(
+        product.ppaml_trace("calls", "trace", "--slowest", 1, "--format", "json").stdout)
+    main, = slowest["rows"]
+    assert (main["unfinished"], main["at_least"]) == (0, 0)
+    assert main["duration_ns"] == product.rows_by_phase("trace")["main"]["inclusive_ns"]
+    assert "never ended" not in product.ppaml_trace("calls", "trace", "--phase", "main").stdout
+
+
+@pytest.mark.parametrize("after", ["", "repeat=5000 +a -a end"])
+def test_a_timeline_that_a_clean_up_took_is_a_fault(after):
+    with running(f"init=trace repeat=400000 +a -a end say=ready listen {after} done",
+                 keep="10M", events="none") as program:
+        for path in Path("trace/spool").glob("*.shelf"):
+            path.unlink()
+        release(program)
+    report = product.report("trace")
+    assert "timeline was removed" in str(report["notes"]) and report["totals_complete"]
+    product.ppaml_trace("check", "trace", status=1)
+
+
+def test_a_reader_that_is_overtaken_catches_up():
+    script = f"init=trace +main size={LARGE_SIZE} +a -a say=ready repeat +a -a end"
+    with running(script, keep="128K", events="none"):
+        reports = [product.report("trace", "--phase", "main") for _ in range(20)]
+    calls = [report["trace"]["calls"] for report in reports]
+    assert calls == sorted(calls) and "damaged" not in str([each["notes"] for each in reports])
 
 
 @pytest.mark.parametrize("after", ["", "repeat=50000 +a -a end"])

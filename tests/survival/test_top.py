@@ -7,7 +7,7 @@ import time
 
 import product
 import pytest
-from driving import contents, drive, release, running
+from driving import KILLED, contents, drive, release, running
 
 STUCK = """init=trace +main thread name=worker +job +lock arrive listen -lock -job end await=1
            repeat=700000 +a -a end +wait say=ready listen -wait join -main done"""
@@ -68,3 +68,8 @@ def test_what_is_not_running_is_refused_with_the_cure():
     assert "no program is tracing" in product.ppaml_trace("top", "trace", status=2).stderr
     drive("init=trace +a -a done")
     assert "ppaml-trace report" in product.ppaml_trace("top", "trace", status=2).stderr
+
+
+def test_once_says_that_a_run_is_dead():
+    drive("init=trace +stuck kill", status=KILLED)
+    assert "the run has ended" in product.ppaml_trace("top", "trace", "--once").stderr

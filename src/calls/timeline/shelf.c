@@ -158,6 +158,12 @@ int64_t ppaml_shelf_put(struct ppaml_shelf *shelf, struct ppaml_chunk chunk, con
     return status ? -1 : (int64_t)link - 1;
 }
 
+void ppaml_shelf_disown(struct ppaml_shelf *shelf, struct ppaml_chunk *chunk)
+{
+    shelf->used -= chunk->cost;
+    chunk->cost = 0;
+}
+
 static int earlier_first(const void *left, const void *right, void *shelf)
 {
     const struct ppaml_chunk *a = &entry_at(shelf, *(const uint32_t *)left)->chunk;
@@ -192,4 +198,11 @@ bool ppaml_chunk_read(int fd, uint32_t slot_bytes, const struct ppaml_chunk *chu
            header.lane == chunk->header.lane && header.first_serial == chunk->header.first_serial &&
            header.size == chunk->header.size &&
            (!bytes || header.crc == ppaml_checksum(&header, sizeof header, bytes, header.size));
+}
+
+bool ppaml_slot_is_empty(int fd, uint32_t slot_bytes, uint32_t slot)
+{
+    struct ppaml_chunk_header header;
+    return pread(fd, &header, sizeof header, (off_t)slot * slot_bytes) != sizeof header ||
+           !header.events;
 }

@@ -57,11 +57,18 @@ void ppaml_shelf_unlock(struct ppaml_shelf *shelf);
 struct ppaml_chunk *ppaml_shelf_find(const struct ppaml_shelf *shelf, uint32_t entry, uint32_t lane,
                                      uint64_t first_serial);
 
+/* For a reader's: the chunk takes no room from now on, since nothing will ask for it. */
+void ppaml_shelf_disown(struct ppaml_shelf *shelf, struct ppaml_chunk *chunk);
+
 /* For a reader's: puts the chunks in order of time, and lets go of those that exceed `room`. */
 void ppaml_shelf_trim(struct ppaml_shelf *shelf, uint64_t room);
 
 /* Reads a chunk's slot into `bytes`, or only checks its header if that is NULL. False if the slot
  * has been reused or is damaged. */
 bool ppaml_chunk_read(int fd, uint32_t slot_bytes, const struct ppaml_chunk *chunk, uint8_t *bytes);
+
+/* Whether the slot holds no chunk at all. One that was written never does, unless its file was
+ * removed. */
+bool ppaml_slot_is_empty(int fd, uint32_t slot_bytes, uint32_t slot);
 
 #endif

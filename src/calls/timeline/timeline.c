@@ -107,6 +107,13 @@ static void forget_gone_chunks(struct ppaml_timeline *timeline)
     timeline->held.count = kept;
 }
 
+void ppaml_timeline_disown(struct ppaml_timeline *timeline)
+{
+    for (size_t i = 0; i < timeline->held.count; i++)
+        ppaml_shelf_disown(timeline->shelf, held_chunk(timeline, i));
+    timeline->held.count = 0;
+}
+
 static size_t sweepable_bytes(const struct ppaml_timeline *timeline)
 {
     return timeline->long_calls.bytes.count + timeline->held.count * sizeof *timeline->held.items;
@@ -320,6 +327,8 @@ static void pack_held(struct ppaml_packing *ledger, struct ppaml_timeline *timel
         pack_chunk(ledger, &chunk, shelf->slot_bytes);
         if (!ledger->failed && ppaml_chunk_read(fd, shelf->slot_bytes, &chunk, NULL))
             hold(timeline, chunk, NULL);
+        else if (ppaml_slot_is_empty(fd, shelf->slot_bytes, chunk.slot))
+            timeline->lost += chunk.header.events;
     }
 }
 

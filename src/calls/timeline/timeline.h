@@ -35,6 +35,7 @@ struct ppaml_timeline {
     uint64_t appraised_serial; /* the latest when all chunks were last given their worth anew */
     uint64_t dropped;          /* events that the shelf refused */
     bool is_refused;
+    uint64_t lost; /* events in the chunks that its ledger names, and the shelf's file lacks */
 
     /* The chunk being filled: */
     struct ppaml_packing chunk;
@@ -114,6 +115,9 @@ void ppaml_timeline_end_thread(struct ppaml_timeline *timeline);
 
 /* Forgets the chunks that have gone, and the long calls that cover no other. */
 void ppaml_timeline_sweep(struct ppaml_timeline *timeline);
+
+/* For a reader that begins the lane again: gives back the room of its chunks. */
+void ppaml_timeline_disown(struct ppaml_timeline *timeline);
 
 /* Takes the next from a reader of `long_calls`. False at the end. */
 bool ppaml_long_call_take(struct ppaml_packing *in, struct ppaml_long_call *call);

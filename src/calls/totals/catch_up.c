@@ -42,6 +42,8 @@ static void refresh_terms(struct ppaml_fold *fold, const struct ppaml_spooled_pr
 static int start_afresh(struct catching_up *job)
 {
     struct ppaml_fold_terms terms = terms_of(job->process);
+    if (job->follower->fold)
+        ppaml_timeline_disown(&job->follower->fold->timeline);
     ppaml_fold_free(job->follower->fold);
     *job->follower =
         (struct ppaml_follower){.fold = ppaml_fold_new(&terms, job->shelf, job->extent.number)};
@@ -129,7 +131,7 @@ int ppaml_follower_catch_up(struct ppaml_follower *follower,
             ppaml_lane_measure_again(&job.extent);
         refresh_terms(follower->fold, process);
         status = take_blocks(&job, may_be_overtaken);
-        if (follower->came_to_end || !may_be_overtaken || shelf)
+        if (follower->came_to_end || !may_be_overtaken)
             break;
     }
     return status;

@@ -510,7 +510,7 @@ static void end_call(struct ppaml_fold *fold, size_t height, unsigned traits)
         frame->phase->overlaps += (frame->flags & PPAML_FOLD_OVERLAPS) != 0;
     }
     if (fold->timeline.shelf &&
-        (ns >= fold->terms.keep.min_duration_ns || frame->serial || traits)) {
+        (ns >= fold->terms.keep.min_duration_ns || frame->serial || traits || fold->suspended)) {
         show_call(fold, frame, fold->height, now[PPAML_NS], traits);
         fold->timeline.further_events +=
             4 * fold->suspended; /* each is left and entered, with a trait */

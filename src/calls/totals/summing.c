@@ -212,7 +212,9 @@ static bool take_timeline(struct ppaml_lane_job *job, struct ppaml_timeline *tim
     job->kept.events = timeline->serial;
     job->kept.long_calls = timeline->long_calls;
     timeline->long_calls = (struct ppaml_packing){0};
-    found(job, PPAML_FOUND_LEFT_OFF, 0, job->sections.count ? timeline->dropped : 0);
+    /* Another host may not have sent all of a running process's file yet. */
+    uint64_t left_off = timeline->dropped + (job->process->running ? 0 : timeline->lost);
+    found(job, PPAML_FOUND_LEFT_OFF, 0, job->sections.count ? left_off : 0);
     return true;
 }
 
@@ -276,6 +278,19 @@ static int follow_lane(struct summing *summing, struct ppaml_lane_job *job,
     return status;
 }
 
+/* A span that never ended lasts as long as its process, and so then does the trace. */
+static void note_end_of_spans(const struct summing *summing, struct ppaml_lane_job *job)
+{
+    bool any_open = false;
+    for (size_t i = 0; i < summing->totals.rows.count; i++)
+        any_open |= summing->totals.rows.items[i]->unfinished != 0;
+    if (any_open)
+        found(job, PPAML_FOUND_TIME, 0,
+              ppaml_assignment_corrected(
+                  summing->assignment,
+                  ppaml_assignment_ns(summing->assignment, summing->process->lived_until)));
+}
+
 /* They are the section of the process's first track. */
 static int note_spans(struct summing *summing, struct ppaml_lane_job *job)
 {
@@ -286,6 +301,7 @@ static int note_spans(struct summing *summing, struct ppaml_lane_job *job)
         ppaml_span_totals_settle(&summing->totals);
         convert(summing);
         note_section(summing, job, ppaml_track_location(job->assignment->process, 0));
+        note_end_of_spans(summing, job);
     }
     return summing->totals.out_of_memory ? ppaml_fail_memory() : 0;
 }

@@ -7,8 +7,8 @@ const char *ppaml_drop_advice(int cause)
 {
     switch (cause) {
     case PPAML_DROPPED_AT_MAX_SIZE:
-        return "the trace reached max_size; raise it, or set keep to a size for a timeline of the "
-               "latest and slowest calls";
+        return "the trace reached max_size; raise it, or set keep to a size well below it for a "
+               "timeline of the latest and slowest calls";
     case ENOSPC:
         return "the disk is too full for more of the trace; free some space, use another disk, or "
                "set keep to a size";
