@@ -1,6 +1,8 @@
 """Python with no tracer at hand, and with tasks, generators, notebooks and pickling."""
 
 import asyncio
+import contextlib
+import functools
 import json
 import sys
 import time
@@ -139,3 +141,47 @@ def test_cases_that_once_misled(tmp_path, case, phase, calls, least_ns, most_ns)
     row = product.rows_by_phase(tmp_path / "t")[phase]
     assert (row["calls"], row["unfinished"]) == (calls, 0)
     assert least_ns <= row["inclusive_ns"] < (most_ns or float("inf"))
+
+
+def test_coroutines_behind_decorators_objects_and_context_managers_are_spans(tmp_path):
+    tracer = Tracer(tmp_path / "t")
+
+    def behind(finish):
+        def decorate(function):
+            return functools.wraps(function)(lambda: finish(function()))
+        return decorate
+
+    async def nap():
+        await asyncio.sleep(0.05)
+        return 7
+
+    class Handler:
+        async def __call__(self):
+            return await nap()
+
+    @contextlib.contextmanager
+    def timed(name):
+        with tracer.phase(name):
+            yield
+
+    async def managed():
+        with timed("managed"):
+            return await nap()
+
+    passed_on = tracer.traced("passed on")(behind(lambda coroutine: coroutine)(nap))
+    run_inside = tracer.traced("run inside")(behind(asyncio.run)(nap))
+    handler = tracer.traced("object")(Handler())
+
+    async def main():
+        return await asyncio.gather(*(each() for each in [passed_on, handler, managed] * 20))
+
+    with tracer:
+        assert asyncio.run(main()) == [7] * 60 and run_inside() == 7
+        with timed("plain"):
+            pass
+    rows = product.rows_by_phase(tmp_path / "t")
+    assert not rows.pop("plain")["span"]
+    assert {phase: (row["span"], row["calls"], row["min_ns"] > 49e6)
+            for phase, row in rows.items()} == {
+        "passed on": (True, 20, True), "object": (True, 20, True), "managed": (True, 20, True),
+        "run inside": (True, 1, True)}

@@ -84,13 +84,14 @@ PyObject *ppaml_py_scope_span(PyObject *self);
 PyObject *ppaml_py_span_begin(ppaml_phase_t *phase);
 void ppaml_py_span_end(PyObject *self);
 
-/* Whether the running frame is a coroutine's, remembered for the latest code. Zero-initialise. */
+/* The latest code that ran, and its flags. Zero-initialise. */
 struct ppaml_py_frame_memo {
     PyObject *code;
-    bool is_coroutine;
+    long flags;
 };
 
-/* Gives a borrowed reference to the running frame if it is a coroutine's, else NULL. */
+/* Gives a borrowed reference to the running frame if it is a coroutine's, or that of a context
+ * manager which a coroutine is entering. Else NULL. */
 PyObject *ppaml_py_coroutine_frame(struct ppaml_py_frame_memo *memo);
 
 /* `open` is a dict: for each frame, the spans that its `with` blocks have begun. The first gives

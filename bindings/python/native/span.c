@@ -55,29 +55,54 @@ PyType_Spec ppaml_py_span_spec = {
             {0}},
 };
 
-static bool is_coroutine(PyObject *code)
+/* The flags of code, as in the module inspect. */
+enum {
+    GENERATES = 0x20,
+    AWAITS =
+        0x80 | 0x100 | 0x200 /* a coroutine, one made of a generator, an asynchronous generator */
+};
+
+/* Takes the object's reference, and gives one. NULL, with no exception, if either is missing. */
+static PyObject *into(PyObject *object, const char *attribute)
 {
-    /* As in the module inspect: a coroutine, one made of a generator, and an asynchronous
-     * generator. */
-    const long awaits = 0x80 | 0x100 | 0x200;
-    PyObject *flags = PyObject_GetAttrString(code, "co_flags");
-    bool found = flags && PyLong_AsLong(flags) & awaits;
-    Py_XDECREF(flags);
+    PyObject *found = object ? PyObject_GetAttrString(object, attribute) : NULL;
+    Py_XDECREF(object);
     PyErr_Clear();
+    return found;
+}
+
+/* Takes the reference. */
+static long flags_of(PyObject *code)
+{
+    PyObject *flags = into(code, "co_flags");
+    long value = flags ? PyLong_AsLong(flags) : 0;
+    Py_XDECREF(flags);
+    return value;
+}
+
+/* Whether a generator is a contextlib.contextmanager that a coroutine's `with` is entering. */
+static bool is_entered_by_coroutine(PyObject *frame)
+{
+    PyObject *caller = into(Py_NewRef(frame), "f_back");
+    PyObject *name = into(into(Py_XNewRef(caller), "f_code"), "co_name");
+    bool enters = name && PyUnicode_CompareWithASCIIString(name, "__enter__") == 0;
+    bool found = enters && flags_of(into(into(Py_NewRef(caller), "f_back"), "f_code")) & AWAITS;
+    Py_XDECREF(name);
+    Py_XDECREF(caller);
     return found;
 }
 
 PyObject *ppaml_py_coroutine_frame(struct ppaml_py_frame_memo *memo)
 {
-    PyFrameObject *frame = PyEval_GetFrame();
+    PyObject *frame = (PyObject *)PyEval_GetFrame();
     if (!frame)
         return NULL;
-    PyObject *code = (PyObject *)PyFrame_GetCode(frame), *earlier = memo->code;
+    PyObject *code = (PyObject *)PyFrame_GetCode((PyFrameObject *)frame), *earlier = memo->code;
     if (code != earlier)
-        *memo = (struct ppaml_py_frame_memo){code, is_coroutine(code)};
-    bool found = memo->is_coroutine;
+        *memo = (struct ppaml_py_frame_memo){code, flags_of(Py_NewRef(code))};
+    long flags = memo->flags;
     Py_XDECREF(earlier);
-    return found ? (PyObject *)frame : NULL;
+    return flags & AWAITS || (flags & GENERATES && is_entered_by_coroutine(frame)) ? frame : NULL;
 }
 
 bool ppaml_py_begin_in_frame(PyObject *open, PyObject *frame, ppaml_phase_t *phase)

@@ -3,7 +3,7 @@
 import functools
 import inspect
 import weakref
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Coroutine, Generator
 from types import CodeType
 from typing import Any, SupportsIndex, TypeVar, cast
 
@@ -15,8 +15,10 @@ SizeFunction = Callable[..., SupportsIndex | None]
 
 def check(function: object, size: object) -> None:
     """Refuses now what would otherwise fail at the first call, far from the mistake."""
-    if not callable(function) or inspect.isasyncgenfunction(function) or isinstance(
-            function, (type, staticmethod)):
+    if inspect.isasyncgenfunction(function):
+        raise TypeError(f"cannot trace the asynchronous generator {function!r}; put "
+                        "`with phase(name):` inside it")
+    if not callable(function) or isinstance(function, (type, staticmethod)):
         raise TypeError(f"cannot trace {function!r}; put the decorator directly on a function, "
                         "or `with phase(name):` inside it")
     if size is not None and not callable(size):
@@ -70,9 +72,29 @@ def wrap(function: Function, phase: _native.Phase, size: SizeFunction | None) ->
         with phase.span():
             return await function(*args, **kwargs)
 
-    wrapper: Callable[..., Any] = (wait if inspect.iscoroutinefunction(function) else
+    def call_or_wait(*args: Any, **kwargs: Any) -> Any:
+        """For a plain decorator over a coroutine, which may give that or run it."""
+        span, result = phase.span(), None
+        try:
+            result = function(*args, **kwargs)
+            return _awaited(result, span) if inspect.iscoroutine(result) else result
+        finally:
+            if not inspect.iscoroutine(result):
+                span.end()
+
+    wrapper: Callable[..., Any] = (wait if _is_asynchronous(function) else
+                                   call_or_wait if _is_asynchronous(inspect.unwrap(function)) else
                                    generate if inspect.isgeneratorfunction(function) else call)
     return cast(Function, functools.wraps(function)(wrapper))
+
+
+def _is_asynchronous(function: Callable[..., Any]) -> bool:
+    return any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
+
+
+async def _awaited(coroutine: Coroutine[Any, Any, Any], span: _native.Span) -> Any:
+    with span:
+        return await coroutine
 
 
 def _resumptions(generator: Generator[Any, Any, Any], phase: _native.Phase,
