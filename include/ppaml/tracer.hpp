@@ -258,6 +258,10 @@ class span
         ppaml_span_begin(&token_, ppaml_phase_named(name));
     }
 
+    explicit span(const std::string &name) noexcept : span(name.c_str())
+    {
+    }
+
     span(span &&other) noexcept : token_(detail::take(other.token_))
     {
     }
@@ -291,9 +295,19 @@ inline bool add(const char *name, std::uint64_t amount) noexcept
     return ppaml_add(name, amount) == 0;
 }
 
+inline bool add(const std::string &name, std::uint64_t amount) noexcept
+{
+    return add(name.c_str(), amount);
+}
+
 inline bool value(const char *name, double reading) noexcept
 {
     return ppaml_value(name, reading) == 0;
+}
+
+inline bool value(const std::string &name, double reading) noexcept
+{
+    return value(name.c_str(), reading);
 }
 
 inline bool mark(const std::string &text) noexcept

@@ -85,19 +85,30 @@ int ppaml_comparison_add_run(struct ppaml_comparison *comparison, enum ppaml_sid
 {
     const struct ppaml_trace *trace = profile->trace;
     double transition_cost = ppaml_trace_transition_cost(trace, profile->across_metric);
-    double transition_ns = ppaml_trace_transition_cost(trace, PPAML_TIME), exclusive_ns = 0;
+    double transition_ns = ppaml_trace_transition_cost(trace, PPAML_TIME), exclusive_ns = 0,
+           most_extra_ns = 0;
     bool is_time = trace->metrics.items[profile->across_metric].in_nanoseconds;
     bool *has_calls = ppaml_profile_list_phases(profile);
     int status = has_calls ? 0 : ppaml_fail_memory();
-    for (size_t i = 0; i < profile->rows.count && status == 0; i++)
+    for (size_t i = 0; i < profile->rows.count && status == 0; i++) {
         exclusive_ns += fmax(profile->rows.items[i]->costs[PPAML_TIME].exclusive, 0);
+        most_extra_ns =
+            fmax(most_extra_ns, extra_ns_a_transition(profile->rows.items[i], transition_ns));
+    }
+    /* A span is taken to hold its share of all the run's transitions. */
+    double transitions_a_ns =
+        2 * (double)trace->found.calls / fmax(fmax(exclusive_ns, (double)trace->length_ns), 1);
     for (size_t i = 0; i < profile->rows.count && status == 0; i++) {
         const struct ppaml_row *row = profile->rows.items[i];
-        if (measure.chosen_phases && !measure.chosen_phases[row->key.phase])
+        bool is_span = trace->phases.items[row->key.phase].is_span;
+        if ((measure.chosen_phases && !measure.chosen_phases[row->key.phase]) ||
+            (is_span && profile->across_metric != PPAML_TIME))
             continue;
         struct ppaml_observation observation = observe(profile, row, measure);
-        observation.transition_cost =
-            transition_cost + (is_time ? extra_ns_a_transition(row, transition_ns) : 0);
+        double extra_ns = is_span ? most_extra_ns : extra_ns_a_transition(row, transition_ns);
+        observation.transition_cost = transition_cost + (is_time ? extra_ns : 0);
+        if (is_span)
+            observation.transitions = transitions_a_ns * observation.total;
         observation.exclusive_share = fmin(weight_in_run(row) / fmax(exclusive_ns, 1), 1);
         char *name = ppaml_phase_name_among(trace, row->key.phase, has_calls);
         status =

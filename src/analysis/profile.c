@@ -106,8 +106,10 @@ static void settle_row(const struct ppaml_profile *profile, struct ppaml_row *ro
     bool any_counted = !row->uncounted || row->uncounted < ppaml_row_calls(row);
     for (size_t i = PPAML_FIRST_COUNTER; !any_counted && i < trace->metrics.count; i++)
         row->costs[i] = (struct ppaml_cost){NAN, NAN};
-    if (phase->is_span)
+    if (phase->is_span) {
         row->uncounted = 0;
+        row->overhead_ns = NAN; /* nothing says which calls were made on its behalf */
+    }
     if (row->unfinished && ppaml_has_unpaired_stops(phase))
         ppaml_row_forget_costs(row, trace->metrics.count);
     row->counted_ns = settle(row->counted_ns);

@@ -118,8 +118,8 @@ static void explain_noise(struct ppaml_comparing *comparing)
         if (ppaml_change_is_inconclusive(change)) {
             ppaml_notes_add(
                 &comparing->notes, PPAML_NOTE_REMARK,
-                "'%s' is `same` only in that its %+.0f%% cannot be told from the noise between "
-                "runs, so it is inconclusive. Take more runs, or a quieter machine.",
+                "'%s' is inconclusive: its %+.0f%% cannot be told from the noise between "
+                "runs. Take more runs, or a quieter machine.",
                 change->phase, change->percent);
             return;
         }
@@ -183,11 +183,10 @@ static int find_doubt(const struct ppaml_comparing *comparing, const struct ppam
         double share = change->mean[change->runs[PPAML_BEFORE].count ? PPAML_BEFORE : PPAML_AFTER]
                            .exclusive_share;
         return share >= notable_share
-                   ? ppaml_fail(
-                         EDOM,
-                         "cannot judge '%s': it is %s, with %.0f%% of the exclusive time; give it "
-                         "one name on both sides, or choose other phases with --phase",
-                         change->phase, change->reason, 100 * share)
+                   ? ppaml_fail(EDOM,
+                                "cannot judge '%s': it is %s, with %.0f%% of the time; give it "
+                                "one name on both sides, or choose other phases with --phase",
+                                change->phase, change->reason, 100 * share)
                    : 0;
     }
     if (isnan(change->low_percent) || (change->verdict == PPAML_UNKNOWN && change->percent > limit))

@@ -129,16 +129,17 @@ static void describe(const struct ppaml_terminal *terminal, const struct ppaml_s
         ppaml_terminal_paragraph(terminal, line, 0);
     }
     if (is_fitted(curve)) {
-        bool any_left_out = false;
+        bool any_left_out = false,
+             has_only_means = scaling->trace->summary && scaling->metric != PPAML_TIME;
         for (size_t i = 0; i < curve->points.count; i++) {
             const struct ppaml_point *point = &curve->points.items[i];
             any_left_out |= point->left_out && point->size > 0 && point->cost > 0;
         }
-        snprintf(
-            line, sizeof line,
-            "%s %s of a call (o%s) and the fit of %s (.), log-log:", statistics[scaling->statistic],
-            scaling->trace->metrics.items[scaling->metric].name,
-            any_left_out ? ", or x if left out" : "", ppaml_law_name(ppaml_fit_best_law(fit)).text);
+        snprintf(line, sizeof line, "%s %s of a call (o%s) and the fit of %s (.), log-log:",
+                 statistics[has_only_means ? PPAML_MEAN : scaling->statistic],
+                 scaling->trace->metrics.items[scaling->metric].name,
+                 any_left_out ? ", or x if left out" : "",
+                 ppaml_law_name(ppaml_fit_best_law(fit)).text);
         ppaml_terminal_paragraph(terminal, line, 0);
     }
 }

@@ -120,12 +120,26 @@ size_t ppaml_terminal_text(FILE *out, const char *text, size_t limit)
     return width + write_span(out, tail, end);
 }
 
+/* A closing NAME='value' is there to be pasted, so no line ends within it. NULL if there is none.
+ */
+static const char *setting_at_end(const char *text)
+{
+    const char *equals = strstr(text, "='");
+    const char *space = equals && text[strlen(text) - 1] == '\''
+                            ? memrchr(text, ' ', (size_t)(equals - text))
+                            : NULL;
+    return space && space > text ? space + 1 : NULL;
+}
+
 void ppaml_terminal_paragraph(const struct ppaml_terminal *terminal, const char *text,
                               size_t indent)
 {
     size_t room = MAX(terminal->width, indent + PPAML_NARROWEST_PARAGRAPH) - indent;
+    const char *pasted = setting_at_end(text);
     for (;;) {
-        const char *end = fit(text, room);
+        const char *end = text == pasted ? text + strlen(text) : fit(text, room);
+        if (*end && pasted && end >= pasted)
+            end = pasted - 1;
         const char *space = *end ? memrchr(text + 1, ' ', (size_t)(end - text)) : NULL;
         write_span(terminal->out, text, space ? space : end);
         putc('\n', terminal->out);

@@ -113,6 +113,9 @@ PPAML_INLINE int find_label(enum ppaml_name_kind kind, const char *name,
 
 static PPAML_NOINLINE int add(const char *name, uint64_t amount)
 {
+    if (PPAML_UNLIKELY(amount > INT64_MAX))
+        return refuse_if(
+            ppaml_fail(ERANGE, "an amount must be below 2^63; was it a negative number?"));
     const struct ppaml_phase *label;
     int status = find_label(PPAML_NAME_AMOUNT, name, &label);
     if (label)

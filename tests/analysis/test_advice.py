@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from product import ppaml_trace, report, rows_by_phase
+from product import environment, ppaml_trace, report, rows_by_phase
 from synthetic import Archive
 from test_diff import write_runs
 
@@ -18,7 +18,7 @@ def test_diff_says_when_noise_hides_a_large_change(tmp_path, before, after, verd
              for name, totals in [("before", before), ("after", after)]]
     answer = json.loads(ppaml_trace("diff", *sides, "--format", "json").stdout)
     assert [row["verdict"] for row in answer["rows"]] == [verdict]
-    assert ("'solve' is `same` only in that" in json.dumps(answer["notes"])) == advised
+    assert ("'solve' is inconclusive" in json.dumps(answer["notes"])) == advised
 
 
 @pytest.mark.parametrize("command", ["html", "export --to csv"])
@@ -129,3 +129,16 @@ def test_sizes_and_bindings_are_overhead_in_every_command(tmp_path):
     rows = json.loads(ppaml_trace("diff", tmp_path / "before", tmp_path / "after", "--format",
                                   "json").stdout)["rows"]
     assert {row["reason"] for row in rows} == {"tracing overhead could explain it"}
+
+
+@pytest.mark.parametrize("width", [40, 60, 80, 100])
+def test_the_line_to_paste_is_never_wrapped(tmp_path, width):
+    names = ["update cell", "halo exchange", "a rather long name with many spaces in it"]
+    with Archive(tmp_path / "trace") as archive:
+        archive.process(transition_ns=100.0)
+        thread = archive.thread()
+        for time, name in enumerate(names):
+            thread.call(200 * time, 200 * time + 101 + time, name)
+    table = ppaml_trace("report", tmp_path / "trace",
+                        env=environment() | {"COLUMNS": str(width)}).stdout
+    assert f"PPAMLTRACER_EXCLUDE='{','.join(reversed(names))}'\n" in table

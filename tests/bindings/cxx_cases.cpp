@@ -110,7 +110,7 @@ static void named(const std::string &base)
         moved = std::move(begun);
         ppaml::add("bytes", 3);
     }
-    ppaml::value("v", 1);
+    ppaml::value(std::string("v"), 1);
     ppaml::mark("m");
     ppaml::tag("k", "v");
 }

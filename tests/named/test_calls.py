@@ -42,3 +42,8 @@ def test_a_window_holds_its_own_spans_values_and_marks():
                   if (row := line.split(","))) == [
         ("a", str(ns), "call", "", "0"), ("inside", "", "mark", "", ""),
         ("s", str(ns), "span", "", "1"), ("v", "", "value", "2", "")]
+
+
+def test_a_call_can_be_both_clipped_and_unfinished():
+    say("begin=hang sleep=5 begin=b end=b kill", status=KILLED)
+    assert "clipped, never ended" in product.ppaml_trace("calls", "trace", "--window=-1ms:").stdout

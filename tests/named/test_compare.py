@@ -32,7 +32,7 @@ def test_the_commands_take_turns_in_a_shuffled_order():
 
 def test_the_gate_on_an_exact_amount():
     def adding(amount):
-        return [WORDS, "begin=a", f"add=bytes={amount}", "end=a"]
+        return [WORDS, "span=s=0", "begin=a", f"add=bytes={amount}", "end=a", "span_end=0"]
 
     gate = ["--repeat", 2, "--metric", "bytes", "--fail-above", 5]
     compare(gate, adding(100), adding(104))

@@ -125,3 +125,9 @@ def test_tags_come_from_the_setting_and_from_record_and_diff_shows_those_that_di
     assert "size: 10 -> 20,30" in shown and "host" not in shown
     assert "KEY=VALUE" in product.ppaml_trace("record", "--tag", "x", "true", status=2).stderr
     assert "key=value" in say("begin=a", tags="x").stderr
+
+
+def test_a_negative_amount_is_refused_and_counted():
+    assert "negative" in say("begin=a add=n=5 add=n=-1 end=a").stdout
+    assert product.rows_by_phase("trace")["a"]["counters"]["n"]["inclusive"] == 5
+    assert "refused 1 " in notes()

@@ -123,3 +123,18 @@ def test_the_example_times_its_queue():
     assert {phase: (row["calls"], row["span"]) for phase, row in rows.items()} == {
         "in the queue": (400, True), "read_block": (400, False), "hash_block": (400, False)}
     assert rows["hash_block"]["counters"]["bytes"]["inclusive"] == 400 * 65536
+
+
+@pytest.mark.parametrize("keep", ["all", "1M", "summary"])
+def test_a_run_lasts_as_long_as_the_span_that_it_died_in(keep):
+    product.ppaml_trace("record", "--keep", keep, "--", product.BUILD / "tests/named/words",
+                        *"begin=a end=a span=hung=0 sleep=200 kill".split(), status=KILLED)
+    assert product.report("trace")["trace"]["length_ns"] >= 199e6
+
+
+def test_a_span_is_marked_in_a_narrow_table_and_has_no_known_overhead():
+    say("span=a=0 begin=a add=bytes=5 end=a span_end=0", events="task-clock,page-faults")
+    table = product.ppaml_trace("report", "trace", env=product.environment() | {"COLUMNS": "60"})
+    assert "span" in table.stdout.split("\n\n")[1].splitlines()[0].split()
+    assert {row["span"]: row["overhead_ns"] is None
+            for row in product.report("trace")["rows"]} == {True: True, False: False}

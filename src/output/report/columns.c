@@ -197,7 +197,7 @@ static void add_caveats(struct ppaml_report *report)
     add_plain(report, SIZE_RATE, 0, "size_per_second", sized ? "size/s" : NULL, PPAML_UNIT_AMOUNT,
               DETAILS);
     add_plain(report, SPAN, 0, "span", report->profile->trace->tracks ? "span" : NULL,
-              PPAML_UNIT_TEXT, PERCENTILES);
+              PPAML_UNIT_TEXT, KEPT);
     if (report->profile->trace->window.is_set)
         add_plain(report, CLIPPED, 0, "clipped_calls", "clipped", PPAML_UNIT_EXACT, PERCENTILES);
     if (pooled)

@@ -133,7 +133,7 @@ int ppaml_catalog_require_process(const struct ppaml_catalog *catalog, const cha
         return ppaml_fail(EBADMSG, "nothing in %s can be read, as %s; run the program again",
                           folder, catalog->damage);
     return ppaml_fail(ENODATA,
-                      "no process recorded anything in %s; does the program call "
+                      "no process recorded anything in %s; does the program start a phase, or call "
                       "ppaml_tracer_init?",
                       folder);
 }

@@ -49,7 +49,7 @@ function buildFrames(root) {
     const parent = frames[up] ?? root;
     const frame = { parent, children: [], phase, calls, openEnded, inclusive, exclusive, widths,
       path: frames.length, across };
-    root.openEnded += openEnded;
+    root.openEnded += trace.phases[phase]?.isSpan ? 0 : openEnded;
     parent.children.push(frame);
     frames.push(frame);
   }

@@ -64,7 +64,7 @@ export function formatExact(value, { isTime } = { isTime: true }) {
  * @param {boolean} isLowerBound
  */
 export function atLeast(figure, isLowerBound) {
-  return isLowerBound ? `at least ${figure}` : figure;
+  return isLowerBound && figure !== formatWhole(null) ? `at least ${figure}` : figure;
 }
 
 /** @param {Figure} ratio */
