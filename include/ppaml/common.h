@@ -22,6 +22,13 @@
 #define PPAML_API
 #endif
 
+/* For inline code that starts or stops a phase: as a traced function, it would overlap that. */
+#ifdef __GNUC__
+#define PPAML_UNTRACED_ __attribute__((no_instrument_function))
+#else
+#define PPAML_UNTRACED_
+#endif
+
 #define PPAML_JOIN_(a, b) a##b
 #define PPAML_JOIN(a, b) PPAML_JOIN_(a, b)
 

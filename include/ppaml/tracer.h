@@ -134,7 +134,8 @@ PPAML_API int ppaml_mark(const char *text);
 /* A fact about the run. A key's latest value holds. */
 PPAML_API int ppaml_tag(const char *key, const char *value);
 
-static inline ppaml_phase_t *ppaml_phase_cached_(ppaml_phase_t **cache, const char *name)
+PPAML_UNTRACED_ static inline ppaml_phase_t *ppaml_phase_cached_(ppaml_phase_t **cache,
+                                                                 const char *name)
 {
     ppaml_phase_t *phase = __atomic_load_n(cache, __ATOMIC_ACQUIRE);
     if (__builtin_expect(!phase, 0))
@@ -142,33 +143,34 @@ static inline ppaml_phase_t *ppaml_phase_cached_(ppaml_phase_t **cache, const ch
     return phase;
 }
 
-/* ppaml_phase_named, looked up once for each place in the source. Since 1.1. */
-#ifdef __cplusplus
-#define PPAML_PHASE(name)                                       \
-    ([](const char *ppaml_name_) -> ppaml_phase_t * {           \
-        static ppaml_phase_t *ppaml_cache_;                     \
-        return ppaml_phase_cached_(&ppaml_cache_, ppaml_name_); \
-    }(name))
-#else
-#define PPAML_PHASE(name)                         \
+#define PPAML_PHASE_IN_BLOCK_(name)               \
     __extension__({                               \
         static ppaml_phase_t *ppaml_cache_;       \
         ppaml_phase_cached_(&ppaml_cache_, name); \
     })
+
+/* ppaml_phase_named, looked up once for each place in the source. Since 1.1. */
+#ifdef __cplusplus
+#define PPAML_PHASE(name)        \
+    ([](const char *ppaml_name_) \
+         PPAML_UNTRACED_ -> ppaml_phase_t * { return PPAML_PHASE_IN_BLOCK_(ppaml_name_); }(name))
+#else
+#define PPAML_PHASE(name) PPAML_PHASE_IN_BLOCK_(name)
 #endif
 
-static inline void ppaml_scope_leave_(ppaml_phase_t *const *phase)
+PPAML_UNTRACED_ static inline void ppaml_scope_leave_(ppaml_phase_t *const *phase)
 {
     (void)ppaml_phase_stop(*phase);
 }
 
-static inline ppaml_phase_t *ppaml_scope_enter_(ppaml_phase_t *phase)
+PPAML_UNTRACED_ static inline ppaml_phase_t *ppaml_scope_enter_(ppaml_phase_t *phase)
 {
     (void)ppaml_phase_start(phase);
     return phase;
 }
 
-static inline ppaml_phase_t *ppaml_scope_enter_sized_(ppaml_phase_t *phase, uint64_t size)
+PPAML_UNTRACED_ static inline ppaml_phase_t *ppaml_scope_enter_sized_(ppaml_phase_t *phase,
+                                                                      uint64_t size)
 {
     (void)ppaml_phase_start_sized(phase, size);
     return phase;
@@ -183,20 +185,21 @@ static inline ppaml_phase_t *ppaml_scope_enter_sized_(ppaml_phase_t *phase, uint
 #define PPAML_SCOPE_SIZED(phase, size) PPAML_SCOPE_GUARD_ = ppaml_scope_enter_sized_(phase, size)
 
 /* A region that began with no tracer has nothing to stop, even if one has opened since. */
-static inline ppaml_phase_t *ppaml_region_enter_(ppaml_phase_t *phase)
+PPAML_UNTRACED_ static inline ppaml_phase_t *ppaml_region_enter_(ppaml_phase_t *phase)
 {
     return __atomic_load_n(&phase->private_state, __ATOMIC_RELAXED) ? ppaml_scope_enter_(phase)
                                                                     : NULL;
 }
 
-static inline ppaml_phase_t *ppaml_region_enter_sized_(ppaml_phase_t *phase, uint64_t size)
+PPAML_UNTRACED_ static inline ppaml_phase_t *ppaml_region_enter_sized_(ppaml_phase_t *phase,
+                                                                       uint64_t size)
 {
     return __atomic_load_n(&phase->private_state, __ATOMIC_RELAXED)
                ? ppaml_scope_enter_sized_(phase, size)
                : NULL;
 }
 
-static inline void ppaml_region_leave_(ppaml_phase_t *const *phase)
+PPAML_UNTRACED_ static inline void ppaml_region_leave_(ppaml_phase_t *const *phase)
 {
     if (*phase)
         ppaml_scope_leave_(phase);
@@ -207,9 +210,9 @@ static inline void ppaml_region_leave_(ppaml_phase_t *const *phase)
         __attribute__((cleanup(ppaml_region_leave_), unused))
 
 /* The same for the phase of this name, or of the function's. Since 1.1. */
-#define PPAML_REGION(name) PPAML_REGION_GUARD_ = ppaml_region_enter_(PPAML_PHASE(name))
+#define PPAML_REGION(name) PPAML_REGION_GUARD_ = ppaml_region_enter_(PPAML_PHASE_IN_BLOCK_(name))
 #define PPAML_REGION_SIZED(name, size) \
-    PPAML_REGION_GUARD_ = ppaml_region_enter_sized_(PPAML_PHASE(name), size)
+    PPAML_REGION_GUARD_ = ppaml_region_enter_sized_(PPAML_PHASE_IN_BLOCK_(name), size)
 #define PPAML_FUNCTION() PPAML_REGION(__func__)
 
 #else /* PPAML_DISABLE */

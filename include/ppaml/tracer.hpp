@@ -182,28 +182,28 @@ class phase
         ppaml_phase_done(&handle_);
     }
 
-    void start() noexcept
+    PPAML_UNTRACED_ void start() noexcept
     {
         ppaml_phase_start(native_handle());
     }
 
-    void start(std::uint64_t size) noexcept
+    PPAML_UNTRACED_ void start(std::uint64_t size) noexcept
     {
         ppaml_phase_start_sized(native_handle(), size);
     }
 
-    void stop() noexcept
+    PPAML_UNTRACED_ void stop() noexcept
     {
         ppaml_phase_stop(native_handle());
     }
 
     // A stop that also ends the calls started since. Since 1.1.
-    void unwind() noexcept
+    PPAML_UNTRACED_ void unwind() noexcept
     {
         ppaml_phase_unwind(native_handle());
     }
 
-    ppaml_phase_t *native_handle() noexcept
+    PPAML_UNTRACED_ ppaml_phase_t *native_handle() noexcept
     {
         return named_ ? named_ : &handle_;
     }
@@ -218,12 +218,12 @@ class phase
 class scope
 {
   public:
-    explicit scope(phase &running) noexcept : phase_(running)
+    PPAML_UNTRACED_ explicit scope(phase &running) noexcept : phase_(running)
     {
         phase_.start();
     }
 
-    scope(phase &running, std::uint64_t size) noexcept : phase_(running)
+    PPAML_UNTRACED_ scope(phase &running, std::uint64_t size) noexcept : phase_(running)
     {
         phase_.start(size);
     }
@@ -231,7 +231,7 @@ class scope
     scope(const scope &) = delete;
     scope &operator=(const scope &) = delete;
 
-    ~scope()
+    PPAML_UNTRACED_ ~scope()
     {
         phase_.stop();
     }

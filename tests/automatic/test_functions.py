@@ -150,3 +150,21 @@ def test_the_users_settings_come_before_the_defaults(one_program, tmp_path):
     (tmp_path / "settings").write_text("Throttle = Off\r\n")
     record(tmp_path, "--functions", "--", one_program, "many", 100_000, config="settings")
     assert otf2_print.calls(tmp_path / "trace")["tiny"] == 100_000
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_the_headers_add_no_functions_and_names_need_no_libstdcxx(tmp_path, compiler):
+    record(tmp_path, "--functions", "--",
+           build(tmp_path, compiler, "marked.cpp", "-fno-exceptions", "-Wl,--as-needed",
+                 *INSTRUMENTED, *WITH_LIBRARY))
+    assert script(tmp_path) == (
+        "+main +region +sized +scope +load(int) -load(int) -scope -sized -region -main")
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_the_classes_overlap_no_function(tmp_path, compiler):
+    record(tmp_path, "--functions", "--",
+           build(tmp_path, compiler, "marked.cpp", "-DWITH_CLASSES", *INSTRUMENTED, *WITH_LIBRARY))
+    report = product.report(tmp_path / "trace", "--by", "path")
+    assert not report["mishaps"]
+    assert "main/region/sized/scope/class/load(int)" in [row["path"] for row in report["rows"]]
