@@ -74,3 +74,42 @@ def test_a_module_of_the_standard_library(tmp_path):
 def test_a_missing_script_is_named_and_moves_no_trace(tmp_path):
     assert "cannot read absent.py" in trace(tmp_path, "", "absent.py", status=2).stderr
     assert not (tmp_path / "trace").exists()
+
+
+def test_an_exception_from_a_signal_handler_does_not_end_the_tracing(tmp_path):
+    """Most of the loop's time goes to describing new functions."""
+    result = trace(tmp_path, """import signal
+def interrupt(*ignored):
+    raise TimeoutError
+def after(): pass
+signal.signal(signal.SIGALRM, interrupt)
+codes = [compile(f"{number}", "made", "eval") for number in range(20000)]
+caught = 0
+for _ in range(30):
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.001)
+        while True:
+            codes and eval(codes.pop())
+    except TimeoutError:
+        caught += 1
+after()
+print(caught)
+""")
+    assert (result.stdout, result.stderr) == ("30\n", "")
+    assert product.rows_by_phase(tmp_path / "trace")["after"]["calls"] == 1
+
+
+@pytest.mark.parametrize("arguments", [["script.py"], ["-m", "script"]])
+def test_the_main_module_is_as_untraced_until_the_exit(tmp_path, arguments):
+    result = trace(tmp_path, """import atexit, pickle
+class Own: pass
+@atexit.register
+def leaving():
+    print(type(pickle.loads(pickle.dumps(Own()))) is Own, __builtins__.len("ab"), bool(__loader__))
+""", *arguments)
+    assert result.stdout == "True 2 True\n"
+    assert otf2_print.calls(tmp_path / "trace")["leaving"] == 1
+
+
+def test_a_profile_function_of_the_programs_own_gets_a_message(tmp_path):
+    assert "of its own" in trace(tmp_path, "import sys; sys.setprofile(lambda *_: 0)").stderr

@@ -21,6 +21,7 @@ struct profiler {
     PyObject ob_base;
     PyObject *describe; /* (frame) -> (name, file, line), or None */
     double cost_ns;
+    int is_on_main_thread;
     size_t depth, capacity;
     ppaml_phase_t **open;
 };
@@ -76,6 +77,35 @@ static bool find_phase(const struct profiler *self, PyObject *frame, ppaml_phase
     return is_found;
 }
 
+static int raise_again(void *error)
+{
+    PyErr_SetObject((PyObject *)Py_TYPE((PyObject *)error), error);
+    Py_DECREF((PyObject *)error);
+    return -1;
+}
+
+/* An exception would end the profiling. So one that a signal's handler raised while the function
+ * was described is raised in the program a moment later. The function goes untraced if there is no
+ * room on the stack to describe it. False with an exception. */
+static bool try_again(const struct profiler *self, PyObject *frame, ppaml_phase_t **phase)
+{
+    *phase = NULL;
+    if (PyErr_ExceptionMatches(PyExc_RecursionError)) {
+        PyErr_Clear();
+        return true;
+    }
+    if (!self->is_on_main_thread)
+        return false;
+    PyObject *type, *error, *traceback;
+    PyErr_Fetch(&type, &error, &traceback);
+    PyErr_NormalizeException(&type, &error, &traceback);
+    Py_XDECREF(type);
+    Py_XDECREF(traceback);
+    if (!find_phase(self, frame, phase))
+        PyErr_Clear();
+    return Py_AddPendingCall(raise_again, error) == 0 || raise_again(error) == 0;
+}
+
 static bool enter(struct profiler *self, PyObject *frame)
 {
     if (self->depth == self->capacity) {
@@ -87,7 +117,8 @@ static bool enter(struct profiler *self, PyObject *frame)
         self->open = open;
         self->capacity = 2 * self->capacity + 64;
     }
-    if (!find_phase(self, frame, &self->open[self->depth]))
+    if (!find_phase(self, frame, &self->open[self->depth]) &&
+        !try_again(self, frame, &self->open[self->depth]))
         return false;
     ppaml_phase_start(self->open[self->depth++]);
     return true;
@@ -105,28 +136,22 @@ static PyObject *on_event(PyObject *object, PyObject *const *args, Py_ssize_t co
         return NULL;
     if (event == 'e' && self->depth)
         ppaml_phase_stop(self->open[--self->depth]);
-    /* An exception would end the profiling, and reach the program. One function goes untraced
-     * instead, as when there is no room on the stack to describe it. */
-    if (event == 'a' && !enter(self, args[0])) {
-        if (!PyErr_ExceptionMatches(PyExc_RecursionError))
-            return NULL;
-        PyErr_Clear();
-        self->open[self->depth++] = NULL;
-    }
-    return Py_NewRef(Py_None);
+    return event == 'a' && !enter(self, args[0]) ? NULL : Py_NewRef(Py_None);
 }
 
 static PyObject *new_profiler(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(keywords))
 {
     PyObject *describe;
     double cost_ns;
-    if (!PyArg_ParseTuple(args, "Od", &describe, &cost_ns) ||
+    int is_on_main_thread;
+    if (!PyArg_ParseTuple(args, "Odp", &describe, &cost_ns, &is_on_main_thread) ||
         !(table_guard = table_guard ?: PyList_New(0)))
         return NULL;
     struct profiler *self = (struct profiler *)PyType_GenericAlloc(type, 0);
     if (self) {
         self->describe = Py_NewRef(describe);
         self->cost_ns = cost_ns;
+        self->is_on_main_thread = is_on_main_thread;
     }
     return (PyObject *)self;
 }

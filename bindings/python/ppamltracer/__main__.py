@@ -1,6 +1,9 @@
 """Runs a program with each of its Python functions as a phase of the default tracer."""
 
 import argparse
+import atexit
+import builtins
+import importlib.machinery
 import os
 import runpy
 import sys
@@ -40,7 +43,7 @@ def _measure_cost_ns() -> float:
         return 1e9 * min(timeit.repeat(work, number=100, repeat=7)) / 100
 
     bare = best_ns()
-    sys.setprofile(_native.Profiler(lambda frame: None, 0).on_event)
+    sys.setprofile(_native.Profiler(lambda frame: None, 0, True).on_event)
     profiled = best_ns()
     sys.setprofile(None)
     return max(profiled - bare, 0)
@@ -59,52 +62,68 @@ def _open_tracer(base: str | None) -> None:
             os.environ[name] = before[name]
 
 
-def _trace_all_threads(cost_ns: float) -> None:
+def _trace_other_threads(cost_ns: float) -> None:
     def begin_thread(frame: types.FrameType, event: str, argument: object) -> None:
-        on_event = _native.Profiler(_describe, cost_ns).on_event
+        on_event = _native.Profiler(_describe, cost_ns, False).on_event
         sys.setprofile(on_event)
         on_event(frame, event, argument)
 
     threading.setprofile(begin_thread)
-    sys.setprofile(_native.Profiler(_describe, cost_ns).on_event)
 
 
-def _load_script(path: str) -> tuple[types.CodeType, dict[str, object]]:
-    """Its code, and the globals of a new __main__, which outlasts it as threads and pickle need."""
+def _new_main_module() -> types.ModuleType:
+    """It outlasts the program's main code, as threads and pickle need."""
+    module = sys.modules["__main__"] = types.ModuleType("__main__")
+    vars(module)["__builtins__"] = builtins
+    return module
+
+
+def _load_script(path: str, module: types.ModuleType) -> types.CodeType:
     with open(path, "rb") as file:
         code = compile(file.read(), os.path.abspath(path), "exec", dont_inherit=True)
-    module = sys.modules["__main__"] = types.ModuleType("__main__")
     module.__file__ = code.co_filename
+    module.__loader__ = importlib.machinery.SourceFileLoader("__main__", code.co_filename)
     sys.path[0] = os.path.dirname(os.path.realpath(path))
-    return code, vars(module)
+    return code
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("python3 -m ppamltracer", description=__doc__)
-    parser.add_argument("-o", "--output", metavar="BASE", help="the trace's folder (default: that "
-                        "of `ppaml-trace record`, else PPAMLTRACER_TRACE_BASE, else ./trace)")
+    parser.add_argument("-o", "--output", metavar="BASE", help="the trace's folder (default: "
+                        "PPAMLTRACER_TRACE_BASE, else ./trace); `ppaml-trace record` overrides it")
     parser.add_argument("-m", action="store_true", help="SCRIPT is the name of a module")
     parser.add_argument("command", metavar="SCRIPT ...", nargs=argparse.REMAINDER)
     options = parser.parse_args()
     sys.argv = options.command[options.command[:1] == ["--"]:]
     if not sys.argv:
         parser.error("name the script to run")
+    module = _new_main_module()
     try:
-        script = None if options.m else _load_script(sys.argv[0])
+        script = None if options.m else _load_script(sys.argv[0], module)
     except OSError as error:
         parser.error(f"cannot read {sys.argv[0]}: {error.strerror}; name a script, or use -m")
 
     _cost.measure_once()
     cost_ns = _measure_cost_ns()
     _open_tracer(options.output)
-    _trace_all_threads(cost_ns)
+    _trace_other_threads(cost_ns)
+    on_event = _native.Profiler(_describe, cost_ns, True).on_event
+    # The program's exit handlers are traced, and not the interpreter's own ending around them.
+    atexit.register(sys.setprofile, None)
+    sys.setprofile(on_event)
     try:
         if script:
-            exec(*script)
+            exec(script, vars(module))
         else:
-            runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
+            # As `python3 -m` does. The public run_module would take the module away at its end.
+            runpy._run_module_as_main(sys.argv[0])  # type: ignore[attr-defined]
     finally:
-        sys.setprofile(None)
+        if sys.getprofile() == on_event:
+            atexit.register(sys.setprofile, on_event)
+            sys.setprofile(None)
+        else:
+            print("ppamltracer: the program set a profile function of its own, so the trace lacks "
+                  "its later calls", file=sys.stderr)
 
 
 if __name__ == "__main__":
