@@ -32,14 +32,16 @@ static void write_quoted_pattern(FILE *out, const char *name, size_t length)
 }
 
 /* The tracer's share of the row, or 0 unless that dominates and the phase's own calls make it:
- * excluding their caller would not help. */
+ * excluding their caller would not help. A call whose end is not known may have hung. */
 static double dominant_share(const struct ppaml_trace *trace, const struct ppaml_row *row,
                              double transition_ns, bool compensated)
 {
     double share = ppaml_row_overhead_share(row, compensated);
     double own_ns = (double)ppaml_row_calls(row) *
                     (2 * transition_ns + trace->phases.items[row->key.phase].binding_ns);
-    return share >= PPAML_DOMINANT_SHARE && own_ns >= row->overhead_ns / 4 ? share : 0;
+    return !row->open_ended && share >= PPAML_DOMINANT_SHARE && own_ns >= row->overhead_ns / 4
+               ? share
+               : 0;
 }
 
 /* The new setting replaces the run's own, so it goes on to name what that left out. */

@@ -1,5 +1,6 @@
 #include "analysis/exchanges.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,10 +11,18 @@ static void *start(void *context, const struct ppaml_current_thread *current, si
     exchanges->current = current;
     exchanges->slot = slot;
     exchanges->is_probe = calloc(trace->phases.count + 1, sizeof *exchanges->is_probe);
-    for (size_t i = 0; exchanges->is_probe && i < trace->phases.count; i++)
-        exchanges->is_probe[i] = strcmp(trace->phases.items[i].name, "MPI_Probe") == 0 ||
-                                 strcmp(trace->phases.items[i].name, "MPI_Mprobe") == 0;
-    return exchanges->is_probe ? exchanges : NULL;
+    exchanges->may_wait = calloc(trace->phases.count + 1, sizeof *exchanges->may_wait);
+    exchanges->unjudged_ns = calloc(trace->phases.count + 1, sizeof *exchanges->unjudged_ns);
+    if (!exchanges->is_probe || !exchanges->may_wait || !exchanges->unjudged_ns)
+        return NULL;
+    for (size_t i = 0; i < trace->phases.count; i++) {
+        const char *name = trace->phases.items[i].name;
+        exchanges->is_probe[i] = strcmp(name, "MPI_Probe") == 0 || strcmp(name, "MPI_Mprobe") == 0;
+        /* The first and the last call take long with nobody late. */
+        exchanges->may_wait[i] =
+            fnmatch("MPI_!(Init|Init_thread|Finalize)", name, FNM_EXTMATCH) == 0;
+    }
+    return exchanges;
 }
 
 static int forget_calls(void *state)
@@ -66,6 +75,9 @@ static int leave(void *state, const struct ppaml_call *call)
     if (is_open_call(exchanges, call)) {
         exchanges->calls.items[exchanges->open_call].end_ns = call->end_ns;
         exchanges->open_call = PPAML_NONE;
+    } else if (exchanges->may_wait[call->phase]) {
+        exchanges->unjudged_ns[call->phase] +=
+            (double)ppaml_window_overlap(exchanges->window, call->start_ns, call->end_ns);
     }
     return 0;
 }
@@ -101,6 +113,8 @@ static int take_message(void *state, const struct ppaml_message *message,
     exchanges->latest_probe = PPAML_NONE;
     if (ppaml_message_has_communicator(message->kind) && !find_peer(exchanges->trace, &event)) {
         exchanges->strangers++;
+        if (!status)
+            exchanges->calls.items[exchanges->open_call].lacks_partner = true;
         return status;
     }
     return status ?: PPAML_APPEND(&exchanges->events, event) ? 0 : ppaml_fail_memory();
@@ -125,4 +139,6 @@ void ppaml_exchanges_free(struct ppaml_exchanges *exchanges)
     free(exchanges->calls.items);
     free(exchanges->events.items);
     free(exchanges->is_probe);
+    free(exchanges->may_wait);
+    free(exchanges->unjudged_ns);
 }

@@ -18,6 +18,7 @@ struct ppaml_mpi_call {
     uint32_t waited_for; /* a process */
     enum ppaml_wait_kind kind;
     int64_t wait_ns;
+    bool lacks_partner; /* on the timeline, so its wait may have been longer */
 };
 
 /* One event. Calls are places in `calls`, or PPAML_NONE. */
@@ -30,10 +31,12 @@ struct ppaml_exchange {
     int64_t posted_ns;
 };
 
-/* Set the trace, and zero the rest. */
+/* Set the trace and the window, and zero the rest. */
 struct ppaml_exchanges {
     const struct ppaml_trace *trace;
+    const struct ppaml_window *window;
     struct ppaml_paths paths;
+    double *unjudged_ns; /* by phase: in the window, of the MPI calls whose waits are not known */
     PPAML_ARRAY(struct ppaml_mpi_call) calls;
     PPAML_ARRAY(struct ppaml_exchange) events;
     uint64_t strangers; /* events whose communicator or peer the trace lacks */
@@ -42,7 +45,7 @@ struct ppaml_exchanges {
     const struct ppaml_current_thread *current;
     size_t slot;
     uint32_t open_call, latest_probe;
-    bool *is_probe; /* by phase */
+    bool *is_probe, *may_wait; /* by phase */
 };
 
 /* The pass must be in order. */

@@ -243,6 +243,15 @@ static void match_collective(struct matching *matching, const struct ppaml_excha
     }
 }
 
+static void leave_unmatched(struct matching *matching, const struct ppaml_exchange *events,
+                            size_t count)
+{
+    matching->matches->unmatched += count;
+    for (size_t i = 0; i < count; i++)
+        if (events[i].completed_in != PPAML_NONE)
+            matching->exchanges->calls.items[events[i].completed_in].lacks_partner = true;
+}
+
 static int match_channel(struct matching *matching, struct ppaml_exchange *events, size_t count)
 {
     uint32_t ranks =
@@ -265,7 +274,7 @@ static int match_channel(struct matching *matching, struct ppaml_exchange *event
         else if (end - first == 2 && is_send(&events[first]) && !is_send(&events[first + 1]))
             status = match_message(matching, &events[first], &events[first + 1]);
         else
-            matching->matches->unmatched += end - first;
+            leave_unmatched(matching, events + first, end - first);
         first = end;
     }
     return status;

@@ -257,13 +257,16 @@ static void note_messages(struct ppaml_notes *notes, const struct ppaml_trace *t
 {
     if (trace->found.has_waits)
         return;
+    bool has_timeline = false;
+    for (size_t i = 0; i < trace->threads.count; i++)
+        has_timeline |= trace->threads.items[i].shown_calls != 0;
     if (trace->found.messages || trace->found.collectives)
         ppaml_notes_add(notes, PPAML_NOTE_REMARK,
                         "The timeline has messages sent or received (%" PRIu64
                         ") and collective operations (%" PRIu64
                         "); `ppaml-trace waits` tells who waited for whom.",
                         trace->found.messages, trace->found.collectives);
-    else if (trace->summary && trace->communicators.count)
+    else if (trace->summary && has_timeline && trace->communicators.count)
         ppaml_notes_add(notes, PPAML_NOTE_REMARK,
                         "Of the MPI calls in the timeline, `ppaml-trace waits` tells who waited "
                         "for whom.");

@@ -251,6 +251,15 @@ static inline bool ppaml_window_holds(const struct ppaml_window *window, int64_t
     return !window->is_set || (window->from_ns <= ns && ns < window->to_ns);
 }
 
+/* How much of this stretch of time lies in the window. */
+static inline int64_t ppaml_window_overlap(const struct ppaml_window *window, int64_t from_ns,
+                                           int64_t to_ns)
+{
+    from_ns = window->is_set && from_ns < window->from_ns ? window->from_ns : from_ns;
+    to_ns = window->is_set && to_ns > window->to_ns ? window->to_ns : to_ns;
+    return to_ns > from_ns ? to_ns - from_ns : 0;
+}
+
 static inline size_t ppaml_first_amount(const struct ppaml_trace *trace)
 {
     return trace->metrics.count - trace->amounts;

@@ -7,10 +7,7 @@
 
 int64_t ppaml_waits_within(const struct ppaml_waits *waits, const struct ppaml_mpi_call *call)
 {
-    if (!waits->window.is_set)
-        return call->wait_ns;
-    int64_t from_ns = MAX(call->start_ns, waits->window.from_ns);
-    return MAX(MIN(call->start_ns + call->wait_ns, waits->window.to_ns), from_ns) - from_ns;
+    return ppaml_window_overlap(&waits->window, call->start_ns, call->start_ns + call->wait_ns);
 }
 
 static int longest_first(const void *left, const void *right)
@@ -45,9 +42,15 @@ static int finish(void *context)
     struct ppaml_waits *waits = context;
     struct ppaml_keymap index = {0};
     int status = ppaml_exchanges_match(&waits->exchanges, &waits->matches);
-    for (size_t i = 0; i < waits->exchanges.calls.count && !status; i++)
-        if (ppaml_waits_within(waits, &waits->exchanges.calls.items[i]))
-            status = add_wait(waits, &index, &waits->exchanges.calls.items[i]);
+    for (size_t i = 0; i < waits->exchanges.calls.count && !status; i++) {
+        const struct ppaml_mpi_call *call = &waits->exchanges.calls.items[i];
+        if (ppaml_waits_within(waits, call))
+            status = add_wait(waits, &index, call);
+        if (call->lacks_partner)
+            waits->exchanges.unjudged_ns[waits->exchanges.paths.steps.items[call->path].phase] +=
+                (double)ppaml_window_overlap(&waits->window, call->start_ns + call->wait_ns,
+                                             call->end_ns);
+    }
     free(index.slots);
     if (waits->rows.count)
         qsort(waits->rows.items, waits->rows.count, sizeof *waits->rows.items, longest_first);
@@ -58,6 +61,7 @@ struct ppaml_consumer ppaml_waits_consumer(struct ppaml_waits *waits)
 {
     struct ppaml_consumer consumer = ppaml_exchanges_consumer(&waits->exchanges);
     consumer.finish = finish;
+    waits->exchanges.window = &waits->window;
     return consumer;
 }
 
@@ -125,12 +129,34 @@ static void note_cause(struct ppaml_notes *notes, const struct ppaml_waits *wait
     free(caused_ns);
 }
 
+/* Only if it could change the picture. */
+static void note_unjudged(struct ppaml_notes *notes, const struct ppaml_waits *waits)
+{
+    const double least_ns = 1e6, least_share = 0.1, *ns = waits->exchanges.unjudged_ns;
+    const struct ppaml_trace *trace = waits->exchanges.trace;
+    double all_ns = 0, found_ns = 0;
+    size_t most = 0;
+    for (size_t i = 0; ns && i < trace->phases.count; i++) {
+        all_ns += ns[i];
+        most = ns[i] > ns[most] ? i : most;
+    }
+    for (size_t i = 0; i < waits->rows.count; i++)
+        found_ns += (double)waits->rows.items[i].wait_ns;
+    if (all_ns > least_ns && all_ns > least_share * found_ns)
+        ppaml_notes_add(
+            notes, PPAML_NOTE_WARNING,
+            "Another %.3g s, most of all in %s, went to calls whose partners are not "
+            "known. It may be waiting too, for any rank; `report --by rank` shows where.",
+            all_ns / 1e9, trace->phases.items[most].name);
+}
+
 int ppaml_notes_on_waits(struct ppaml_notes *notes, const struct ppaml_waits *waits)
 {
     const char *alignment = waits->exchanges.trace->clock_alignment;
     const struct ppaml_matches *matches = &waits->matches;
     if (waits->rows.count)
         note_cause(notes, waits);
+    note_unjudged(notes, waits);
     if (matches->unmatched)
         ppaml_notes_add(
             notes, PPAML_NOTE_WARNING,

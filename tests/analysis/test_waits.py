@@ -75,6 +75,9 @@ def job(tmp_path):
         for rank, start in enumerate([1000, 1200, 2000]):
             call(rank, "MPI_Barrier", start, 2010, (events.MpiCollectiveBegin,),
                  (events.MpiCollectiveEnd, otf2.CollectiveOp.BARRIER, world, 2**32 - 1, 0, 0))
+        call(0, "MPI_Wait", 3000, 3000 + 2 * 10**8)  # as for MPI_Iallreduce
+        call(1, "MPI_Recv", 3000, 3000 + 10**8, at_end=(events.MpiRecv, 2, world, 0, 8))
+        call(2, "MPI_Finalize", 3000, 10**9)
     return tmp_path / "job"
 
 
@@ -87,6 +90,15 @@ def test_the_longest_and_a_window(job):
     assert waits(job, "--top", 1) == {("MPI_Barrier", 0, 2): (1000, 1)}
     assert waits(job, "--window", "1490ns:") == {("MPI_Barrier", rank, 2): (500, 1)
                                                  for rank in (0, 1)}
+
+
+def test_time_in_calls_with_no_known_partner_is_told(job):
+    def notes(*options):
+        return " ".join(product.ppaml_trace("waits", job, *options).stdout.split())
+
+    assert "Another 0.3 s, most of all in MPI_Wait," in notes()
+    assert "Another 0.1 s" in notes("--window", ":50ms")
+    assert "Another" not in notes("--window", ":2500ns")
 
 
 def test_a_trace_without_messages_names_the_option(tmp_path):

@@ -241,7 +241,7 @@ struct ppaml_cell ppaml_report_cell(struct ppaml_report *report, const struct pp
         return overhead_cell(report, row, source.content);
     case PERCENTILE:
         return bound_cell(floor(ppaml_row_percentile(row, source.index)),
-                          open_ended && source.index == 100);
+                          (open_ended || throttled) && source.index == 100);
     case RATE:
         return ppaml_cell_real(ppaml_rate_of(&report->rates[source.index], row));
     case OFF_CPU:
