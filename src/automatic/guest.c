@@ -26,17 +26,30 @@ bool ppaml_guest_is_tracing(void)
     return __atomic_load_n(&ppaml_default_tracer()->private_state, __ATOMIC_RELAXED) != NULL;
 }
 
-/* Not our own definition, which a library that links us would give. */
+/* Not our own definition, which a library that links us would give. What holds the result stays
+ * loaded, but not a plugin that only needs that. */
 static void *find_in(const char *library, int flags, const char *name)
 {
     void *handle = dlopen(library, RTLD_LAZY | flags), *found = handle ? dlsym(handle, name) : NULL;
     Dl_info theirs, ours;
     bool is_other = found && dladdr(found, &theirs) && dladdr(&ppaml_core, &ours) &&
                     theirs.dli_fbase != ours.dli_fbase;
+    if (is_other)
+        dlopen(theirs.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    if (handle)
+        ppaml_guest_dlclose(handle);
     return is_other ? found : NULL;
 }
 
-void *ppaml_guest_find_next(const char *name, const void *caller, const char *const *libraries)
+int ppaml_guest_dlclose(void *library)
+{
+    static int (*_Atomic real)(void *);
+    if (!real)
+        real = dlsym(RTLD_NEXT, "dlclose");
+    return real(library);
+}
+
+void *ppaml_guest_find(const char *name, const void *caller)
 {
     PPAML_KEEP_ERRNO();
     void *found = dlsym(RTLD_NEXT, name);
@@ -44,6 +57,13 @@ void *ppaml_guest_find_next(const char *name, const void *caller, const char *co
     Dl_info plugin;
     if (!found && caller && dladdr(caller, &plugin))
         found = find_in(plugin.dli_fname, RTLD_NOLOAD, name);
+    return found;
+}
+
+void *ppaml_guest_find_next(const char *name, const void *caller, const char *const *libraries)
+{
+    PPAML_KEEP_ERRNO();
+    void *found = ppaml_guest_find(name, caller);
     for (; !found && libraries && *libraries; libraries++)
         found = find_in(*libraries, 0, name);
     if (!found)

@@ -11,9 +11,14 @@ extern const struct ppaml_client_services *_Atomic ppaml_core;
 /* Whether there is a default tracer. It counts as a first use. */
 bool ppaml_guest_is_tracing(void);
 
-/* The definition of `name` that would have served `caller`, an address of code or NULL. A linker
- * may have dropped the library that has it, so that is loaded if need be, from a list that ends
- * with NULL. Gives NULL, with a notice, if there is none. */
+/* The dlclose that comes after this library's. */
+int ppaml_guest_dlclose(void *library);
+
+/* The definition of `name` that would have served `caller`, an address of code or NULL; or NULL. */
+void *ppaml_guest_find(const char *name, const void *caller);
+
+/* The same for one that is needed. A linker may have dropped the library that has it, so that is
+ * loaded if need be, from a list that ends with NULL. Gives a notice if there is none. */
 void *ppaml_guest_find_next(const char *name, const void *caller, const char *const *libraries);
 
 /* The same, looked up once for each place in the source, as a pointer of this type. */

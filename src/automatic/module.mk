@@ -20,6 +20,7 @@ libppamltracer_functions_la_LIBADD = libsymbols.la $(GUEST_NEEDS)
 libppamltracer_functions_la_LDFLAGS = $(GUEST_LINKING)/functions/exports.map
 
 libppamltracer_openmp_la_SOURCES = %D%/openmp/gomp.c %D%/openmp/kmpc.c \
+	%D%/openmp/runtime.c %D%/openmp/runtime.h \
 	%D%/openmp/team.c %D%/openmp/team.h
 libppamltracer_openmp_la_LIBADD = libsymbols.la $(GUEST_NEEDS)
 libppamltracer_openmp_la_LDFLAGS = $(GUEST_LINKING)/openmp/exports.map

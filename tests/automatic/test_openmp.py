@@ -1,6 +1,8 @@
 """record --openmp."""
 
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -100,3 +102,33 @@ def test_with_functions_and_no_debug_information(compiler, tmp_path):
     rows = product.rows_by_phase(tmp_path / "trace")
     assert [phase for phase in rows if re.fullmatch(r"omp parallel faults\+0x\w+", phase)]
     assert PAGES <= faults(rows["faults"]) < PAGES * 1.2
+
+
+def test_each_plugin_keeps_its_own_runtime_and_its_own_names(tmp_path):
+    """Python's wheels bring copies of libgomp under other names."""
+    libgomp = Path(product.run("gcc", "-print-file-name=libgomp.so.1").stdout.strip())
+    (tmp_path / "libcopy.so.1").write_bytes(
+        libgomp.read_bytes().replace(b"libgomp.so.1\0", b"libcopy.so.1\0"))
+    for name, library in ("first", "-lgomp"), ("second", "./libcopy.so.1"), ("third", "-lgomp"):
+        shutil.copy(PROGRAMS / "parallel_plugin.c", tmp_path / f"{name}.c")
+        product.run("gcc", "-c", "-O2", "-g", "-fPIC", "-fopenmp", f"{name}.c", cwd=tmp_path)
+        product.run("gcc", "-shared", f"{name}.o", library, f"-Wl,-rpath,{tmp_path}", "-o",
+                    f"{name}.so", cwd=tmp_path)
+    result = record(tmp_path, "--openmp", "--", build(tmp_path, "gcc", "loader.c"), "./first.so",
+                    "./second.so", "./third.so", variables=TEAMS)
+    assert result.stdout.split() == ["9900"] * 3
+    calls = {phase.split(":")[0]: count
+             for phase, count in otf2_print.calls(tmp_path / "trace").items()}
+    for name in "first", "second", "third":
+        assert calls[f"omp parallel {name}.c"] == 2 * THREADS
+
+
+def test_the_wait_for_copyprivate_is_a_barrier(compiler, tmp_path):
+    plugin = build(tmp_path, compiler, "parallel_plugin.c", "-g", "-shared", "-fPIC", "-fopenmp",
+                   name="plugin.so")
+    result = record(tmp_path, "--openmp", "--", build(tmp_path, "gcc", "loader.c"), plugin,
+                    variables=TEAMS)
+    assert result.stdout == "9900\n"
+    waited_ns, = (ns for phase, ns in column(tmp_path, "inclusive_ns").items()
+                  if phase.startswith("omp barrier"))
+    assert waited_ns > 2 * 50e6  # the other threads wait twice for so long

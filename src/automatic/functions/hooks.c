@@ -147,7 +147,7 @@ static void forget(uintptr_t from, uintptr_t to)
 
 PPAML_API int dlclose(void *library)
 {
-    int result = PPAML_NEXT(int (*)(void *), "dlclose", NULL)(library);
+    int result = ppaml_guest_dlclose(library);
     if (result == 0 && phases.current && !ppaml_functions.is_busy) {
         struct ppaml_shield shield;
         ppaml_functions.is_busy = true;

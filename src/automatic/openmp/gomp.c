@@ -1,14 +1,16 @@
 /* The functions that GCC's code calls. */
 #include "automatic/openmp/team.h"
 
-static const char *const libraries[] = {"libgomp.so.1", NULL};
+#define BARRIER(...) PPAML_OMP_BARRIER(PPAML_OMP_GCC, __VA_ARGS__)
 
-PPAML_OMP_BARRIER(void, GOMP_barrier, (void), (), libraries)
-PPAML_OMP_BARRIER(void, GOMP_loop_end, (void), (), libraries)
-PPAML_OMP_BARRIER(void, GOMP_sections_end, (void), (), libraries)
-PPAML_OMP_BARRIER(bool, GOMP_barrier_cancel, (void), (), libraries)
-PPAML_OMP_BARRIER(bool, GOMP_loop_end_cancel, (void), (), libraries)
-PPAML_OMP_BARRIER(bool, GOMP_sections_end_cancel, (void), (), libraries)
+BARRIER(void, GOMP_barrier, (void), ())
+BARRIER(void, GOMP_loop_end, (void), ())
+BARRIER(void, GOMP_sections_end, (void), ())
+BARRIER(bool, GOMP_barrier_cancel, (void), ())
+BARRIER(bool, GOMP_loop_end_cancel, (void), ())
+BARRIER(bool, GOMP_sections_end_cancel, (void), ())
+BARRIER(void *, GOMP_single_copy_start, (void), ())
+BARRIER(void, GOMP_single_copy_end, (void *data), (data))
 
 struct region {
     void *reductions; /* GOMP_parallel_reductions takes them from the first word of its data */
@@ -33,8 +35,9 @@ static void run_on_thread(void *context)
 #define PARALLEL(name, parameters, ...)                                                      \
     PPAML_API void name(void (*code)(void *), void *data, unsigned threads, LIST parameters) \
     {                                                                                        \
-        __typeof__(&name) real = PPAML_NEXT(__typeof__(&name), #name, libraries);            \
-        struct region region = {.code = code, .data = data};                                 \
+        struct region region = {                                                             \
+            NULL, code, data, {.runtime = ppaml_omp_runtime_of(code, PPAML_OMP_GCC)}};       \
+        __typeof__(&name) real = PPAML_OMP_REAL(region.team.runtime, name);                  \
         if (!ppaml_omp_fork(&region.team, code, __builtin_return_address(0))) {              \
             real(code, data, threads, __VA_ARGS__);                                          \
             return;                                                                          \
@@ -64,9 +67,10 @@ RUNTIME_LOOP(maybe_nonmonotonic_runtime)
 PPAML_API unsigned GOMP_parallel_reductions(void (*code)(void *), void *data, unsigned threads,
                                             unsigned flags)
 {
+    struct region region = {
+        *(void **)data, code, data, {.runtime = ppaml_omp_runtime_of(code, PPAML_OMP_GCC)}};
     __typeof__(&GOMP_parallel_reductions) real =
-        PPAML_NEXT(__typeof__(real), "GOMP_parallel_reductions", libraries);
-    struct region region = {*(void **)data, code, .data = data};
+        PPAML_OMP_REAL(region.team.runtime, GOMP_parallel_reductions);
     if (!ppaml_omp_fork(&region.team, code, __builtin_return_address(0)))
         return real(code, data, threads, flags);
     threads = real(run_on_thread, &region, threads, flags);

@@ -4,15 +4,16 @@
 
 #include <stdarg.h>
 
-static const char *const libraries[] = {"libomp.so.5", "libomp.so", NULL};
-
 #define REDUCING                                                                               \
     (void *source, int thread, int count, size_t size, void *data, void *combine, void *lock), \
         (source, thread, count, size, data, combine, lock)
-#define BARRIER(...) PPAML_OMP_BARRIER(__VA_ARGS__, libraries)
+#define BARRIER(...) PPAML_OMP_BARRIER(PPAML_OMP_CLANG, __VA_ARGS__)
 
 BARRIER(void, __kmpc_barrier, (void *source, int thread), (source, thread))
 BARRIER(int, __kmpc_cancel_barrier, (void *source, int thread), (source, thread))
+BARRIER(void, __kmpc_copyprivate,
+        (void *source, int thread, size_t size, void *data, void *copy, int has_data),
+        (source, thread, size, data, copy, has_data))
 /* Larger teams wait in these. */
 BARRIER(int, __kmpc_reduce, REDUCING)
 BARRIER(int, __kmpc_reduce_nowait, REDUCING)
@@ -25,7 +26,6 @@ struct region {
     void *source, *code;
     int count;
     void **arguments;
-    invoke_code *invoke;
     bool is_traced;
     struct ppaml_omp_team team;
 };
@@ -40,8 +40,8 @@ static void run_code(void *context)
     const struct member *member = context;
     const struct region *region = member->region;
     void *frame;
-    region->invoke(region->code, member->thread, member->in_team, region->count, region->arguments,
-                   &frame);
+    invoke_code *invoke = region->team.runtime->real___kmp_invoke_microtask;
+    invoke(region->code, member->thread, member->in_team, region->count, region->arguments, &frame);
 }
 
 static void wait_for_team(void *context)
@@ -69,11 +69,9 @@ PPAML_API void __kmpc_fork_call(void *source, int count, void *code, ...)
         arguments[i] = va_arg(list, void *);
     va_end(list);
     struct region region = {source, code, count, arguments,
-                            .invoke =
-                                PPAML_NEXT(invoke_code *, "__kmp_invoke_microtask", libraries)};
+                            .team.runtime = ppaml_omp_runtime_of(code, PPAML_OMP_CLANG)};
     region.is_traced = ppaml_omp_fork(&region.team, code, __builtin_return_address(0));
-    PPAML_NEXT(__typeof__(&__kmpc_fork_call), "__kmpc_fork_call", libraries)
-    (source, 1, run_on_thread, &region);
+    PPAML_OMP_REAL(region.team.runtime, __kmpc_fork_call)(source, 1, run_on_thread, &region);
     if (region.is_traced)
         ppaml_omp_join(&region.team);
 }
@@ -101,12 +99,13 @@ PPAML_API void __kmpc_serialized_parallel(void *source, int thread)
         ppaml_omp_self.region = phases;
         ppaml_phase_start(phases ? phases->parallel : NULL);
     }
-    PPAML_NEXT(void (*)(void *, int), "__kmpc_serialized_parallel", libraries)(source, thread);
+    PPAML_OMP_REAL(PPAML_OMP_CALLERS(PPAML_OMP_CLANG), __kmpc_serialized_parallel)(source, thread);
 }
 
 PPAML_API void __kmpc_end_serialized_parallel(void *source, int thread)
 {
-    PPAML_NEXT(void (*)(void *, int), "__kmpc_end_serialized_parallel", libraries)(source, thread);
+    PPAML_OMP_REAL(PPAML_OMP_CALLERS(PPAML_OMP_CLANG), __kmpc_end_serialized_parallel)
+    (source, thread);
     if (!ppaml_omp_self.is_forking && serial.depth && --serial.depth < MOST_NESTED) {
         const struct ppaml_region_phases *phases = serial.open[serial.depth].phases;
         ppaml_phase_stop(phases ? phases->parallel : NULL);

@@ -66,12 +66,32 @@ const struct ppaml_region_phases *ppaml_omp_region(const void *code, const void 
     return phases;
 }
 
+static void forget(uintptr_t from, uintptr_t to)
+{
+    ppaml_address_forget(&regions, from, to);
+}
+
+/* Another library may take the addresses. */
+PPAML_API int dlclose(void *library)
+{
+    int result = ppaml_guest_dlclose(library);
+    ppaml_omp_runtimes_forget();
+    if (result == 0 && regions.current) {
+        struct ppaml_shield shield;
+        ppaml_code_lock(&shield);
+        ppaml_code_forget_unloaded(forget);
+        ppaml_code_unlock(&shield);
+    }
+    return result;
+}
+
 bool ppaml_omp_fork(struct ppaml_omp_team *team, const void *code, const void *site)
 {
     if (ppaml_omp_self.is_forking)
         return false;
-    *team =
-        (struct ppaml_omp_team){ppaml_omp_region(code, site), pthread_self(), ppaml_omp_self, {0}};
+    team->phases = ppaml_omp_region(code, site);
+    team->forker = pthread_self();
+    team->forker_before = ppaml_omp_self;
     if (!team->phases)
         return false;
     ppaml_omp_self = (struct ppaml_omp_thread){.is_forking = true};
@@ -100,7 +120,7 @@ void ppaml_omp_run(struct ppaml_omp_team *team, void (*run)(void *context),
     if (is_worker)
         ppaml_phase_start(team->phases->parallel);
     struct ppaml_omp_thread outside = ppaml_omp_self;
-    ppaml_omp_self = (struct ppaml_omp_thread){.region = team->phases};
+    ppaml_omp_self = (struct ppaml_omp_thread){team->phases, team->runtime, false};
     run(context);
     if (!may_be_cancelled)
         wait(context);

@@ -2,7 +2,7 @@
 #ifndef PPAML_AUTOMATIC_TEAM_H
 #define PPAML_AUTOMATIC_TEAM_H
 
-#include "automatic/guest.h"
+#include "automatic/openmp/runtime.h"
 
 #include <pthread.h>
 
@@ -12,6 +12,7 @@ struct ppaml_region_phases {
 
 struct ppaml_omp_thread {
     const struct ppaml_region_phases *region; /* the innermost whose code it is running, or NULL */
+    const struct ppaml_omp_runtime *runtime;  /* of that */
     bool is_forking; /* so what the library calls now is its own business */
 };
 
@@ -20,6 +21,7 @@ extern PPAML_THREAD_LOCAL struct ppaml_omp_thread ppaml_omp_self;
 /* On the forking thread's stack. */
 struct ppaml_omp_team {
     const struct ppaml_region_phases *phases;
+    const struct ppaml_omp_runtime *runtime;
     pthread_t forker;
     struct ppaml_omp_thread forker_before;
     _Atomic uint64_t counts[PPAML_SPOOL_COUNTERS_MAX]; /* of the workers */
@@ -28,7 +30,8 @@ struct ppaml_omp_team {
 /* For the region with this code, which is forked at that `site`. NULL if there is no tracer. */
 const struct ppaml_region_phases *ppaml_omp_region(const void *code, const void *site);
 
-/* Around the library's own function. The first gives false if the region is not traced. */
+/* Around the library's own function. The first takes a team that has only its runtime, and gives
+ * false if the region is not traced. */
 bool ppaml_omp_fork(struct ppaml_omp_team *team, const void *code, const void *site);
 void ppaml_omp_join(struct ppaml_omp_team *team);
 
@@ -41,14 +44,18 @@ void ppaml_omp_run(struct ppaml_omp_team *team, void (*run)(void *context),
 const struct ppaml_region_phases *ppaml_omp_begin_barrier(void);
 void ppaml_omp_end_barrier(const struct ppaml_region_phases *const *region);
 
+/* The runtime of the code that called this function. A region's last call returns to ours. */
+#define PPAML_OMP_CALLERS(compiler) \
+    (ppaml_omp_runtime_of(__builtin_return_address(0), compiler) ?: ppaml_omp_self.runtime)
+
 /* Defines the library's function of this name as one that waits at a barrier. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the lists have their own */
-#define PPAML_OMP_BARRIER(type, name, parameters, arguments, libraries)                          \
+#define PPAML_OMP_BARRIER(compiler, type, name, parameters, arguments)                           \
     PPAML_API type name parameters                                                               \
     {                                                                                            \
         const struct ppaml_region_phases *region                                                 \
             __attribute__((cleanup(ppaml_omp_end_barrier), unused)) = ppaml_omp_begin_barrier(); \
-        return PPAML_NEXT(__typeof__(&name), #name, libraries) arguments;                        \
+        return PPAML_OMP_REAL(PPAML_OMP_CALLERS(compiler), name) arguments;                      \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 

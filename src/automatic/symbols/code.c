@@ -14,12 +14,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-struct extent {
-    uintptr_t from, to, bias;
-};
-
 struct module {
-    struct extent extent;
+    struct ppaml_code_extent extent;
     const char *path; /* one of `paths` */
     struct ppaml_module_file file;
     struct module *next;
@@ -29,7 +25,8 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct module *modules;
 static struct ppaml_intern paths, names;
 static PPAML_ARRAY(const char *) first_paths; /* by name */
-static char *(*_Atomic demangle)(const char *name, char *buffer, size_t *size, int *status);
+static char *(*demangle)(const char *name, char *buffer, size_t *size, int *status);
+static bool has_looked_for_demangler;
 
 /* ---- The lock ---- */
 
@@ -48,21 +45,22 @@ __attribute__((constructor)) static void set_up(void)
     pthread_atfork(lock, unlock, unlock);
 }
 
-/* Before the lock, as the loader has one of its own. A C program is not made to load libstdc++. */
+/* It gives the lock up meanwhile, as the loader has one of its own. */
 static void look_for_demangler(void)
 {
-    PPAML_KEEP_ERRNO();
+    unlock();
     void *found = dlsym(RTLD_DEFAULT, "__cxa_demangle");
-    void *library = found ? NULL : dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NOLOAD);
-    demangle = library ? dlsym(library, "__cxa_demangle") : found;
+    void *library = found ? NULL : dlopen("libstdc++.so.6", RTLD_LAZY);
+    found = library ? dlsym(library, "__cxa_demangle") : found;
+    lock();
+    demangle = found;
+    has_looked_for_demangler = true;
 }
 
 void ppaml_code_lock(struct ppaml_shield *shield)
 {
     ppaml_shield_raise(shield, PPAML_SHIELD_ALL);
     ppaml_core->begin_own_time();
-    if (!demangle)
-        look_for_demangler();
     lock();
 }
 
@@ -79,7 +77,7 @@ void ppaml_code_unlock(const struct ppaml_shield *shield)
 static int take_if_it_has(struct dl_phdr_info *info, size_t size, void *wanted)
 {
     (void)size;
-    struct extent *found = wanted, extent = {UINTPTR_MAX, 0, info->dlpi_addr};
+    struct ppaml_code_extent *found = wanted, extent = {UINTPTR_MAX, 0, info->dlpi_addr};
     for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum;
          part++) {
         if (part->p_type == PT_LOAD) {
@@ -91,6 +89,12 @@ static int take_if_it_has(struct dl_phdr_info *info, size_t size, void *wanted)
         return false;
     *found = extent;
     return true;
+}
+
+bool ppaml_code_extent_of(uintptr_t address, struct ppaml_code_extent *extent)
+{
+    extent->from = address;
+    return dl_iterate_phdr(take_if_it_has, extent);
 }
 
 /* The loader's own name for it may be empty, or relative to a folder that the program has left. */
@@ -117,8 +121,8 @@ static const struct module *module_at(uintptr_t address)
     struct module *module = modules;
     while (module && (address < module->extent.from || address >= module->extent.to))
         module = module->next;
-    struct extent extent = {.from = address};
-    if (module || !dl_iterate_phdr(take_if_it_has, &extent) || !(module = malloc(sizeof *module)))
+    struct ppaml_code_extent extent;
+    if (module || !ppaml_code_extent_of(address, &extent) || !(module = malloc(sizeof *module)))
         return module;
     *module = (struct module){extent, path_at(address), .next = modules};
     ppaml_module_file_open(&module->file, module->path);
@@ -129,8 +133,8 @@ void ppaml_code_forget_unloaded(void (*forget)(uintptr_t from, uintptr_t to))
 {
     PPAML_KEEP_ERRNO();
     for (struct module **link = &modules, *module; (module = *link);) {
-        struct extent now = {.from = module->extent.from};
-        if (dl_iterate_phdr(take_if_it_has, &now) &&
+        struct ppaml_code_extent now;
+        if (ppaml_code_extent_of(module->extent.from, &now) &&
             memcmp(&now, &module->extent, sizeof now) == 0) {
             link = &module->next;
             continue;
@@ -154,6 +158,11 @@ static PPAML_PRINTF(1) char *formatted(const char *format, ...)
     return length < 0 ? NULL : text;
 }
 
+static bool is_mangled(const char *symbol)
+{
+    return strncmp(symbol, "_Z", 2) == 0;
+}
+
 /* As its source has it, and without what compilers add after a dot or linkers after an @. */
 static char *readable_name(const char *symbol, bool is_fortran)
 {
@@ -164,7 +173,7 @@ static char *readable_name(const char *symbol, bool is_fortran)
     if (procedure)
         readable = formatted("%.*s::%s", (int)(procedure - name - 2), name + 2,
                              procedure + strlen("_MOD_"));
-    else if (strncmp(name, "_Z", 2) == 0 && demangle)
+    else if (is_mangled(name) && demangle)
         readable = demangle(name, NULL, NULL, NULL);
     else if (is_fortran && name[strlen(name) - 1] == '_')
         name[strcmp(name, "MAIN__") == 0 ? strlen("MAIN") : strlen(name) - 1] = '\0';
@@ -205,6 +214,11 @@ struct ppaml_code_place ppaml_code_place_of(const void *code)
         return (struct ppaml_code_place){.name = formatted("%p", code)};
     uint64_t address = (uintptr_t)code - module->extent.bias;
     const struct ppaml_symbol *symbol = ppaml_module_symbol(&module->file, address);
+    /* Only now, so that a C program is not made to load libstdc++. */
+    if (symbol && is_mangled(symbol->name) && !has_looked_for_demangler) {
+        look_for_demangler();
+        return ppaml_code_place_of(code);
+    }
     struct ppaml_line line = ppaml_module_line(&module->file, address);
     const char *file = line.file ?: symbol ? symbol->file : NULL;
     bool is_relative = line.file && *file != '/' && line.folder;

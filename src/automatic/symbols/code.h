@@ -8,6 +8,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Where a file is loaded. */
+struct ppaml_code_extent {
+    uintptr_t from, to, bias;
+};
+
+/* False if no file holds the address. */
+bool ppaml_code_extent_of(uintptr_t address, struct ppaml_code_extent *extent);
+
 /* All else here needs the lock. Signals wait while it is held, and the time is the tracer's own. */
 void ppaml_code_lock(struct ppaml_shield *shield);
 void ppaml_code_unlock(const struct ppaml_shield *shield);
@@ -20,6 +28,7 @@ struct ppaml_code_place {
     uint32_t line;
 };
 
+/* It may give the lock up for a moment. */
 struct ppaml_code_place ppaml_code_place_of(const void *code);
 
 /* How many calls share the frame of a handler at this address, with the inlined ones. SIZE_MAX if
