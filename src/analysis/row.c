@@ -52,16 +52,15 @@ int ppaml_row_add_totals(struct ppaml_row *row, const struct ppaml_thread_totals
                          const struct ppaml_totals_row *from,
                          const struct ppaml_totals_row *counted, bool outermost)
 {
-    for (size_t i = 0; i < totals->trace->metrics.count; i++) {
+    for (size_t i = 0; i < totals->trace->metrics.count; i++)
         row->costs[i].exclusive += cost_in_totals(totals, from, i, true);
-        const struct ppaml_totals_row *source = i == PPAML_TIME ? from : counted;
-        if (outermost)
-            row->costs[i].inclusive += source ? cost_in_totals(totals, source, i, false) : NAN;
-    }
+    for (size_t i = PPAML_FIRST_COUNTER; outermost && i < totals->trace->metrics.count; i++)
+        row->costs[i].inclusive += counted ? cost_in_totals(totals, counted, i, false) : NAN;
     double ns = cost_in_totals(totals, from, PPAML_TIME, false);
     double share_left =
         from->inclusive[PPAML_NS] ? fmax(ns, 0) / (double)from->inclusive[PPAML_NS] : 1;
     if (outermost) {
+        row->costs[PPAML_TIME].inclusive += ns;
         row->transitions += from->inclusive[PPAML_LOAD] / PPAML_LOAD_UNIT;
         row->overhead_ns += ppaml_totals_overhead(totals, from, PPAML_TIME, false);
         row->counted_ns += ns - share_left * (double)(counted ?: from)->uncounted_ns;

@@ -80,7 +80,8 @@ def _new_main_module() -> types.ModuleType:
 
 def _load_script(path: str, module: types.ModuleType) -> types.CodeType:
     with open(path, "rb") as file:
-        code = compile(file.read(), os.path.abspath(path), "exec", dont_inherit=True)
+        code: types.CodeType = compile(file.read(), os.path.abspath(path), "exec",
+                                       dont_inherit=True)
     module.__file__ = code.co_filename
     module.__loader__ = importlib.machinery.SourceFileLoader("__main__", code.co_filename)
     sys.path[0] = os.path.dirname(os.path.realpath(path))

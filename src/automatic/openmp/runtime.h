@@ -33,7 +33,7 @@ struct ppaml_omp_runtime {
     PPAML_OMP_FUNCTIONS(PPAML_OMP_FIELD)
 };
 
-#define PPAML_OMP_REAL(runtime, name) ((__typeof__(&name))(runtime)->real_##name)
+#define PPAML_OMP_REAL(runtime, name) ((__typeof__(&(name)))(runtime)->real_##name)
 
 /* The first call for the code of a file needs the loader's lock. The forking thread makes that one,
  * since it may hold the lock for as long as the region runs. Gives NULL for our own code. */
