@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import functools
+import gc
 import json
 import sys
 import time
@@ -164,19 +165,26 @@ def test_coroutines_behind_decorators_objects_and_context_managers_are_spans(tmp
         with tracer.phase(name):
             yield
 
-    async def managed():
+    @contextlib.contextmanager
+    def timed_inside():
         with timed("managed"):
+            yield
+
+    async def managed():
+        with timed_inside():
             return await nap()
 
     passed_on = tracer.traced("passed on")(behind(lambda coroutine: coroutine)(nap))
     run_inside = tracer.traced("run inside")(behind(asyncio.run)(nap))
+    as_task = tracer.traced("task")(behind(asyncio.ensure_future)(nap))
     handler = tracer.traced("object")(Handler())
 
     async def main():
-        return await asyncio.gather(*(each() for each in [passed_on, handler, managed] * 20))
+        ways = [passed_on, as_task, handler, managed]
+        return await asyncio.gather(*(each() for each in ways * 20))
 
     with tracer:
-        assert asyncio.run(main()) == [7] * 60 and run_inside() == 7
+        assert asyncio.run(main()) == [7] * 80 and run_inside() == 7
         with timed("plain"):
             pass
     rows = product.rows_by_phase(tmp_path / "t")
@@ -184,4 +192,25 @@ def test_coroutines_behind_decorators_objects_and_context_managers_are_spans(tmp
     assert {phase: (row["span"], row["calls"], row["min_ns"] > 49e6)
             for phase, row in rows.items()} == {
         "passed on": (True, 20, True), "object": (True, 20, True), "managed": (True, 20, True),
-        "run inside": (True, 1, True)}
+        "task": (True, 20, True), "run inside": (True, 1, True)}
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_task_that_is_cancelled_before_it_starts_leaves_no_span_open(tmp_path):
+    tracer = Tracer(tmp_path / "t")
+
+    @tracer.traced("job")
+    @functools.wraps(asyncio.sleep)
+    def job():
+        return asyncio.sleep(60)
+
+    async def main():
+        task = asyncio.create_task(job())
+        task.cancel()
+        await asyncio.wait([task])
+
+    with tracer:
+        asyncio.run(main())
+        gc.collect()
+    row = product.rows_by_phase(tmp_path / "t")["job"]
+    assert (row["calls"], row["unfinished"]) == (1, 0)

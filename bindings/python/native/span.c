@@ -80,13 +80,18 @@ static long flags_of(PyObject *code)
     return value;
 }
 
-/* Whether a generator is a contextlib.contextmanager that a coroutine's `with` is entering. */
-static bool is_entered_by_coroutine(PyObject *frame)
+/* Whether the frame, whose code has these flags, is a coroutine's; or that of a
+ * contextlib.contextmanager which such a frame is entering. */
+static bool serves_coroutine(PyObject *frame, long flags)
 {
+    if (flags & AWAITS || !(flags & GENERATES))
+        return flags & AWAITS;
     PyObject *caller = into(Py_NewRef(frame), "f_back");
     PyObject *name = into(into(Py_XNewRef(caller), "f_code"), "co_name");
     bool enters = name && PyUnicode_CompareWithASCIIString(name, "__enter__") == 0;
-    bool found = enters && flags_of(into(into(Py_NewRef(caller), "f_back"), "f_code")) & AWAITS;
+    PyObject *user = enters ? into(Py_NewRef(caller), "f_back") : NULL;
+    bool found = user && serves_coroutine(user, flags_of(into(Py_NewRef(user), "f_code")));
+    Py_XDECREF(user);
     Py_XDECREF(name);
     Py_XDECREF(caller);
     return found;
@@ -102,7 +107,7 @@ PyObject *ppaml_py_coroutine_frame(struct ppaml_py_frame_memo *memo)
         *memo = (struct ppaml_py_frame_memo){code, flags_of(Py_NewRef(code))};
     long flags = memo->flags;
     Py_XDECREF(earlier);
-    return flags & AWAITS || (flags & GENERATES && is_entered_by_coroutine(frame)) ? frame : NULL;
+    return serves_coroutine(frame, flags) ? frame : NULL;
 }
 
 bool ppaml_py_begin_in_frame(PyObject *open, PyObject *frame, ppaml_phase_t *phase)

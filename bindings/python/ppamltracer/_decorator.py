@@ -74,13 +74,13 @@ def wrap(function: Function, phase: _native.Phase, size: SizeFunction | None) ->
 
     def call_or_wait(*args: Any, **kwargs: Any) -> Any:
         """For a plain decorator over a coroutine, which may give that or run it."""
-        span, result = phase.span(), None
+        span = phase.span()
         try:
             result = function(*args, **kwargs)
-            return _awaited(result, span) if inspect.iscoroutine(result) else result
-        finally:
-            if not inspect.iscoroutine(result):
-                span.end()
+        except BaseException:
+            span.end()
+            raise
+        return _end_with(result, span)
 
     wrapper: Callable[..., Any] = (wait if _is_asynchronous(function) else
                                    call_or_wait if _is_asynchronous(inspect.unwrap(function)) else
@@ -92,9 +92,29 @@ def _is_asynchronous(function: Callable[..., Any]) -> bool:
     return any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
 
 
+def _end_with(result: Any, span: _native.Span) -> Any:
+    """Ends the span when the result is there. Gives what stands for the result."""
+    if inspect.iscoroutine(result):
+        outer = _awaited(result, span)
+        outer.__name__, outer.__qualname__ = result.__name__, result.__qualname__
+        # A task that is cancelled before it starts runs neither of them.
+        weakref.finalize(outer, _abandon, result, span).atexit = False
+        return outer
+    if hasattr(result, "add_done_callback"):
+        result.add_done_callback(span.end)
+    else:
+        span.end()
+    return result
+
+
 async def _awaited(coroutine: Coroutine[Any, Any, Any], span: _native.Span) -> Any:
     with span:
         return await coroutine
+
+
+def _abandon(coroutine: Coroutine[Any, Any, Any], span: _native.Span) -> None:
+    span.end()
+    coroutine.close()
 
 
 def _resumptions(generator: Generator[Any, Any, Any], phase: _native.Phase,
