@@ -44,8 +44,9 @@ static void *find_in(const char *library, int flags, const char *name)
 int ppaml_guest_dlclose(void *library)
 {
     static int (*_Atomic real)(void *);
+    /* None comes after it if the C library comes before it, as when a library links this one. */
     if (!real)
-        real = dlsym(RTLD_NEXT, "dlclose");
+        real = dlsym(RTLD_NEXT, "dlclose") ?: dlsym(RTLD_DEFAULT, "dlclose");
     return real(library);
 }
 

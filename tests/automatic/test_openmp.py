@@ -111,9 +111,10 @@ def test_each_plugin_keeps_its_own_runtime_and_its_own_names(tmp_path):
         libgomp.read_bytes().replace(b"libgomp.so.1\0", b"libcopy.so.1\0"))
     for name, library in ("first", "-lgomp"), ("second", "./libcopy.so.1"), ("third", "-lgomp"):
         shutil.copy(PROGRAMS / "parallel_plugin.c", tmp_path / f"{name}.c")
-        product.run("gcc", "-c", "-O2", "-g", "-fPIC", "-fopenmp", f"{name}.c", cwd=tmp_path)
-        product.run("gcc", "-shared", f"{name}.o", library, f"-Wl,-rpath,{tmp_path}", "-o",
-                    f"{name}.so", cwd=tmp_path)
+        product.run("gcc", "-c", "-O2", "-g", "-fPIC", "-fopenmp", f"{name}.c",
+                    PROGRAMS / "orphan.c", cwd=tmp_path)
+        product.run("gcc", "-shared", f"{name}.o", "orphan.o", library, f"-Wl,-rpath,{tmp_path}",
+                    "-o", f"{name}.so", cwd=tmp_path)
     result = record(tmp_path, "--openmp", "--", build(tmp_path, "gcc", "loader.c"), "./first.so",
                     "./second.so", "./third.so", variables=TEAMS)
     assert result.stdout.split() == ["9900"] * 3
@@ -123,9 +124,22 @@ def test_each_plugin_keeps_its_own_runtime_and_its_own_names(tmp_path):
         assert calls[f"omp parallel {name}.c"] == 2 * THREADS
 
 
+def build_plugin(folder, compiler, *flags):
+    shared = ["-O2", "-g", "-shared", "-fPIC", "-fopenmp"]
+    return build(folder, compiler, "parallel_plugin.c", *shared, *flags,
+                 build(folder, compiler, "orphan.c", *shared, name="orphan.so"), name="plugin.so")
+
+
+def test_a_library_may_link_it(tmp_path):
+    """The C library then comes before it."""
+    plugin = build_plugin(tmp_path, "gcc", *WITH_LIBRARY, "-lppamltracer-openmp")
+    program = build(tmp_path, "gcc", "loader.c", "-Wl,--no-as-needed", plugin)
+    assert record(tmp_path, "--", program, plugin, variables=TEAMS).stdout == "9900\n"
+    assert 2 * THREADS in otf2_print.calls(tmp_path / "trace").values()
+
+
 def test_the_wait_for_copyprivate_is_a_barrier(compiler, tmp_path):
-    plugin = build(tmp_path, compiler, "parallel_plugin.c", "-g", "-shared", "-fPIC", "-fopenmp",
-                   name="plugin.so")
+    plugin = build_plugin(tmp_path, compiler)
     result = record(tmp_path, "--openmp", "--", build(tmp_path, "gcc", "loader.c"), plugin,
                     variables=TEAMS)
     assert result.stdout == "9900\n"

@@ -36,7 +36,7 @@ static void run_on_thread(void *context)
     PPAML_API void name(void (*code)(void *), void *data, unsigned threads, LIST parameters) \
     {                                                                                        \
         struct region region = {                                                             \
-            NULL, code, data, {.runtime = ppaml_omp_runtime_of(code, PPAML_OMP_GCC)}};       \
+            NULL, code, data, {.runtime = ppaml_omp_runtime_of(code, PPAML_OMP_GCC, NULL)}}; \
         __typeof__(&name) real = PPAML_OMP_REAL(region.team.runtime, name);                  \
         if (!ppaml_omp_fork(&region.team, code, __builtin_return_address(0))) {              \
             real(code, data, threads, __VA_ARGS__);                                          \
@@ -68,7 +68,7 @@ PPAML_API unsigned GOMP_parallel_reductions(void (*code)(void *), void *data, un
                                             unsigned flags)
 {
     struct region region = {
-        *(void **)data, code, data, {.runtime = ppaml_omp_runtime_of(code, PPAML_OMP_GCC)}};
+        *(void **)data, code, data, {.runtime = ppaml_omp_runtime_of(code, PPAML_OMP_GCC, NULL)}};
     __typeof__(&GOMP_parallel_reductions) real =
         PPAML_OMP_REAL(region.team.runtime, GOMP_parallel_reductions);
     if (!ppaml_omp_fork(&region.team, code, __builtin_return_address(0)))

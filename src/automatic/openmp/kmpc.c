@@ -69,7 +69,7 @@ PPAML_API void __kmpc_fork_call(void *source, int count, void *code, ...)
         arguments[i] = va_arg(list, void *);
     va_end(list);
     struct region region = {source, code, count, arguments,
-                            .team.runtime = ppaml_omp_runtime_of(code, PPAML_OMP_CLANG)};
+                            .team.runtime = ppaml_omp_runtime_of(code, PPAML_OMP_CLANG, NULL)};
     region.is_traced = ppaml_omp_fork(&region.team, code, __builtin_return_address(0));
     PPAML_OMP_REAL(region.team.runtime, __kmpc_fork_call)(source, 1, run_on_thread, &region);
     if (region.is_traced)
@@ -86,27 +86,34 @@ static _Thread_local struct {
     size_t depth;
     struct {
         const struct ppaml_region_phases *phases, *around;
+        const struct ppaml_omp_runtime *runtime;
     } open[MOST_NESTED];
 } serial;
 
 PPAML_API void __kmpc_serialized_parallel(void *source, int thread)
 {
+    const struct ppaml_omp_runtime *runtime =
+        ppaml_omp_runtime_of(__builtin_return_address(0), PPAML_OMP_CLANG, NULL);
     if (!ppaml_omp_self.is_forking && serial.depth++ < MOST_NESTED) {
         const char *site = (char *)__builtin_return_address(0) - 1;
         const struct ppaml_region_phases *phases = ppaml_omp_region(site, site);
         serial.open[serial.depth - 1].phases = phases;
         serial.open[serial.depth - 1].around = ppaml_omp_self.region;
+        serial.open[serial.depth - 1].runtime = runtime;
         ppaml_omp_self.region = phases;
         ppaml_phase_start(phases ? phases->parallel : NULL);
     }
-    PPAML_OMP_REAL(PPAML_OMP_CALLERS(PPAML_OMP_CLANG), __kmpc_serialized_parallel)(source, thread);
+    PPAML_OMP_REAL(runtime, __kmpc_serialized_parallel)(source, thread);
 }
 
+/* As a function's last call, it returns to code that may know nothing of its runtime. */
 PPAML_API void __kmpc_end_serialized_parallel(void *source, int thread)
 {
-    PPAML_OMP_REAL(PPAML_OMP_CALLERS(PPAML_OMP_CLANG), __kmpc_end_serialized_parallel)
-    (source, thread);
-    if (!ppaml_omp_self.is_forking && serial.depth && --serial.depth < MOST_NESTED) {
+    bool is_listed = !ppaml_omp_self.is_forking && serial.depth && --serial.depth < MOST_NESTED;
+    const struct ppaml_omp_runtime *runtime =
+        is_listed ? serial.open[serial.depth].runtime : PPAML_OMP_CALLERS(PPAML_OMP_CLANG);
+    PPAML_OMP_REAL(runtime, __kmpc_end_serialized_parallel)(source, thread);
+    if (is_listed) {
         const struct ppaml_region_phases *phases = serial.open[serial.depth].phases;
         ppaml_phase_stop(phases ? phases->parallel : NULL);
         ppaml_omp_self.region = serial.open[serial.depth].around;

@@ -35,12 +35,13 @@ struct ppaml_omp_runtime {
 
 #define PPAML_OMP_REAL(runtime, name) ((__typeof__(&(name)))(runtime)->real_##name)
 
-/* The first call for the code of a file needs the loader's lock. The forking thread makes that one,
- * since it may hold the lock for as long as the region runs. Gives NULL for our own code. */
+/* The first call for the code of a file needs the loader's lock, which a forking thread may hold
+ * for as long as its region runs. So for a file that is new, it gives the runtime of the region
+ * `around` the code, if there is one. */
 const struct ppaml_omp_runtime *ppaml_omp_runtime_of(const void *code,
-                                                     enum ppaml_omp_compiler compiler);
+                                                     enum ppaml_omp_compiler compiler,
+                                                     const struct ppaml_omp_runtime *around);
 
-/* After a file was unloaded. */
-void ppaml_omp_runtimes_forget(void);
+void ppaml_omp_runtimes_forget_unloaded(void);
 
 #endif

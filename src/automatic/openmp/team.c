@@ -75,7 +75,7 @@ static void forget(uintptr_t from, uintptr_t to)
 PPAML_API int dlclose(void *library)
 {
     int result = ppaml_guest_dlclose(library);
-    ppaml_omp_runtimes_forget();
+    ppaml_omp_runtimes_forget_unloaded();
     if (result == 0 && regions.current) {
         struct ppaml_shield shield;
         ppaml_code_lock(&shield);

@@ -44,9 +44,9 @@ void ppaml_omp_run(struct ppaml_omp_team *team, void (*run)(void *context),
 const struct ppaml_region_phases *ppaml_omp_begin_barrier(void);
 void ppaml_omp_end_barrier(const struct ppaml_region_phases *const *region);
 
-/* The runtime of the code that called this function. A region's last call returns to ours. */
+/* The runtime of the code that called this function. */
 #define PPAML_OMP_CALLERS(compiler) \
-    (ppaml_omp_runtime_of(__builtin_return_address(0), compiler) ?: ppaml_omp_self.runtime)
+    ppaml_omp_runtime_of(__builtin_return_address(0), compiler, ppaml_omp_self.runtime)
 
 /* Defines the library's function of this name as one that waits at a barrier. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the lists have their own */

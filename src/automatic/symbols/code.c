@@ -97,6 +97,12 @@ bool ppaml_code_extent_of(uintptr_t address, struct ppaml_code_extent *extent)
     return dl_iterate_phdr(take_if_it_has, extent);
 }
 
+bool ppaml_code_is_loaded(const struct ppaml_code_extent *extent)
+{
+    struct ppaml_code_extent now;
+    return ppaml_code_extent_of(extent->from, &now) && memcmp(&now, extent, sizeof now) == 0;
+}
+
 /* The loader's own name for it may be empty, or relative to a folder that the program has left. */
 static const char *path_at(uintptr_t address)
 {
@@ -133,9 +139,7 @@ void ppaml_code_forget_unloaded(void (*forget)(uintptr_t from, uintptr_t to))
 {
     PPAML_KEEP_ERRNO();
     for (struct module **link = &modules, *module; (module = *link);) {
-        struct ppaml_code_extent now;
-        if (ppaml_code_extent_of(module->extent.from, &now) &&
-            memcmp(&now, &module->extent, sizeof now) == 0) {
+        if (ppaml_code_is_loaded(&module->extent)) {
             link = &module->next;
             continue;
         }

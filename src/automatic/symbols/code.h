@@ -16,6 +16,8 @@ struct ppaml_code_extent {
 /* False if no file holds the address. */
 bool ppaml_code_extent_of(uintptr_t address, struct ppaml_code_extent *extent);
 
+bool ppaml_code_is_loaded(const struct ppaml_code_extent *extent);
+
 /* All else here needs the lock. Signals wait while it is held, and the time is the tracer's own. */
 void ppaml_code_lock(struct ppaml_shield *shield);
 void ppaml_code_unlock(const struct ppaml_shield *shield);

@@ -1,6 +1,8 @@
 /* For loader.c. Its first region runs while the loader holds its lock. */
 #include <unistd.h>
 
+void add_up(long last, long *total); /* in orphan.c */
+
 static long at_loading;
 
 static long sum(void)
@@ -14,9 +16,7 @@ static long sum(void)
             usleep(50000);
             last = 99;
         }
-#pragma omp for reduction(+ : total)
-        for (long i = 0; i <= last; i++)
-            total += i;
+        add_up(last, &total);
     }
     return total;
 }
