@@ -94,7 +94,9 @@ static void note_losses(struct ppaml_notes *notes, const struct ppaml_trace *tra
     note_ending(notes, trace, "died", "died; the trace holds what happened until then");
     note_ending(notes, trace, "running", "is still going; this is a snapshot");
     if (trace->missing_ranks)
-        ppaml_notes_add(notes, PPAML_NOTE_FAULT, "These ranks are missing: %s.",
+        ppaml_notes_add(notes, PPAML_NOTE_FAULT,
+                        "These ranks are missing: %s. A rank joins when it opens a tracer, or at "
+                        "its first named phase.",
                         trace->missing_ranks);
     add_once(notes, PPAML_NOTE_FAULT, "The spool was damaged: ", trace->damage);
     if (sum.dropped)

@@ -1,5 +1,6 @@
 #include "cli/comparing.h"
 
+#include "analysis/clock_order.h"
 #include "base/error.h"
 #include "cli/options.h"
 #include "cli/runs.h"
@@ -68,10 +69,13 @@ static void take_facts(struct ppaml_comparing *comparing, enum ppaml_side side,
     if (!facts->has_untraced_threads)
         ppaml_notes_on_untraced_threads(&comparing->notes, trace,
                                         side == PPAML_BEFORE ? "Before: " : "After: ");
-    *facts = (struct ppaml_side_facts){
-        facts->runs + 1, profile->units.are_ranks ? profile->units.count : 1,
-        trace->threads.count - trace->tracks,
-        facts->has_untraced_threads || comparing->notes.count > notes};
+    facts->has_untraced_threads |= comparing->notes.count > notes;
+    facts->has_fast_clock |= ppaml_trace_has_fast_clock(trace);
+    size_t ranks = profile->units.are_ranks ? profile->units.count : 1;
+    facts->mixes_ranks |= facts->runs && ranks != facts->ranks;
+    facts->runs++;
+    facts->ranks = ranks;
+    facts->threads = trace->threads.count - trace->tracks;
 }
 
 /* A phase need not be in every run. */
@@ -126,12 +130,24 @@ static void explain_noise(struct ppaml_comparing *comparing)
     }
 }
 
-static void explain_figures(struct ppaml_comparing *comparing)
+static void explain_sides(struct ppaml_comparing *comparing)
 {
     const struct ppaml_side_facts *before = &comparing->sides[PPAML_BEFORE],
                                   *after = &comparing->sides[PPAML_AFTER];
-    const char *unit = comparing->has_ranks ? "rank" : "thread";
-    if (before->ranks != after->ranks)
+    if (before->has_fast_clock != after->has_fast_clock)
+        ppaml_notes_add(&comparing->notes, PPAML_NOTE_WARNING,
+                        "Only the runs %s have clock = fast, which can move microseconds between "
+                        "short phases. Record both sides with one clock.",
+                        before->has_fast_clock ? "before" : "after");
+    else if (before->has_fast_clock)
+        ppaml_notes_add(
+            &comparing->notes, PPAML_NOTE_REMARK,
+            "With clock = fast, the time of a short phase may show in its neighbour's.");
+    if (before->mixes_ranks || after->mixes_ranks)
+        ppaml_notes_add(&comparing->notes, PPAML_NOTE_WARNING,
+                        "The runs of one side differ in ranks, which reads as noise. Use `scaling "
+                        "--over ranks`.");
+    else if (before->ranks != after->ranks)
         ppaml_notes_add(&comparing->notes, PPAML_NOTE_WARNING,
                         "The sides differ in ranks: %zu before and %zu after.", before->ranks,
                         after->ranks);
@@ -141,7 +157,15 @@ static void explain_figures(struct ppaml_comparing *comparing)
                         after->threads,
                         comparing->across == PPAML_ACROSS_SUM && !comparing->measure.percentile
                             ? " Their figures are summed; --across max compares the slowest."
+                        : comparing->has_ranks && !comparing->measure.percentile
+                            ? " Each rank's threads are summed; use `scaling --over threads`."
                             : "");
+}
+
+static void explain_figures(struct ppaml_comparing *comparing)
+{
+    const char *unit = comparing->has_ranks ? "rank" : "thread";
+    size_t before = comparing->sides[PPAML_BEFORE].runs, after = comparing->sides[PPAML_AFTER].runs;
     char figure[sizeof comparing->metric_name + 64];
     if (comparing->measure.percentile)
         sprintf(figure, "The p%zu of a call's time", comparing->measure.percentile);
@@ -151,8 +175,8 @@ static void explain_figures(struct ppaml_comparing *comparing)
         sprintf(figure, "Inclusive %s of the %s %s", comparing->metric_name,
                 comparing->across == PPAML_ACROSS_MAX ? "slowest" : "mean", unit);
     ppaml_notes_add(&comparing->notes, PPAML_NOTE_REMARK,
-                    "%s, over %zu run%s before and %zu after.", figure, before->runs,
-                    ppaml_plural(before->runs), after->runs);
+                    "%s, over %zu run%s before and %zu after.", figure, before,
+                    ppaml_plural(before), after);
 }
 
 static int show(struct ppaml_comparing *comparing)
@@ -163,6 +187,7 @@ static int show(struct ppaml_comparing *comparing)
                         "each side several times, with `ppaml-trace record --repeat 10`.");
     explain_noise(comparing);
     ppaml_tag_changes_note(&comparing->tags, &comparing->notes);
+    explain_sides(comparing);
     explain_figures(comparing);
     struct ppaml_diff_view view = {.comparison = &comparing->comparison,
                                    .metric = comparing->metric_name,

@@ -17,7 +17,7 @@
 
 struct ppaml_side_facts {
     size_t runs, ranks, threads; /* the last two of its latest run */
-    bool has_untraced_threads;
+    bool has_untraced_threads, has_fast_clock, mixes_ranks;
 };
 
 struct ppaml_comparing {

@@ -37,12 +37,12 @@ int ppaml_runs_open_next(struct ppaml_runs *runs, struct ppaml_analysis *run)
     while (status == -ENOMSG && runs->entries && runs->next_entry < runs->entry_count)
         status = open_entry(runs, run, runs->entries[runs->next_entry++]->d_name);
     if (status == -ENOMSG)
-        return runs->opened ? 0
-                            : ppaml_fail(ENOMSG,
-                                         "%s holds no trace: it holds no .otf2 file, and no runs; "
-                                         "name a trace, or a "
-                                         "folder of them",
-                                         runs->argument);
+        return runs->opened
+                   ? 0
+                   : ppaml_fail(ENOMSG,
+                                "%s holds no trace: it holds no .otf2 file, and no runs; "
+                                "name a trace, or the folder that is directly around the runs",
+                                runs->argument);
     runs->opened += !status;
     return status ?: 1;
 }

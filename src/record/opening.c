@@ -12,6 +12,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 void ppaml_recording_free(struct ppaml_recording *recording)
@@ -37,6 +38,9 @@ static int make_files(struct ppaml_tracer *tracer)
                                                       recording->launch.rank, &recording->journal)))
         return status;
     tracer->header = recording->file.header;
+    /* What other threads have used so far is nothing that the trace could miss. */
+    uint64_t own_ns = ppaml_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    tracer->traced_cpu_ns = MAX(ppaml_clock_ns(CLOCK_PROCESS_CPUTIME_ID), own_ns) - own_ns;
     ppaml_folding_prepare_shelf(recording);
     if ((status = -ppaml_threads_prepare(tracer))) {
         unlink(recording->file.path);

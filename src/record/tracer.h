@@ -88,9 +88,10 @@ struct ppaml_tracer {
     /* Another copy of the library may look at the fields above, and no further. */
 
     _Atomic unsigned visitors;
-    _Atomic unsigned counting;      /* threads in ppaml_tracer_count_lost */
-    _Atomic bool has_refused;       /* some thread could not record */
-    _Atomic uint64_t traced_cpu_ns; /* of the threads whose records have ended */
+    _Atomic unsigned counting; /* threads in ppaml_tracer_count_lost */
+    _Atomic bool has_refused;  /* some thread could not record */
+    _Atomic uint64_t
+        traced_cpu_ns; /* of the threads whose records have ended, and from before init */
     bool quiet;
     struct ppaml_recording *recording; /* for visitors, and under the process lock while open */
     pid_t pid, first_session;

@@ -142,3 +142,30 @@ def test_the_line_to_paste_is_never_wrapped(tmp_path, width):
     table = ppaml_trace("report", tmp_path / "trace",
                         env=environment() | {"COLUMNS": str(width)}).stdout
     assert f"PPAMLTRACER_EXCLUDE='{','.join(reversed(names))}'\n" in table
+
+
+def diff_notes(tmp_path, before, after):
+    """Each side is a list of runs: their ranks, threads a rank, and clock."""
+    for side, runs in ("before", before), ("after", after):
+        (tmp_path / side).mkdir()
+        for run, (ranks, threads, clock) in enumerate(runs):
+            with Archive(tmp_path / side / f"run-{run}") as archive:
+                for rank in range(ranks):
+                    archive.process(f"MPI Rank {rank}", clock_order=clock)
+                    for thread in range(threads):
+                        archive.thread(f"thread {thread}").call(0, 1000 + run, "solve")
+    return str(json.loads(ppaml_trace(
+        "diff", tmp_path / "before", tmp_path / "after", "--format", "json").stdout)["notes"])
+
+
+PLAIN = (2, 1, "ordered")
+
+
+@pytest.mark.parametrize("after, words", [
+    ([(2, 1, "fast")] * 2, "Only the runs after have clock = fast"),
+    ([(2, 4, "ordered")] * 2, "threads are summed"),
+    ([(4, 1, "ordered"), PLAIN], "runs of one side differ in ranks"),
+    ([PLAIN] * 2, None)])
+def test_diff_says_how_its_sides_differ(tmp_path, after, words):
+    notes = diff_notes(tmp_path, [PLAIN] * 2, after)
+    assert words in notes if words else "warning" not in notes

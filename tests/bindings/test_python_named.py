@@ -214,3 +214,19 @@ def test_a_task_that_is_cancelled_before_it_starts_leaves_no_span_open(tmp_path)
         gc.collect()
     row = product.rows_by_phase(tmp_path / "t")["job"]
     assert (row["calls"], row["unfinished"]) == (1, 0)
+
+
+@pytest.mark.parametrize("is_before", [True, False])
+def test_only_other_threads_work_during_the_trace_is_missed(tmp_path, is_before):
+    work = "thread.start(); thread.join()"
+    product.run(sys.executable, "-c", f"""
+import threading, time, ppamltracer
+def spin():
+    while time.thread_time() < 0.1:
+        pass
+thread = threading.Thread(target=spin)
+{work if is_before else ""}
+with ppamltracer.phase("a"):
+    {"pass" if is_before else work}
+""", env=product.environment(output=tmp_path / "t") | SITE)
+    assert ("start no phase" in str(product.report(tmp_path / "t")["notes"])) != is_before

@@ -134,6 +134,6 @@ int ppaml_catalog_require_process(const struct ppaml_catalog *catalog, const cha
                           folder, catalog->damage);
     return ppaml_fail(ENODATA,
                       "no process recorded anything in %s; does the program start a phase, or call "
-                      "ppaml_tracer_init?",
+                      "ppaml_tracer_init, with this release's library?",
                       folder);
 }
