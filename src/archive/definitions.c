@@ -77,6 +77,7 @@ static void define_phases(struct ppaml_tables *tables)
         [PPAML_ROLE_MPI_ALL_TO_ALL] = {OTF2_REGION_ROLE_COLL_ALL2ALL, OTF2_PARADIGM_MPI},
         [PPAML_ROLE_MPI_OTHER_COLLECTIVE] = {OTF2_REGION_ROLE_COLL_OTHER, OTF2_PARADIGM_MPI}};
     const struct ppaml_intern *regions = &tables->layout->regions;
+    tables->next_group = 0;
     for (uint32_t i = 0; i < regions->keys.count; i++) {
         OTF2_StringRef name = TEXT(regions->keys.items[i].bytes);
         struct ppaml_phase_origin origin = ppaml_layout_origin(tables->layout, i);
@@ -84,13 +85,11 @@ static void define_phases(struct ppaml_tables *tables)
                kinds[origin.role].paradigm, OTF2_REGION_FLAG_NONE,
                origin.source.file ? TEXT(origin.source.file) : OTF2_UNDEFINED_STRING,
                origin.source.line, 0);
+        /* Vampir gives each group a colour. MPI has its own. */
+        if (origin.role < PPAML_ROLE_MPI_OTHER)
+            DEFINE(Group, tables->next_group++, name, OTF2_GROUP_TYPE_REGIONS,
+                   OTF2_PARADIGM_UNKNOWN, OTF2_GROUP_FLAG_NONE, 1, &(uint64_t){i});
     }
-    /* Vampir gives each group a colour. MPI has its own. */
-    tables->next_group = 0;
-    for (uint64_t i = 0; i < regions->keys.count; i++)
-        if (ppaml_layout_origin(tables->layout, i).role < PPAML_ROLE_MPI_OTHER)
-            DEFINE(Group, tables->next_group++, TEXT(regions->keys.items[i].bytes),
-                   OTF2_GROUP_TYPE_REGIONS, OTF2_PARADIGM_UNKNOWN, OTF2_GROUP_FLAG_NONE, 1, &i);
 }
 
 /* Classes were numbered in the order of the processes, so the first of each describes it. */
