@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import shlex
+import signal
 import sys
 
 import pytest
@@ -114,6 +115,15 @@ def test_a_hung_call_is_listed_and_drawn_at_any_depth(page, show, tmp_path):
     assert page.text("#tooltip strong") == "hang"
     page.press(Keys.ESCAPE)
     assert sum(calls_in_view(page)) == 2200
+
+
+@pytest.mark.parametrize("keep", ["summary", "1M"])
+def test_a_killed_bounded_run_says_once_where_it_was(page, show, tmp_path, keep):
+    product.run(product.BUILD / "tests/html/workload", "crash", tmp_path / "trace",
+                env=product.environment(keep=keep), status=-signal.SIGKILL)
+    show(tmp_path / "trace")
+    assert re.fullmatch(r"[^;]* was in simulate › checkpoint, which never ended; "
+                        r"it ran for at least [^;]*", page.text("#whereabouts"))
 
 
 @pytest.fixture

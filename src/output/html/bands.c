@@ -99,16 +99,10 @@ static void write_band(const struct ppaml_page *page, struct ppaml_json *json, s
     const struct ppaml_page_timeline_band *band = &page->timeline.bands[thread];
     ppaml_json_break_line(json);
     ppaml_json_open_object(json, NULL);
-    ppaml_page_write_text(json, "process", ppaml_process_of(page->trace, thread)->name,
-                          PPAML_PAGE_NAME_BYTES);
-    ppaml_page_write_text(json, "thread", page->trace->threads.items[thread].name,
-                          PPAML_PAGE_NAME_BYTES);
-    ppaml_json_integer(json, "threadId", ppaml_thread_id(page->trace, thread));
-    const struct ppaml_process_info *process = ppaml_process_of(page->trace, thread);
+    ppaml_page_write_thread(page, json, thread);
     ppaml_json_integer(json, "number", thread);
     ppaml_json_flag(json, "isSpans", page->trace->threads.items[thread].track);
-    ppaml_json_flag(json, "isBounded", process->keep);
-    ppaml_json_text(json, "end", process->end);
+    ppaml_json_flag(json, "isBounded", ppaml_process_of(page->trace, thread)->keep);
     write_unfinished(page, json, band);
     write_pauses(json, &band->pauses);
     ppaml_json_integer(json, "grain", band->calls.grain);

@@ -3,6 +3,7 @@
 #define PPAML_OUTPUT_HTML_CONTENT_H
 
 #include "analysis/call_list.h"
+#include "analysis/open_calls.h"
 #include "analysis/profile.h"
 #include "analysis/scaling.h"
 #include "analysis/waits.h"
@@ -27,6 +28,7 @@ struct ppaml_page {
     struct ppaml_scaling scalings[PPAML_PAGE_SCALINGS];
     size_t scaling_count;
     struct ppaml_call_list slowest;
+    struct ppaml_open_calls left_open; /* only of a trace with a summary */
     struct ppaml_page_bucket *buckets; /* by value, then by time */
     struct ppaml_page_timeline timeline;
     double overhead_ns;

@@ -91,6 +91,8 @@ int ppaml_page_init(struct ppaml_page *page, const struct ppaml_trace *trace, co
     next += ppaml_call_list_consumers(&page->slowest, next);
     *next++ = ppaml_page_timeline_consumer(&page->timeline);
     *next++ = ppaml_page_overhead_consumer(page);
+    if (trace->summary)
+        *next++ = ppaml_open_calls_consumer(&page->left_open);
     if (trace->values.count)
         *next++ = ppaml_page_values_consumer(page);
     pass->consumers = page->consumers;
@@ -143,6 +145,7 @@ void ppaml_page_free(struct ppaml_page *page)
         ppaml_scaling_free(&page->scalings[i]);
     ppaml_call_list_free(&page->slowest);
     ppaml_page_timeline_free(&page->timeline);
+    free(page->left_open.items);
     free(page->buckets);
     free(page->phases);
 }

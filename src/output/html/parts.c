@@ -1,6 +1,8 @@
 /* What the parts have in common. */
 #include "output/html/parts.h"
 
+#include "output/thread_id.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -71,4 +73,14 @@ void ppaml_page_write_across(const struct ppaml_page *page, struct ppaml_json *j
                                              : page->trace->threads.items[across->slowest].name,
                           40);
     ppaml_json_close_array(json);
+}
+
+void ppaml_page_write_thread(const struct ppaml_page *page, struct ppaml_json *json, size_t thread)
+{
+    const struct ppaml_process_info *process = ppaml_process_of(page->trace, thread);
+    ppaml_page_write_text(json, "process", process->name, PPAML_PAGE_NAME_BYTES);
+    ppaml_page_write_text(json, "thread", page->trace->threads.items[thread].name,
+                          PPAML_PAGE_NAME_BYTES);
+    ppaml_json_integer(json, "threadId", ppaml_thread_id(page->trace, thread));
+    ppaml_json_text(json, "end", process->end);
 }

@@ -30,6 +30,9 @@ void ppaml_page_write_text(struct ppaml_json *json, const char *key, const char 
 void ppaml_page_write_reals(struct ppaml_json *json, const char *key, const double *values,
                             size_t count);
 
+/* The fields that name a thread, and say how its process ended. */
+void ppaml_page_write_thread(const struct ppaml_page *page, struct ppaml_json *json, size_t thread);
+
 /* Null if the row compares no ranks or threads. */
 void ppaml_page_write_across(const struct ppaml_page *page, struct ppaml_json *json,
                              const char *key, const struct ppaml_row *row);

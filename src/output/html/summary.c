@@ -8,7 +8,8 @@
 #include <math.h>
 
 enum {
-    MOST_HOSTS = 4
+    MOST_HOSTS = 4,
+    MOST_LEFT_OPEN = 100000
 };
 
 static int write_hosts(const struct ppaml_trace *trace, struct ppaml_json *json)
@@ -74,9 +75,37 @@ static void write_metrics(const struct ppaml_trace *trace, struct ppaml_json *js
     ppaml_json_close_array(json);
 }
 
+/* The calls that each thread was last in, where only its totals have them. */
+static void write_left_open(const struct ppaml_page *page, struct ppaml_json *json)
+{
+    const struct ppaml_trace *trace = page->trace;
+    const struct ppaml_open_call_info *calls = page->left_open.items;
+    size_t count = page->left_open.count, written = 0;
+    ppaml_json_open_array(json, "leftOpen");
+    for (size_t first = 0, end = 0; first < count && written < MOST_LEFT_OPEN; first = end) {
+        uint32_t thread = calls[first].thread;
+        while (end < count && calls[end].thread == thread)
+            end++;
+        if (page->timeline.bands[thread].unfinished.count)
+            continue;
+        ppaml_json_open_object(json, NULL);
+        ppaml_page_write_thread(page, json, thread);
+        ppaml_json_integer(json, "ns", calls[end - 1].ns);
+        ppaml_json_flag(json, "isOpenEnded",
+                        trace->phases.items[calls[end - 1].phase].mishaps.open_ended);
+        ppaml_json_open_array(json, "path");
+        for (size_t i = first; i < end; i++, written++)
+            ppaml_json_real(json, NULL, page->phases[calls[i].phase].listed_as);
+        ppaml_json_close_array(json);
+        ppaml_json_close_object(json);
+    }
+    ppaml_json_close_array(json);
+}
+
 int ppaml_page_write_summary(const struct ppaml_page *page, struct ppaml_json *json)
 {
     ppaml_json_text(json, "version", PACKAGE_VERSION);
     write_metrics(page->trace, json);
+    write_left_open(page, json);
     return write_run(page, json);
 }

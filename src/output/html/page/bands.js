@@ -147,7 +147,12 @@ function unpackRows({ rows, unfinished }) {
 }
 
 if (trace.threadNamesRepeat) {
-  for (const band of trace.bands) band.thread += ` #${band.threadId}`;
+  for (const each of [...trace.bands, ...trace.leftOpen]) each.thread += ` #${each.threadId}`;
+}
+
+/** @param {{process: string, thread: string}} names */
+export function threadName({ process, thread }) {
+  return trace.run.processes === 1 ? thread : `${process} · ${thread}`;
 }
 
 // Other tools may not list a process's threads together.
@@ -162,7 +167,7 @@ function newBand(packed) {
   const isAlone = trace.run.processes === 1;
   return {
     ...packed,
-    name: isAlone ? thread : `${process} · ${thread}`,
+    name: threadName({ process, thread }),
     // For where there is little room: "MPI Rank 3" and "Thread 1" give "3 · Thread 1".
     shortName: isAlone ? thread : `${process.split(" ").at(-1)} · ${thread}`,
     rows: /** @type {Row[]} */ ([]),

@@ -94,14 +94,25 @@
  */
 
 /**
- * @typedef {object} PackedBand
+ * @typedef {object} Thread
  * @property {string} process
  * @property {string} thread
  * @property {number} threadId
+ * @property {string | null} end How its process ended.
+ */
+
+/**
+ * What a thread was last in, where only its totals say so. `ns` is the innermost call's.
+ * @typedef {Thread & {path: number[], ns: number, isOpenEnded: boolean}} LeftOpen
+ */
+
+/** @typedef {Thread & PackedTimeline} PackedBand */
+
+/**
+ * @typedef {object} PackedTimeline
  * @property {number} number Its place among the trace's threads.
  * @property {boolean} isSpans It is no thread, but a track of spans.
  * @property {boolean} isBounded Its pauses may be what `keep` left out.
- * @property {string | null} end How its process ended.
  * @property {PackedUnfinished[]} unfinished
  * @property {[start: number, end: number, pausedNs: number][]} pauses Many are merged.
  * @property {number} grain Only calls shorter than this were merged.
@@ -131,6 +142,7 @@
  * @property {Path[]} paths
  * @property {number} pathsLeftOut
  * @property {PackedBand[]} bands
+ * @property {LeftOpen[]} leftOpen
  * @property {boolean} threadNamesRepeat Two threads of a process have the same name.
  * @property {number} bandsLeftOut
  * @property {number} unfinishedAmongOthers Those past the limit, which may be merged or too deep.

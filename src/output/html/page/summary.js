@@ -1,12 +1,12 @@
 // What ran, where and when, and what to beware of.
-import { bands, isOpenEnded } from "./bands.js";
+import { bands, isOpenEnded, threadName } from "./bands.js";
 import { FLAG, counters, trace } from "./data.js";
 import { definitions, find, html } from "./dom.js";
 import { atLeast, formatShare, formatTime, formatWhole, plural } from "./format.js";
 import { shortName } from "./names.js";
 import { goTo } from "./state.js";
-/** @import {Run} from "./data.js" */
-/** @import {Fact} from "./dom.js" */
+/** @import {Run, Thread} from "./data.js" */
+/** @import {Child, Fact} from "./dom.js" */
 
 /** @param {Run} run */
 function hostList({ hosts, hostCount }) {
@@ -63,20 +63,42 @@ function foldRuns(names) {
   });
 }
 
-/** What each thread of a process that died was in, outermost first. */
-function lastWhereabouts() {
-  const threads = bands.filter(({ isSpans, end }) => !isSpans && end && end !== "done");
+/** @param {number[]} phases Outermost first. */
+function pathText(phases) {
+  const path = foldRuns(phases.map(shortName));
+  return (path.length > 12 ? [...path.slice(0, 4), "…", ...path.slice(-7)] : path).join(" › ");
+}
+
+/**
+ * @param {string} thread
+ * @param {Child} place
+ * @param {string} time
+ */
+function wasIn(thread, place, time) {
+  return html("li", {}, `${thread} was in `, place, `, which never ended; it ran for ${time}.`);
+}
+
+/** @param {Thread} thread */
+function wasCutShort({ end }) {
+  return end && end !== "done";
+}
+
+function whereaboutsOnTimeline() {
+  const threads = bands.filter((band) => !band.isSpans && wasCutShort(band));
   return threads.flatMap(({ name, number: thread, unfinished }) => {
     const open = unfinished.filter(([, , , , , flags = 0]) => flags & FLAG.uncounted);
     if (!open.length) return [];
     const [, start, span, , phase, flags = 0] = open[0];
-    const path = foldRuns(open.map((call) => shortName(call[4])).reverse());
-    const button = html("button", { class: "link" },
-      (path.length > 12 ? [...path.slice(0, 4), "…", ...path.slice(-7)] : path).join(" › "));
+    const button =
+      html("button", { class: "link" }, pathText(open.map((call) => call[4]).reverse()));
     button.addEventListener("click", () => goTo({ phase, thread, start, span }));
-    const time = atLeast(formatTime(span), isOpenEnded(flags));
-    return html("li", {}, `${name} was in `, button, `, which never ended; it ran for ${time}.`);
+    return wasIn(name, button, atLeast(formatTime(span), isOpenEnded(flags)));
   });
+}
+
+function whereaboutsInTotals() {
+  return trace.leftOpen.filter(wasCutShort).map((open) =>
+    wasIn(threadName(open), pathText(open.path), atLeast(formatTime(open.ns), open.isOpenEnded)));
 }
 
 export function showSummary() {
@@ -97,6 +119,6 @@ export function showSummary() {
   for (const { kind, text } of notes) {
     find(kind === "remark" ? "#remarks" : "#warnings").append(html("li", {}, text));
   }
-  find("#whereabouts").append(...lastWhereabouts());
+  find("#whereabouts").append(...whereaboutsOnTimeline(), ...whereaboutsInTotals());
   find("#footer").textContent = `Written by ppaml-trace ${version}`;
 }
