@@ -113,8 +113,8 @@ PPAML_API ppaml_tracer_t *ppaml_default_tracer(void);
  * tracer. */
 PPAML_API ppaml_phase_t *ppaml_phase_named(const char *name);
 
-/* The same for a function, whose place in the source the trace then has. `file` may be NULL.
- * Since 1.1. */
+/* The same for a tool that traces functions: the phase has a place in the source, and is not the
+ * one that ppaml_phase_named gives for the name. `file` may be NULL. Since 1.1. */
 PPAML_API ppaml_phase_t *ppaml_phase_named_at(const char *name, const char *file, unsigned line);
 
 /* Start and stop the phase of this name. */

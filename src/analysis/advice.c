@@ -2,6 +2,7 @@
 
 #include "analysis/clock_order.h"
 #include "base/error.h"
+#include "base/trace_names.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -56,6 +57,13 @@ static void write_excluded(FILE *out, const struct ppaml_trace *trace)
     }
 }
 
+/* Of the name that `exclude` is matched against. */
+static size_t length_as_recorded(const struct ppaml_phase_info *phase)
+{
+    const char *suffix = phase->is_marked ? NULL : strstr(phase->name, PPAML_TRACE_TWIN_SUFFIX);
+    return suffix ? (size_t)(suffix - phase->name) : strlen(phase->name);
+}
+
 static int by_overhead(const void *left, const void *right)
 {
     double a = (*(struct ppaml_row *const *)left)->overhead_ns;
@@ -90,9 +98,9 @@ static void write_overhead_advice(FILE *out, const struct ppaml_trace *trace,
             : count == all ? "them"
                            : "the costliest");
     for (size_t i = 0; i < count; i++) {
-        const char *name = trace->phases.items[rows[i]->key.phase].name;
+        const struct ppaml_phase_info *phase = &trace->phases.items[rows[i]->key.phase];
         fputs(i ? "," : "", out);
-        write_quoted_pattern(out, name, strlen(name));
+        write_quoted_pattern(out, phase->name, length_as_recorded(phase));
     }
     write_excluded(out, trace);
     putc('\'', out);

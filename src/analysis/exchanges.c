@@ -2,7 +2,11 @@
 
 #include <fnmatch.h>
 #include <stdlib.h>
-#include <string.h>
+
+static bool is_call(const struct ppaml_phase_info *phase, const char *pattern)
+{
+    return !phase->is_marked && fnmatch(pattern, phase->name, FNM_EXTMATCH) == 0;
+}
 
 static void *start(void *context, const struct ppaml_current_thread *current, size_t slot)
 {
@@ -16,11 +20,11 @@ static void *start(void *context, const struct ppaml_current_thread *current, si
     if (!exchanges->is_probe || !exchanges->may_wait || !exchanges->unjudged_ns)
         return NULL;
     for (size_t i = 0; i < trace->phases.count; i++) {
-        const char *name = trace->phases.items[i].name;
-        exchanges->is_probe[i] = strcmp(name, "MPI_Probe") == 0 || strcmp(name, "MPI_Mprobe") == 0;
+        const struct ppaml_phase_info *phase = &trace->phases.items[i];
+        exchanges->is_probe[i] = is_call(phase, "MPI_@(Probe|Mprobe)?( *)");
         /* The first and the last call take long with nobody late. */
         exchanges->may_wait[i] =
-            fnmatch("MPI_!(Init|Init_thread|Finalize)", name, FNM_EXTMATCH) == 0;
+            is_call(phase, "MPI_*") && !is_call(phase, "MPI_@(Init|Init_thread|Finalize)?( *)");
     }
     return exchanges;
 }

@@ -41,6 +41,7 @@ struct ppaml_phase_info {
     double binding_ns;            /* what a language binding adds to each call */
     struct ppaml_mishaps mishaps; /* found by the pass */
     bool is_span;                 /* it stands for the spans of its name */
+    bool is_marked;               /* by the program, as our own traces tell */
     struct ppaml_source_place source;
     uint64_t throttled_calls; /* on all threads */
 };

@@ -11,6 +11,7 @@
 #define PPAML_TRACE_SIZE_PARAMETER "size"
 #define PPAML_TRACE_SPAN_PARAMETER "ppaml::span_ns"
 #define PPAML_TRACE_JOINED_PREFIX "ppaml::joined::"
+#define PPAML_TRACE_TWIN_SUFFIX " (automatic)"
 
 /* The columns of `export --to csv` before the counters', and after them. No amount has their names.
  */

@@ -2,7 +2,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/trace_names.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -27,19 +29,31 @@ static bool take_origin(struct ppaml_layout *layout, uint32_t name)
     return true;
 }
 
+/* PPAML_INTERN_NONE without memory. A marked phase keeps its name whatever else is traced. */
+static uint32_t add_region(struct ppaml_layout *layout, uint32_t name)
+{
+    const struct ppaml_run_names *names = &layout->catalog->names;
+    const char *given = names->phases.keys.items[name].bytes;
+    char *longer = NULL;
+    if (ppaml_run_names_has_marked_twin(names, name) &&
+        asprintf(&longer, "%s" PPAML_TRACE_TWIN_SUFFIX, given) < 0)
+        return PPAML_INTERN_NONE;
+    char *text = ppaml_text_to_utf8(longer ?: given);
+    uint32_t region = text ? ppaml_intern_add_text(&layout->regions, text) : PPAML_INTERN_NONE;
+    free(text);
+    free(longer);
+    return region;
+}
+
 /* In the order of the processes, which does not depend on the file system as that of names does. */
 static int number_regions(struct ppaml_layout *layout, const struct ppaml_spooled_process *process)
 {
-    const struct ppaml_interned *names = layout->catalog->names.phases.keys.items;
     for (size_t i = 0; i < process->phase_names.count; i++) {
         struct ppaml_name_range range = process->phase_names.items[i];
         for (uint32_t name = range.first; name < range.first + range.count; name++) {
             if (layout->region_of_name[name] != PPAML_INTERN_NONE)
                 continue;
-            char *text = ppaml_text_to_utf8(names[name].bytes);
-            if (text)
-                layout->region_of_name[name] = ppaml_intern_add_text(&layout->regions, text);
-            free(text);
+            layout->region_of_name[name] = add_region(layout, name);
             if (layout->region_of_name[name] == PPAML_INTERN_NONE || !take_origin(layout, name))
                 return ppaml_fail_memory();
         }

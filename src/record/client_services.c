@@ -10,7 +10,7 @@
 
 static ppaml_phase_t *phase_from(const char *name, const struct ppaml_phase_origin *origin)
 {
-    return ppaml_defaults_take(&ppaml_this_copy, PPAML_NAME_PHASE, name, origin);
+    return ppaml_defaults_take(&ppaml_this_copy, PPAML_NAME_AUTOMATIC, name, origin);
 }
 
 static const ppaml_phase_t *communicator(const char *name)

@@ -81,7 +81,7 @@ void ppaml_defaults_choose(void)
     ppaml_process_unlock(&lock);
     /* Phases are bound now, since a start cannot do it. Amounts and values are as they are used. */
     for (struct ppaml_named *named = ppaml_names_first(); has_changed && named; named = named->next)
-        if (named->kind == PPAML_NAME_PHASE || named->kind == PPAML_NAME_COMMUNICATOR)
+        if (ppaml_name_is_of_phase(named->kind) || named->kind == PPAML_NAME_COMMUNICATOR)
             ppaml_defaults_bind(named);
 }
 
@@ -129,7 +129,7 @@ ppaml_phase_t *ppaml_defaults_take(const struct ppaml_owner *owner, enum ppaml_n
     PPAML_KEEP_ERRNO();
     if (ppaml_default_state > PPAML_DEFAULT_OPEN)
         ppaml_defaults_decide(owner);
-    if (origin && origin->role != PPAML_ROLE_MARKED)
+    if (origin)
         has_automatic_phases = true;
     struct ppaml_named *named = NULL;
     int status = ppaml_names_take(kind, name, &named);

@@ -63,7 +63,7 @@ ppaml_phase_t *ppaml_phase_named(const char *name)
 
 ppaml_phase_t *ppaml_phase_named_at(const char *name, const char *file, unsigned line)
 {
-    return ppaml_defaults_take(&ppaml_this_copy, PPAML_NAME_PHASE, name,
+    return ppaml_defaults_take(&ppaml_this_copy, PPAML_NAME_AUTOMATIC, name,
                                &(struct ppaml_phase_origin){PPAML_ROLE_FUNCTION, {file, line}});
 }
 

@@ -92,7 +92,7 @@ int ppaml_names_take(enum ppaml_name_kind kind, const char *name, struct ppaml_n
 {
     if (!name)
         return ppaml_fail(EINVAL, "a name is NULL; give a string");
-    size_t most = kind == PPAML_NAME_PHASE ? PPAML_NAME_MAX : PPAML_AMOUNT_NAME_MAX;
+    size_t most = ppaml_name_is_of_phase(kind) ? PPAML_NAME_MAX : PPAML_AMOUNT_NAME_MAX;
     if (strnlen(name, most + 1) > most)
         return ppaml_fail(ENAMETOOLONG, "a name is over %zu bytes; use a shorter one", most);
     int status = 0;

@@ -18,6 +18,7 @@ enum {
 
 static const uint32_t most_names[EXCLUDED_BY_ADOPTER + 1] = {
     [PPAML_NAME_PHASE] = UINT32_MAX,
+    [PPAML_NAME_AUTOMATIC] = UINT32_MAX,
     [PPAML_NAME_AMOUNT] = PPAML_AMOUNTS_MAX,
     [PPAML_NAME_VALUE] = PPAML_VALUES_MAX,
     [PPAML_NAME_COMMUNICATOR] = PPAML_COMMUNICATORS_MAX};
@@ -64,13 +65,15 @@ static bool look_up(struct ppaml_tracer *tracer, unsigned kind, const char *name
 static int add(struct ppaml_tracer *host, unsigned kind, const char *name, bool selected)
 {
     static const enum ppaml_entry_kind entries[] = {[PPAML_NAME_PHASE] = PPAML_ENTRY_PHASE,
+                                                    [PPAML_NAME_AUTOMATIC] = PPAML_ENTRY_AUTOMATIC,
                                                     [PPAML_NAME_AMOUNT] = PPAML_ENTRY_AMOUNT,
                                                     [PPAML_NAME_VALUE] = PPAML_ENTRY_VALUE,
                                                     [PPAML_NAME_COMMUNICATOR] =
                                                         PPAML_ENTRY_COMMUNICATOR};
     struct ppaml_recording *recording = host->recording;
     struct ppaml_journal *journal = &recording->journal;
-    if (selected && recording->names[kind] == most_names[kind])
+    unsigned counted_as = ppaml_name_is_of_phase(kind) ? PPAML_NAME_PHASE : kind;
+    if (selected && recording->names[counted_as] == most_names[kind])
         return TOO_MANY;
     if (!reserve_phase() || !ppaml_registry_reserve(&recording->registry, journal))
         return -ENOMEM;
@@ -81,7 +84,7 @@ static int add(struct ppaml_tracer *host, unsigned kind, const char *name, bool 
     if (status)
         return status;
     if (selected) {
-        added.phase = new_phase(host, recording->names[kind]++);
+        added.phase = new_phase(host, recording->names[counted_as]++);
         ppaml_budget_charge_phase(&recording->budget, strlen(name));
     }
     ppaml_registry_add(&recording->registry, journal, added);
@@ -113,8 +116,9 @@ static int select_and_add(struct ppaml_tracer *tracer, unsigned kind, const char
     ppaml_shield_raise(&visit, PPAML_SHIELD_ALL);
     const struct ppaml_recording *recording = ppaml_tracer_visit(host);
     if (recording) {
-        bool selected = kind == PPAML_NAME_PHASE ? ppaml_settings_select(&recording->settings, name)
-                                                 : kind != EXCLUDED_BY_ADOPTER;
+        bool selected = ppaml_name_is_of_phase(kind)
+                            ? ppaml_settings_select(&recording->settings, name)
+                            : kind != EXCLUDED_BY_ADOPTER;
         status = kind == PPAML_NAME_AMOUNT && is_taken(recording, name) ? TAKEN : 0;
         ppaml_process_lock(&lock);
         if (!status && !look_up(tracer, kind, name, phase) &&
@@ -141,7 +145,7 @@ static int select_and_add(struct ppaml_tracer *tracer, unsigned kind, const char
 int ppaml_phases_register_name(struct ppaml_tracer *tracer, enum ppaml_name_kind kind,
                                const char *name, const struct ppaml_phase **phase)
 {
-    bool is_left_out = tracer->host && kind == PPAML_NAME_PHASE &&
+    bool is_left_out = tracer->host && ppaml_name_is_of_phase(kind) &&
                        !ppaml_settings_select(tracer->adopted_settings, name);
     unsigned key = is_left_out ? EXCLUDED_BY_ADOPTER : kind;
     struct ppaml_shield lock;

@@ -61,6 +61,7 @@ class Archive:
     in the reverse of the proper order, with wrong event counts, as other writers' may."""
 
     marks = MARKS  # that it defines
+    functions = ()  # the phases that were traced automatically
 
     def __init__(self, path, counters=(), ours=True, name="traces", ticks_per_second=10**9,
                  anchor=None, mode=otf2.METRIC_ACCUMULATED_START, clock=True):
@@ -104,7 +105,8 @@ class Archive:
         for phase, i in self.regions.items():
             yield "CallingContext", i, i, UNDEFINED, UNDEFINED
             name = UNDEFINED if phase is None else string(phase)
-            yield "Region", i, name, name, UNDEFINED, otf2.REGION_ROLE_CODE, otf2.PARADIGM_USER, \
+            paradigm = otf2.PARADIGM_COMPILER if phase in self.functions else otf2.PARADIGM_USER
+            yield "Region", i, name, name, UNDEFINED, otf2.REGION_ROLE_CODE, paradigm, \
                 otf2.REGION_FLAG_NONE, UNDEFINED, 0, 0
         for thread in self.threads:
             events = otf2.EvtWriter_GetNumberOfEvents(thread.writer) if self.ours else 2

@@ -144,6 +144,17 @@ def test_the_line_to_paste_is_never_wrapped(tmp_path, width):
     assert f"PPAMLTRACER_EXCLUDE='{','.join(reversed(names))}'\n" in table
 
 
+def test_the_line_to_paste_has_a_functions_name_as_it_was_recorded(tmp_path):
+    with Archive(tmp_path / "trace") as archive:
+        archive.functions = ["solve (automatic)"]
+        archive.process(transition_ns=100.0)
+        thread = archive.thread()
+        thread.call(0, 101, "solve (automatic)")
+        thread.call(200, 301, "gear (automatic)")
+    [advice] = notes_of(tmp_path / "trace")
+    assert set(advice.split("'")[-2].split(",")) == {"solve", "gear (automatic)"}
+
+
 def diff_notes(tmp_path, before, after):
     """Each side is a list of runs: their ranks, threads a rank, and clock."""
     for side, runs in ("before", before), ("after", after):

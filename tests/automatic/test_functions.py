@@ -118,6 +118,16 @@ def test_a_programs_own_phases_are_in_the_same_tree(tmp_path):
     assert script(tmp_path) == "+main +by_hand +inside -inside -by_hand -main"
 
 
+@pytest.mark.parametrize("keep", ["all", "summary"])
+def test_a_marked_phase_stays_apart_from_a_function_of_its_name(tmp_path, keep):
+    twins = build(tmp_path, "gcc", "twins.c", *INSTRUMENTED, *WITH_LIBRARY)
+    record(tmp_path, "--functions", "--keep", keep, "--", twins)
+    assert column(tmp_path, "calls") == {"main": 1, "solve": 1, "solve (automatic)": 2,
+                                         "marks_itself": 1000, "marks_itself (automatic)": 1000}
+    record(tmp_path, "--functions", "--keep", keep, "--", twins, exclude="marks_itself")
+    assert column(tmp_path, "calls").keys() == {"main", "solve", "solve (automatic)"}
+
+
 def test_the_library_can_be_linked(tmp_path):
     program = build_calls(tmp_path, "gcc", *INSTRUMENTED, f"-L{LIBRARIES}",
                           "-lppamltracer-functions", f"-Wl,-rpath,{LIBRARIES}")

@@ -193,6 +193,16 @@ def test_planted_delays(mpi, tmp_path):
     assert found == pytest.approx(expected, rel=0.1)
 
 
+def test_a_marked_phase_is_no_mpi_call_whatever_its_name(mpi, tmp_path):
+    libraries = product.BUILD / ".libs"
+    record(mpi, tmp_path, [], build(mpi, tmp_path, "marked_calls.c", f"-I{product.SOURCE}/include",
+                                    f"-L{libraries}", "-lppamltracer", f"-Wl,-rpath,{libraries}"))
+    calls = {row["path"]: row["calls"]
+             for row in product.report(tmp_path / "trace", "--by", "path")["rows"]}
+    assert calls["MPI_Barrier"] == calls["MPI_Barrier/MPI_Barrier (automatic)"] == RANKS
+    assert "Another" not in product.ppaml_trace("waits", tmp_path / "trace").stdout
+
+
 def test_a_hybrid_program_with_its_own_tracer_has_one_tree(mpi, tmp_path):
     record(mpi, tmp_path, ["--openmp"], mpi.program("stencil"), "heat", 5)
     calls = {row["path"]: row["calls"]

@@ -114,6 +114,7 @@ static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef self, OTF2_StringR
     info->name = names->keys.items[phase].bytes;
     if (*ppaml_resolve_string(trace, file))
         info->source = (struct ppaml_source_place){ppaml_resolve_string(trace, file), first_line};
+    info->is_marked = trace->ours && paradigm == OTF2_PARADIGM_USER;
     trace->has_joins |= trace->ours && paradigm == OTF2_PARADIGM_OPENMP;
     return define(trace, PPAML_REF_REGION, self, phase);
 }

@@ -105,15 +105,15 @@ static void take_thread_property(void *context, const struct ppaml_property *pro
 static bool add_phases_and_counters(struct spool_source *spool)
 {
     const struct ppaml_intern *regions = &spool->layout.regions;
-    for (size_t i = 0; i < regions->keys.count; i++)
-        if (!PPAML_APPEND(&spool->trace->phases,
-                          (struct ppaml_phase_info){.name = regions->keys.items[i].bytes}))
-            return false;
     for (size_t i = 0; i < regions->keys.count; i++) {
-        struct ppaml_source_place source = ppaml_layout_origin(&spool->layout, i).source;
-        if (source.file)
-            spool->trace->phases.items[i].source =
-                (struct ppaml_source_place){keep(spool, source.file), source.line};
+        struct ppaml_phase_origin origin = ppaml_layout_origin(&spool->layout, i);
+        struct ppaml_phase_info phase = {.name = regions->keys.items[i].bytes,
+                                         .is_marked = origin.role == PPAML_ROLE_MARKED};
+        if (origin.source.file)
+            phase.source =
+                (struct ppaml_source_place){keep(spool, origin.source.file), origin.source.line};
+        if (!PPAML_APPEND(&spool->trace->phases, phase))
+            return false;
     }
     for (size_t i = 0; i < spool->catalog.processes.count; i++) {
         const struct ppaml_spooled_process *process = &spool->catalog.processes.items[i];

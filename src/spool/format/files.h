@@ -121,16 +121,23 @@ enum ppaml_entry_kind {
     PPAML_ENTRY_TAG,          /* the key, then the value */
     PPAML_ENTRY_ORIGIN,       /* ppaml_origin_facts, then the file */
     PPAML_ENTRY_COMMUNICATOR, /* the next communicator's name */
+    PPAML_ENTRY_AUTOMATIC,    /* the next phase's name, which a marked phase may have too */
 };
 
-/* Each kind of name is numbered by itself, in the order of its entries. */
+/* Each kind of name is numbered in the order of its entries; the two kinds of phase together. */
 enum ppaml_name_kind {
     PPAML_NAME_PHASE,
+    PPAML_NAME_AUTOMATIC, /* a phase with an origin */
     PPAML_NAME_AMOUNT,
     PPAML_NAME_VALUE,
     PPAML_NAME_COMMUNICATOR,
     PPAML_NAME_KINDS
 };
+
+static inline bool ppaml_name_is_of_phase(unsigned kind)
+{
+    return kind == PPAML_NAME_PHASE || kind == PPAML_NAME_AUTOMATIC;
+}
 
 /* A communicator's name: a key that all its ranks share, the process's rank, the size, and the key
  * of its parent or 0. */

@@ -40,6 +40,13 @@ void ppaml_run_names_free(struct ppaml_run_names *names)
     free(names->origins.items);
 }
 
+bool ppaml_run_names_has_marked_twin(const struct ppaml_run_names *names, uint32_t name)
+{
+    const struct ppaml_interned *key = &names->phases.keys.items[name];
+    return key->size && !key->bytes[key->size - 1] &&
+           ppaml_intern_find(&names->phases, key->bytes, key->size - 1) != PPAML_INTERN_NONE;
+}
+
 static const char *text_at(const struct ppaml_entry *entry, size_t offset)
 {
     return offset < entry->size && !entry->payload[entry->size - 1] ? entry->payload + offset : "";
@@ -73,10 +80,10 @@ static bool take_counter(struct intake *intake, const struct ppaml_entry *entry)
             PPAML_APPEND(&process->counters, counter));
 }
 
-static bool take_phase(struct intake *intake, const char *text)
+static bool take_phase(struct intake *intake, const char *text, bool is_automatic)
 {
     struct ppaml_spooled_process *process = intake->process;
-    uint32_t name = ppaml_intern_add_text(&intake->names->phases, text);
+    uint32_t name = ppaml_intern_add(&intake->names->phases, text, strlen(text) + is_automatic);
     if (name == PPAML_INTERN_NONE || !PPAML_APPEND(&intake->name_of_phase, name))
         return false;
     size_t count = process->phase_names.count;
@@ -185,7 +192,8 @@ static bool take_entry(struct intake *intake, const struct ppaml_entry *entry)
     case PPAML_ENTRY_COUNTER:
         return take_counter(intake, entry);
     case PPAML_ENTRY_PHASE:
-        return take_phase(intake, text_at(entry, 0));
+    case PPAML_ENTRY_AUTOMATIC:
+        return take_phase(intake, text_at(entry, 0), entry->kind == PPAML_ENTRY_AUTOMATIC);
     case PPAML_ENTRY_EXCLUDED:
         return take_excluded(intake, text_at(entry, 0));
     case PPAML_ENTRY_CLOCK_OFFSET:

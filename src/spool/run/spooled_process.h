@@ -10,12 +10,16 @@
 /* What the processes of a run share, since every forked child repeats its parent's journal.
  * Zero-initialise. */
 struct ppaml_run_names {
-    struct ppaml_intern phases, excluded, texts;
+    struct ppaml_intern phases; /* an automatic one's key has its NUL too, to be another key */
+    struct ppaml_intern excluded, texts;
     PPAML_ARRAY(double) binding_ns;                 /* by name of `phases`, up to its capacity */
     PPAML_ARRAY(struct ppaml_phase_origin) origins; /* the same */
 };
 
 void ppaml_run_names_free(struct ppaml_run_names *names);
+
+/* Whether this one of `phases` is automatic, and the program has marked one of the same name. */
+bool ppaml_run_names_has_marked_twin(const struct ppaml_run_names *names, uint32_t name);
 
 /* So many of a process's phases in a row have these names of the run's. */
 struct ppaml_name_range {
