@@ -138,3 +138,10 @@ def test_a_span_is_marked_in_a_narrow_table_and_has_no_known_overhead():
     assert "span" in table.stdout.split("\n\n")[1].splitlines()[0].split()
     assert {row["span"]: row["overhead_ns"] is None
             for row in product.report("trace")["rows"]} == {True: True, False: False}
+
+
+@pytest.mark.parametrize("first", ["", "span=s=1 sleep=100 span_end=1"])
+def test_the_end_of_a_span_turns_no_sleep_into_cpu_time(first):
+    say(f"{first} begin=a span=s=0 sleep=1000 span_end=0 end=a", keep="1M", events="task-clock")
+    [call] = [row for row in exported() if row["phase"] == "a"]
+    assert 0 < int(call["task-clock"]) < int(call["duration_ns"]) / 2

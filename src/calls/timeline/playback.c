@@ -28,6 +28,7 @@ struct playback {
 
     struct ppaml_thread_place place;
     bool has_location, in_thread;
+    bool has_first_totals;
     uint64_t first_totals[PPAML_SPOOL_COUNTERS_MAX]; /* of the location */
 
     /* Of the thread: */
@@ -117,10 +118,8 @@ static bool move_to_thread(struct playback *playback, const struct ppaml_timelin
         playback->place.location = location;
         playback->has_location = true;
         sink->now = 0;
-        for (size_t i = 0; i < job->process->counters.count; i++) {
-            sink->totals[i] = 0;
-            playback->first_totals[i] = total_of(playback, event, i);
-        }
+        playback->has_first_totals = false;
+        memset(sink->totals, 0, job->process->counters.count * sizeof *sink->totals);
         playback->status = sink->begin_location(sink, &playback->place);
     }
     if (playback->status)
@@ -137,6 +136,22 @@ static bool move_to_thread(struct playback *playback, const struct ppaml_timelin
 }
 
 /* ---- Events ---- */
+
+/* A span's end reads no counter, and the thread may have slept since the last reading. */
+static void follow_counters(struct playback *playback, const struct ppaml_timeline_event *event)
+{
+    struct ppaml_sink *sink = playback->sink;
+    size_t counters = playback->job->process->counters.count;
+    sink->counters = event->levels[PPAML_LEVEL_STATE] & PPAML_STATE_COUNTING ? counters : 0;
+    if (event->kind == PPAML_EVENT_SPAN)
+        return;
+    for (size_t i = 0; i < counters && !playback->has_first_totals; i++)
+        playback->first_totals[i] = total_of(playback, event, i);
+    playback->has_first_totals = true;
+    for (size_t i = 0; i < sink->counters; i++)
+        sink->totals[i] =
+            MAX(sink->totals[i], total_of(playback, event, i) - playback->first_totals[i]);
+}
 
 /* The tracer's own time is shown as if it had all come just after the previous event. */
 static void advance(struct playback *playback, const struct ppaml_timeline_event *event)
@@ -158,12 +173,7 @@ static void advance(struct playback *playback, const struct ppaml_timeline_event
     }
     playback->shown_ns += playback->is_off ? 0 : now - began;
     sink->now = now;
-    sink->counters = event->levels[PPAML_LEVEL_STATE] & PPAML_STATE_COUNTING
-                         ? playback->job->process->counters.count
-                         : 0;
-    for (size_t i = 0; i < sink->counters; i++)
-        sink->totals[i] =
-            MAX(sink->totals[i], total_of(playback, event, i) - playback->first_totals[i]);
+    follow_counters(playback, event);
 }
 
 static void take_transition(struct playback *playback, const struct ppaml_timeline_event *event)
