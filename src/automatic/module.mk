@@ -9,7 +9,8 @@ noinst_LTLIBRARIES += libsymbols.la
 libsymbols_la_SOURCES = $(GUEST_FILES) \
 	%D%/address_table.c %D%/address_table.h \
 	%D%/symbols/code.c %D%/symbols/code.h \
-	%D%/symbols/module_file.c %D%/symbols/module_file.h
+	%D%/symbols/module_file.c %D%/symbols/module_file.h \
+	%D%/symbols/spare_stack.c %D%/symbols/spare_stack.h
 libsymbols_la_LIBADD = -ldw -lelf
 
 lib_LTLIBRARIES += libppamltracer-functions.la libppamltracer-openmp.la

@@ -93,6 +93,18 @@ def test_libraries_that_come_and_go(one_program, tmp_path):
         "main": 1, "load": 3, "entry": 2, "one": 2, "entry (two.so)": 1, "two": 1}
 
 
+@pytest.mark.parametrize("mode, caller", [("stack", "on_small_stack"), ("fork", "main"),
+                                          ("vfork", "main")])
+def test_small_stacks_fork_handlers_and_vfork(tmp_path, mode, caller):
+    library = build(tmp_path, "gcc", "hosts.c plugin.c", "-DLIBRARY", "-shared", "-fPIC",
+                    *INSTRUMENTED, name="library.so")
+    record(tmp_path, "--functions", "--", "timeout", "--signal=KILL", 120,
+           build(tmp_path, "gcc", "hosts.c", library, "-pthread", *INSTRUMENTED), mode)
+    rows = product.report(tmp_path / "trace", "--by", "path")["rows"]
+    assert {row["path"] for row in rows} == {"main", caller, f"{caller}/entry",
+                                             f"{caller}/entry/inner"}
+
+
 def test_a_stripped_program_gives_offsets(one_program, tmp_path):
     product.run("strip", one_program, "-o", tmp_path / "bare")
     record(tmp_path, "--functions", "--", "./bare", "fib", 15)

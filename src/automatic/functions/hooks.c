@@ -48,7 +48,7 @@ PPAML_INLINE void enter(const void *function, ppaml_phase_t *phase, uintptr_t st
 
 static PPAML_NOINLINE void enter_slowly(const void *function, ppaml_phase_t *phase, uintptr_t stack)
 {
-    if (ppaml_functions.is_busy)
+    if (ppaml_functions_are_ignored())
         return;
     PPAML_KEEP_ERRNO();
     ppaml_functions.is_busy = true;
@@ -74,7 +74,7 @@ PPAML_API void __cyg_profile_func_enter(void *function, void *caller)
 /* The calls above it were left in a way that went unseen. */
 static PPAML_NOINLINE void leave_beneath(const void *function)
 {
-    size_t depth = ppaml_functions.is_busy ? 0 : ppaml_functions.depth;
+    size_t depth = ppaml_functions_are_ignored() ? 0 : ppaml_functions.depth;
     while (depth && ppaml_functions.room->calls[depth - 1].function != function)
         depth--;
     if (depth)
@@ -131,7 +131,7 @@ static void unwind_to_handler(const void *handler, uintptr_t stack)
 PPAML_API void *__cxa_begin_catch(void *exception)
 {
     static const char *const libraries[] = {"libstdc++.so.6", NULL};
-    if (ppaml_functions.depth && !ppaml_functions.is_busy && phases.current)
+    if (ppaml_functions.depth && !ppaml_functions_are_ignored() && phases.current)
         unwind_to_handler((char *)__builtin_return_address(0) - 1,
                           (uintptr_t)__builtin_dwarf_cfa());
     return PPAML_NEXT(void *(*)(void *), "__cxa_begin_catch", libraries)(exception);
@@ -148,7 +148,7 @@ static void forget(uintptr_t from, uintptr_t to)
 PPAML_API int dlclose(void *library)
 {
     int result = ppaml_guest_dlclose(library);
-    if (result == 0 && phases.current && !ppaml_functions.is_busy) {
+    if (result == 0 && phases.current && !ppaml_functions_are_ignored()) {
         struct ppaml_shield shield;
         ppaml_functions.is_busy = true;
         ppaml_code_lock(&shield);

@@ -1,5 +1,6 @@
-/* setjmp notes how many calls are open, and longjmp stops those that have begun since. This file
- * keeps clear of <setjmp.h>, which renames its functions. */
+/* The functions that return twice. setjmp notes how many calls are open, and longjmp stops those
+ * that have begun since; a child of vfork is not traced. This file keeps clear of <setjmp.h>, which
+ * renames its functions. */
 #include "automatic/functions/open_calls.h"
 #include "automatic/guest.h"
 
@@ -7,6 +8,7 @@ enum way {
     SETJMP,
     BSD_SETJMP,
     SIGSETJMP,
+    VFORK,
     LONGJMP,
     BSD_LONGJMP,
     SIGLONGJMP,
@@ -16,8 +18,8 @@ enum way {
 
 static void *real_function(enum way way)
 {
-    static const char *const names[WAYS] = {"setjmp",   "_setjmp",    "__sigsetjmp",  "longjmp",
-                                            "_longjmp", "siglongjmp", "__longjmp_chk"};
+    static const char *const names[WAYS] = {"setjmp",  "_setjmp",  "__sigsetjmp", "vfork",
+                                            "longjmp", "_longjmp", "siglongjmp",  "__longjmp_chk"};
     static void *_Atomic found[WAYS];
     void *function = found[way];
     if (!function)
@@ -36,7 +38,12 @@ __attribute__((constructor)) static void find_all(void)
 __attribute__((used)) void *ppaml_note_landing(const void *buffer, enum way way)
 {
     struct ppaml_call_room *room = ppaml_functions.room;
-    if (!room || ppaml_functions.is_busy)
+    if (way == VFORK && !ppaml_functions_are_ignored()) {
+        ppaml_functions.is_busy = true;
+        ppaml_functions.lender = getpid();
+        return real_function(way);
+    }
+    if (!room || ppaml_functions_are_ignored())
         return real_function(way);
     size_t kept = 0;
     for (size_t i = room->landing_count == PPAML_LANDINGS; i < room->landing_count; i++)
@@ -70,16 +77,18 @@ __attribute__((used)) void *ppaml_note_landing(const void *buffer, enum way way)
     __asm__(".pushsection .text; .balign 16; .globl " name "; .type " name ", %function\n" name \
             ": .cfi_startproc\n" STUB_BODY(way) ".cfi_endproc; .size " name ", . - " name       \
                                                 "; .popsection")
-_Static_assert(SETJMP == 0 && BSD_SETJMP == 1 && SIGSETJMP == 2, "as the stubs pass them");
+_Static_assert(SETJMP == 0 && BSD_SETJMP == 1 && SIGSETJMP == 2 && VFORK == 3,
+               "as the stubs pass them");
 STUB("setjmp", 0);
 STUB("_setjmp", 1);
 STUB("__sigsetjmp", 2);
+STUB("vfork", 3);
 #endif
 
 static _Noreturn void jump(enum way way, void *buffer, int value)
 {
     const struct ppaml_call_room *room = ppaml_functions.room;
-    size_t at = room && !ppaml_functions.is_busy ? room->landing_count : 0;
+    size_t at = room && !ppaml_functions_are_ignored() ? room->landing_count : 0;
     while (at && room->landings[at - 1].buffer != buffer)
         at--;
     if (at)

@@ -11,6 +11,7 @@ enum {
 
 PPAML_THREAD_LOCAL struct ppaml_open_functions ppaml_functions;
 
+static PPAML_THREAD_LOCAL bool was_busy_before_fork;
 static pthread_key_t exit_key;
 static bool has_exit_key;
 
@@ -42,8 +43,21 @@ __attribute__((destructor)) static void on_process_exit(void)
     ppaml_functions_unwind(0);
 }
 
+/* The fork handlers that were set before these run while the tracer holds its locks. */
+static void before_fork(void)
+{
+    was_busy_before_fork = ppaml_functions_are_ignored();
+    ppaml_functions.is_busy = true;
+}
+
+static void after_fork(void)
+{
+    ppaml_functions.is_busy = was_busy_before_fork;
+}
+
 __attribute__((constructor)) static void set_up(void)
 {
+    pthread_atfork(before_fork, after_fork, after_fork);
     has_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
 }
 

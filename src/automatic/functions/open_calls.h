@@ -7,6 +7,7 @@
 #include <ppaml/tracer.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <unistd.h>
 
 struct ppaml_function_call {
     const void *function;
@@ -37,9 +38,20 @@ struct ppaml_open_functions {
     struct ppaml_call_room *room;
     size_t depth, capacity;
     bool is_busy; /* the tracer is at work, and the functions that it calls are ignored */
+    pid_t lender; /* since a vfork: the process whose child has this memory, and is ignored too */
 };
 
 extern PPAML_THREAD_LOCAL struct ppaml_open_functions ppaml_functions;
+
+/* As `is_busy`, but it first sees whether the thread is back from a vfork. */
+static inline bool ppaml_functions_are_ignored(void)
+{
+    if (ppaml_functions.lender && ppaml_functions.lender == getpid()) {
+        ppaml_functions.lender = 0;
+        ppaml_functions.is_busy = false;
+    }
+    return ppaml_functions.is_busy;
+}
 
 /* False without memory. */
 bool ppaml_functions_grow(void);

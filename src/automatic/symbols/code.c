@@ -2,6 +2,7 @@
 
 #include "automatic/guest.h"
 #include "automatic/symbols/module_file.h"
+#include "automatic/symbols/spare_stack.h"
 #include "base/error.h"
 #include "base/intern.h"
 
@@ -210,23 +211,30 @@ static char *name_of(const struct module *module, const struct ppaml_symbol *sym
     return longer;
 }
 
-struct ppaml_code_place ppaml_code_place_of(const void *code)
+struct query {
+    const void *code;
+    struct ppaml_code_place place;
+    bool needs_demangler;
+    size_t calls;
+};
+
+static void find_place(void *context)
 {
-    PPAML_KEEP_ERRNO();
-    const struct module *module = module_at((uintptr_t)code);
-    if (!module)
-        return (struct ppaml_code_place){.name = formatted("%p", code)};
-    uint64_t address = (uintptr_t)code - module->extent.bias;
-    const struct ppaml_symbol *symbol = ppaml_module_symbol(&module->file, address);
-    /* Only now, so that a C program is not made to load libstdc++. */
-    if (symbol && is_mangled(symbol->name) && !has_looked_for_demangler) {
-        look_for_demangler();
-        return ppaml_code_place_of(code);
+    struct query *query = context;
+    const struct module *module = module_at((uintptr_t)query->code);
+    if (!module) {
+        query->place.name = formatted("%p", query->code);
+        return;
     }
+    uint64_t address = (uintptr_t)query->code - module->extent.bias;
+    const struct ppaml_symbol *symbol = ppaml_module_symbol(&module->file, address);
+    query->needs_demangler = symbol && is_mangled(symbol->name) && !has_looked_for_demangler;
+    if (query->needs_demangler)
+        return;
     struct ppaml_line line = ppaml_module_line(&module->file, address);
     const char *file = line.file ?: symbol ? symbol->file : NULL;
     bool is_relative = line.file && *file != '/' && line.folder;
-    return (struct ppaml_code_place){
+    query->place = (struct ppaml_code_place){
         symbol ? name_of(module, symbol, line)
                : formatted("%s+%#" PRIx64, basename(module->path), address),
         symbol ? address - symbol->address : 0,
@@ -235,11 +243,32 @@ struct ppaml_code_place ppaml_code_place_of(const void *code)
         (uint32_t)line.number};
 }
 
+struct ppaml_code_place ppaml_code_place_of(const void *code)
+{
+    PPAML_KEEP_ERRNO();
+    struct query query = {.code = code};
+    ppaml_spare_stack_run(find_place, &query);
+    /* Only now, so that a C program is not made to load libstdc++. */
+    if (query.needs_demangler) {
+        look_for_demangler();
+        ppaml_spare_stack_run(find_place, &query);
+    }
+    return query.place;
+}
+
+static void count_calls(void *context)
+{
+    struct query *query = context;
+    const struct module *module = module_at((uintptr_t)query->code);
+    if (module && module->file.is_by_clang)
+        query->calls =
+            ppaml_module_nesting(&module->file, (uintptr_t)query->code - module->extent.bias) ?: 1;
+}
+
 size_t ppaml_code_calls_at_handler(const void *code)
 {
     PPAML_KEEP_ERRNO();
-    const struct module *module = module_at((uintptr_t)code);
-    if (!module || !module->file.is_by_clang)
-        return SIZE_MAX;
-    return ppaml_module_nesting(&module->file, (uintptr_t)code - module->extent.bias) ?: 1;
+    struct query query = {.code = code, .calls = SIZE_MAX};
+    ppaml_spare_stack_run(count_calls, &query);
+    return query.calls;
 }
