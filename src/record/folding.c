@@ -6,6 +6,7 @@
 #include "spool/format/journal.h"
 
 #include <errno.h>
+#include <sys/resource.h>
 
 enum {
     /* Blocks cost little to write and to fold again, and a ledger costs as much as its size. */
@@ -51,6 +52,15 @@ static void read_binding_costs(struct ppaml_folding *folding,
         }
     }
     ppaml_process_unlock(&lock);
+}
+
+/* The log must not outgrow `ulimit -f`, with the block that takes it past its limit. */
+static uint64_t within_file_limit(uint64_t log_limit, const struct ppaml_lane_writer *lane)
+{
+    struct rlimit file_size = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_FSIZE, &file_size);
+    uint64_t taken = lane->header->folding.log_start + 2 * (uint64_t)PPAML_BUFFER_BYTES;
+    return MIN(log_limit, file_size.rlim_cur - MIN(taken, file_size.rlim_cur));
 }
 
 /* If it fails, the blocks stay, and it is tried again after the next. */
@@ -124,7 +134,8 @@ int ppaml_folding_catch_up(struct ppaml_folding *folding, struct ppaml_lane_writ
         folding->told_of_refusal = true;
         ppaml_tracer_end_timeline(tracer, recording->shelf.refusal);
     }
-    if (is_refused || lane->blocks_bytes - lane->header->folding.log_start >= folding->log_limit)
+    if (is_refused || lane->blocks_bytes - lane->header->folding.log_start >=
+                          within_file_limit(folding->log_limit, lane))
         write_ledger(folding, lane);
     return 0;
 }

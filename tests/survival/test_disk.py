@@ -150,6 +150,13 @@ def test_file_size_limit_while_recording(limit):
     assert_all_are_kept_or_counted("trace", 600000)
 
 
+@pytest.mark.parametrize("limit", [100_000, 500_000])
+def test_file_size_limit_leaves_a_summary_whole(limit):
+    drive(f"init=trace {calls(600000)} done", events="none", keep="summary",
+          under=["prlimit", f"--fsize={limit}"])
+    assert product.rows_by_phase("trace")["a"]["calls"] == 600000
+
+
 def test_file_size_limit_below_one_buffer():
     result = drive("init=trace +a -a done say=alive", under=["prlimit", "--fsize=1000"])
     assert result.stdout.startswith("init gave 2: ") and result.stdout.endswith("\nalive\n")
