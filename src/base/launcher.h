@@ -5,7 +5,8 @@
 #include <stdbool.h>
 #include <string.h>
 
-/* Begins the name of each job that a launcher named. */
+/* Begins a run's ID that no later run will have: that of a launcher's job, of `ppaml-trace record`,
+ * or of a family of processes. */
 #define PPAML_JOB_PREFIX "job: "
 
 struct ppaml_launch {

@@ -359,7 +359,7 @@ int ppaml_settings_load(struct ppaml_settings *settings, const char *text)
 static void notice_typo(const char *variable)
 {
     static const char *const others[] = {"PPAMLTRACER_CONFIG", "PPAMLTRACER_TRACE_BASE",
-                                         "PPAMLTRACER_DEFAULTS"};
+                                         "PPAMLTRACER_DEFAULTS", "PPAMLTRACER_FAMILY"};
     const char *nearest = others[0];
     for (size_t i = 1; i < PPAML_LENGTH(others) + PPAML_LENGTH(table); i++) {
         const char *known =

@@ -26,7 +26,7 @@ static int begin_run(const struct ppaml_job *job, const char *base, struct ppaml
                      struct ppaml_presence *presence)
 {
     char own_id[64];
-    sprintf(own_id, "record %d %llu", (int)getpid(),
+    sprintf(own_id, PPAML_JOB_PREFIX "record %d %llu", (int)getpid(),
             (unsigned long long)ppaml_clock_ns(CLOCK_REALTIME));
     const char *run_id = job->settings.run_id ?: job->launch.job[0] ? job->launch.job : own_id;
     int status = ppaml_claim_take(claim, base, run_id, run_id == own_id ? 0 : job->launch.ranks);

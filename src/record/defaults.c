@@ -5,8 +5,10 @@
 #include "record/annotations.h"
 #include "record/closing.h"
 #include "record/phases.h"
+#include "record/process.h"
 #include "record/process_lock.h"
 
+#include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -120,6 +122,20 @@ void ppaml_defaults_decide(const struct ppaml_owner *owner)
     ppaml_process_unlock(&lock);
     ppaml_defaults_choose();
     settle_on_none(PPAML_DEFAULT_OPENING);
+    if (handle.private_state)
+        ppaml_process_stay_loaded();
+}
+
+/* The thread that was opening the tracer is not in the child, which must open its own. */
+static void after_fork_in_child(void)
+{
+    enum ppaml_default_state opening = PPAML_DEFAULT_OPENING;
+    atomic_compare_exchange_strong(&ppaml_default_state, &opening, PPAML_DEFAULT_UNDECIDED);
+}
+
+__attribute__((constructor(102))) static void set_up(void)
+{
+    pthread_atfork(NULL, NULL, after_fork_in_child);
 }
 
 ppaml_phase_t *ppaml_defaults_take(const struct ppaml_owner *owner, enum ppaml_name_kind kind,
@@ -183,8 +199,10 @@ int ppaml_defaults_open(ppaml_tracer_t *handle, struct ppaml_open_request *reque
     int status = adopter ? 0 : ppaml_tracer_open(handle, request);
     if (adopter)
         __atomic_store_n(&handle->private_state, adopter, __ATOMIC_RELEASE);
-    if (!status && handle && handle->private_state)
+    if (!status && handle && handle->private_state) {
         add_candidate(handle->private_state);
+        ppaml_process_stay_loaded();
+    }
     ppaml_defaults_choose();
     return status;
 }

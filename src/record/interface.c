@@ -1,6 +1,7 @@
 /* The public functions, but for start and stop. */
 #include "base/error.h"
 #include "record/defaults.h"
+#include "record/entry.h"
 #include "record/extras.h"
 #include "record/owner.h"
 
@@ -55,11 +56,21 @@ const char *ppaml_tracer_path(const ppaml_tracer_t *handle)
     return tracer ? tracer->folder : "";
 }
 
+/* The calling thread's records have the true moment. Other threads meet it at their next call. */
+static void follow_pause(struct ppaml_tracer *tracer)
+{
+    if (tracer && !ppaml_self.busy && ppaml_self.current->tracer == tracer &&
+        !ppaml_self.current->dropping && !(ppaml_tracer_modes(tracer) & PPAML_STOPPED) &&
+        ppaml_entry_enter(tracer))
+        ppaml_thread_set_busy(false);
+}
+
 int ppaml_tracer_pause(ppaml_tracer_t *handle)
 {
     struct ppaml_tracer *tracer = tracer_of(handle);
     if (tracer)
         atomic_fetch_or(&tracer->gate, PPAML_PAUSED | (tracer->host ? PPAML_ASKS_FILTER : 0));
+    follow_pause(tracer);
     return 0;
 }
 
@@ -68,6 +79,7 @@ int ppaml_tracer_resume(ppaml_tracer_t *handle)
     struct ppaml_tracer *tracer = tracer_of(handle);
     if (tracer)
         atomic_fetch_and(&tracer->gate, ~(uintptr_t)PPAML_PAUSED);
+    follow_pause(tracer);
     return 0;
 }
 

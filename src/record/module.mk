@@ -11,6 +11,7 @@ librecord_la_SOURCES = \
 	%D%/describe.c %D%/describe.h \
 	%D%/entry.h \
 	%D%/extras.c %D%/extras.h \
+	%D%/family.c %D%/family.h \
 	%D%/filter.c %D%/filter.h \
 	%D%/folding.c %D%/folding.h \
 	%D%/interface.c \

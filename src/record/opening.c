@@ -5,6 +5,7 @@
 #include "base/shield.h"
 #include "record/annotations.h"
 #include "record/describe.h"
+#include "record/family.h"
 #include "record/process.h"
 #include "record/team.h"
 #include "record/threads.h"
@@ -28,7 +29,7 @@ void ppaml_recording_free(struct ppaml_recording *recording)
 }
 
 /* Makes every kind of file that recording needs, so that a bad path or a full disk shows now. */
-static int make_files(struct ppaml_tracer *tracer)
+static int make_files(struct ppaml_tracer *tracer, bool is_descendant)
 {
     struct ppaml_recording *recording = tracer->recording;
     int status =
@@ -47,8 +48,9 @@ static int make_files(struct ppaml_tracer *tracer)
         ppaml_process_file_close(&recording->file, tracer->folder);
         return status;
     }
-    /* A worker that makes no call is left out of the trace, which these two must not be. */
-    bool is_worker = recording->settings.worker && !recording->founded_run && !tracer->team;
+    /* A worker that makes no call is left out of the trace, which a founder or a rank is not. */
+    bool is_worker =
+        is_descendant || (recording->settings.worker && !recording->founded_run && !tracer->team);
     ppaml_process_file_adopt(&recording->file,
                              is_worker ? PPAML_BORN_A_WORKER : PPAML_BORN_BY_ITSELF);
     return 0;
@@ -78,7 +80,8 @@ static void explain(const struct ppaml_tracer *tracer, const struct ppaml_claim 
                      tracer->folder);
 }
 
-static int join_run(struct ppaml_tracer *tracer, struct ppaml_claim *claim, const char *base)
+static int join_run(struct ppaml_tracer *tracer, struct ppaml_claim *claim, const char *base,
+                    const struct ppaml_family *family)
 {
     struct ppaml_recording *recording = tracer->recording;
     const struct ppaml_launch *launch = &recording->launch;
@@ -94,18 +97,24 @@ static int join_run(struct ppaml_tracer *tracer, struct ppaml_claim *claim, cons
     }
     bool followed = run_id && tracer->team && tracer->team->run_is_held &&
                     ppaml_claim_follow(claim, base, run_id);
-    int status = followed ? 0 : ppaml_claim_take(claim, base, run_id, run_id ? launch->ranks : 0);
+    bool is_descendant = family && !family->is_head && launch->rank < 0;
+    int status = followed ? 0
+                 : run_id ? ppaml_claim_take(claim, base, run_id, launch->ranks)
+                          : ppaml_claim_take(claim, base, family ? family->run_id : NULL, 0);
     if (status)
         return status;
     recording->founded_run = claim->founded;
     if (!(tracer->folder = strdup(claim->folder)))
         status = ppaml_fail_memory();
-    else if ((status = make_files(tracer)))
+    else if ((status = make_files(tracer, is_descendant)))
         (void)ppaml_fail_path(-status, "write a trace to", claim->folder);
     ppaml_claim_release(claim, status == 0);
-    if (!status && !recording->settings.quiet)
-        explain(tracer, claim, base, run_id != NULL);
-    return status;
+    if (status || recording->settings.quiet)
+        return status;
+    explain(tracer, claim, base, run_id != NULL);
+    if (claim->diverted && is_descendant && !run_id)
+        ppaml_notice("for one trace of all the program's processes, use `ppaml-trace record`");
+    return 0;
 }
 
 const char *ppaml_open_request_base(const struct ppaml_open_request *request,
@@ -163,7 +172,9 @@ static int set_up(struct ppaml_tracer *tracer, struct ppaml_open_request *reques
     request->failure = PPAML_OPEN_FILES;
     /* It is too large for a small stack. */
     struct ppaml_claim *claim = malloc(sizeof *claim);
-    status = claim ? join_run(tracer, claim, base) : ppaml_fail_memory();
+    struct ppaml_family family = ppaml_family_find();
+    status = claim ? join_run(tracer, claim, base, request->is_implicit ? &family : NULL)
+                   : ppaml_fail_memory();
     free(claim);
     return status;
 }

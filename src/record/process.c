@@ -18,21 +18,18 @@ static int setup_status;
 #pragma weak dladdr1
 #pragma weak dlopen
 
-/* This code may be linked into a plugin, and threads will call it when they exit. */
-static void stay_loaded(void)
+void ppaml_process_stay_loaded(void)
 {
+    static atomic_flag stays = ATOMIC_FLAG_INIT;
     Dl_info symbol;
     struct link_map *object;
-    if (dladdr1 && dlopen && dladdr1(&setup_status, &symbol, (void **)&object, RTLD_DL_LINKMAP) &&
-        *object->l_name)
+    if (!atomic_flag_test_and_set(&stays) && dladdr1 && dlopen &&
+        dladdr1(&setup_status, &symbol, (void **)&object, RTLD_DL_LINKMAP) && *object->l_name)
         dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
 void ppaml_process_add(struct ppaml_tracer *tracer)
 {
-    static atomic_flag stays = ATOMIC_FLAG_INIT;
-    if (!atomic_flag_test_and_set(&stays))
-        stay_loaded();
     struct ppaml_shield shield;
     ppaml_process_lock(&shield);
     tracer->next = open_tracers;

@@ -15,4 +15,8 @@ bool ppaml_process_remove(struct ppaml_tracer *tracer);
 /* The newest tracer that is open, or NULL. */
 struct ppaml_tracer *ppaml_process_any_open(void);
 
+/* Once a tracer is open: this code may be linked into a plugin, and threads will call it when they
+ * exit. It waits for the loader, so no plugin's constructor may be waiting for the caller. */
+void ppaml_process_stay_loaded(void);
+
 #endif

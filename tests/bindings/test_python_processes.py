@@ -104,3 +104,34 @@ def test_exit_finishes_a_tracer_left_open(tmp_path):
         tracer.traced("phase")(print)()
         """, cwd=tmp_path, env=ENVIRONMENT)
     assert outline.of(tmp_path / "trace") == "phase()"
+
+
+POOLS_WITH_NO_TRACER = """
+import multiprocessing, sys
+import ppamltracer
+
+@ppamltracer.traced
+def task(number):
+    pass
+
+if __name__ == "__main__":
+    for name in sys.argv[2:]:
+        with ppamltracer.phase(name):
+            pass
+    for _ in range(2):
+        with multiprocessing.get_context(sys.argv[1]).Pool(2) as pool:
+            pool.map(task, range(20), 1)
+"""
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
+@pytest.mark.parametrize("under, first", [([product.PPAML_TRACE, "record", "--"], []),
+                                          ([], ["parent"])])
+def test_workers_share_the_default_tracers_trace(tmp_path, method, under, first):
+    (tmp_path / "pools.py").write_text(POOLS_WITH_NO_TRACER)
+    product.run(*under, sys.executable, "pools.py", method, *first, cwd=tmp_path,
+                env=ENVIRONMENT | {"PPAMLTRACER_OUTPUT": "trace"})
+    report = product.report(tmp_path / "trace")
+    assert {row["phase"]: row["calls"] for row in report["rows"]} == {"task": 40} | dict.fromkeys(
+        first, 1)
+    assert report["complete"] and sorted(os.listdir(tmp_path)) == ["pools.py", "trace"]

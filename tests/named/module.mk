@@ -1,9 +1,11 @@
 # The default tracer, spans, and the program's own numbers.
-check_PROGRAMS += %D%/words %D%/queue %D%/first_use
+check_PROGRAMS += %D%/words %D%/queue %D%/first_use %D%/opening
 %C%_words_LDADD = libppamltracer.la
 %C%_words_LDFLAGS = $(NO_WRAPPER)
 %C%_first_use_LDADD = libppamltracer.la
 %C%_first_use_LDFLAGS = $(NO_WRAPPER)
+%C%_opening_LDADD = libppamltracer.la
+%C%_opening_LDFLAGS = $(NO_WRAPPER)
 %C%_queue_LDADD = libppamltracer.la
 %C%_queue_LDFLAGS = $(NO_WRAPPER)
 

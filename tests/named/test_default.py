@@ -2,6 +2,7 @@
 
 import os
 
+import otf2
 import otf2_print
 import product
 import pytest
@@ -89,3 +90,37 @@ def test_threads_that_meet_a_new_name_at_once_lose_no_call(tmp_path):
     product.run(product.BUILD / "tests/named/first_use",
                 env=product.environment(output=tmp_path / "trace", events="none"))
     assert otf2_print.calls(tmp_path / "trace") == {str(name): 4 for name in range(2000)}
+
+
+def test_a_fork_or_a_plugin_loses_no_call_while_the_tracer_opens():
+    product.ppaml_trace("record", "-e", "none", "--", product.BUILD / "tests/named/opening")
+    assert otf2_print.calls("trace") == {"opener": 1, "child": 1, "constructor": 1}
+
+
+def test_children_forked_before_the_first_use_replace_no_trace_of_each_other():
+    result = say(" ".join(f"child{{ begin={name} end={name} }}" for name in "abc"))
+    assert [script(trace) for trace in ("trace", "trace.1", "trace.2")] == [
+        "+a -a", "+b -b", "+c -c"]
+    assert "`ppaml-trace record`" in result.stderr
+    say("begin=d end=d")
+    assert (script(), script("trace.old")) == ("+d -d", "+a -a")
+
+
+def test_a_child_that_only_tags_leaves_nothing_in_the_way():
+    say("child{ tag=k=v } begin=a end=a")
+    assert script() == "+a -a"
+
+
+def test_a_program_that_outlives_record_leaves_its_trace_in_place():
+    told = product.ppaml_trace("record", "--", "sh", "-c", '"$0" begin=a end=a; '
+                               "echo $PPAMLTRACER_RUN_ID", product.BUILD / "tests/named/words")
+    say("begin=b end=b", run_id=told.stdout.strip())
+    assert (script(), script("trace.1")) == ("+a -a", "+b -b")
+
+
+def test_a_pause_is_recorded_when_it_is_made():
+    say("use=default begin=a pause sleep=50 resume sleep=50 end=a")
+    with otf2.reader.open("trace/traces.otf2") as reader:
+        began, off, on, ended = (event.time for _, event in reader.events
+                                 if not isinstance(event, otf2.events.BufferFlush))
+    assert began <= off and on - off > 49e6 and ended - on > 49e6

@@ -1,6 +1,7 @@
 """Phases by name, for whichever tracer is the default. With none, they record nothing."""
 
 import os
+import time
 from collections.abc import Callable
 from typing import Any, overload
 
@@ -12,9 +13,11 @@ _names._follow_default()
 phase = _names.phase
 span = _names.span
 
-# The first use may then open a tracer, and this must not happen inside a phase.
 if any(os.environ.get(f"PPAMLTRACER_{name}") for name in ("OUTPUT", "TRACE_BASE", "CONFIG")):
+    # The first use may open a tracer, and this must not happen inside a phase.
     _cost.measure_once()
+    # A worker that starts afresh has only the environment to find its parent's trace by.
+    os.environ.setdefault("PPAMLTRACER_FAMILY", f"{os.getpid()} {time.time_ns()}")
 
 
 class _NamedPhase(_native.Phase):

@@ -1,0 +1,15 @@
+/* A family is a process and those that descend from it before it has opened its default tracer.
+ * Each then opens one, and they must not take each other's traces for old ones. */
+#ifndef PPAML_RECORD_FAMILY_H
+#define PPAML_RECORD_FAMILY_H
+
+#include <stdbool.h>
+
+struct ppaml_family {
+    char run_id[80];
+    bool is_head; /* the calling process began it */
+};
+
+struct ppaml_family ppaml_family_find(void);
+
+#endif
