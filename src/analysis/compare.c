@@ -68,16 +68,25 @@ static struct ppaml_observation observe(const struct ppaml_profile *profile,
         .total = figure,
         .calls = (double)ppaml_row_all_calls(row),
         .throttled = row->throttled != 0,
+        .lacks_caller = row->level == 1,
         .transitions = (double)row->transitions * (sum > 0 && figure < sum ? figure / sum : 1),
         .partial = !trace->totals_complete,
         .at_least = (metric == PPAML_TIME ? row->open_ended : row->uncounted) > 0 || row->unknown};
 }
 
-/* What a row is of all the exclusive time. Spans have none, and count with their duration. */
-static double weight_in_run(const struct ppaml_row *row)
+static double sum_of_exclusive(const struct ppaml_profile *profile, size_t metric)
 {
-    return isnan(row->costs[PPAML_TIME].exclusive) ? row->costs[PPAML_TIME].inclusive
-                                                   : row->costs[PPAML_TIME].exclusive;
+    double sum = 0;
+    for (size_t i = 0; i < profile->rows.count; i++)
+        sum += fmax(profile->rows.items[i]->costs[metric].exclusive, 0);
+    return sum;
+}
+
+/* Spans have no exclusive time, and a chosen phase's children may not be judged. */
+static double share_of(const struct ppaml_cost *cost, bool is_chosen, double whole)
+{
+    double own = is_chosen || isnan(cost->exclusive) ? cost->inclusive : cost->exclusive;
+    return fmin(own / fmax(whole, 1), 1);
 }
 
 int ppaml_comparison_add_run(struct ppaml_comparison *comparison, enum ppaml_side side,
@@ -85,16 +94,15 @@ int ppaml_comparison_add_run(struct ppaml_comparison *comparison, enum ppaml_sid
 {
     const struct ppaml_trace *trace = profile->trace;
     double transition_cost = ppaml_trace_transition_cost(trace, profile->across_metric);
-    double transition_ns = ppaml_trace_transition_cost(trace, PPAML_TIME), exclusive_ns = 0,
-           most_extra_ns = 0;
+    double transition_ns = ppaml_trace_transition_cost(trace, PPAML_TIME), most_extra_ns = 0;
+    double exclusive_ns = sum_of_exclusive(profile, PPAML_TIME),
+           exclusive_count = sum_of_exclusive(profile, profile->across_metric);
     bool is_time = trace->metrics.items[profile->across_metric].in_nanoseconds;
     bool *has_calls = ppaml_profile_list_phases(profile);
     int status = has_calls ? 0 : ppaml_fail_memory();
-    for (size_t i = 0; i < profile->rows.count && status == 0; i++) {
-        exclusive_ns += fmax(profile->rows.items[i]->costs[PPAML_TIME].exclusive, 0);
+    for (size_t i = 0; i < profile->rows.count && status == 0; i++)
         most_extra_ns =
             fmax(most_extra_ns, extra_ns_a_transition(profile->rows.items[i], transition_ns));
-    }
     /* A span is taken to hold its share of all the run's transitions. */
     double transitions_a_ns =
         2 * (double)trace->found.calls / fmax(fmax(exclusive_ns, (double)trace->length_ns), 1);
@@ -109,7 +117,10 @@ int ppaml_comparison_add_run(struct ppaml_comparison *comparison, enum ppaml_sid
         observation.transition_cost = transition_cost + (is_time ? extra_ns : 0);
         if (is_span)
             observation.transitions = transitions_a_ns * observation.total;
-        observation.exclusive_share = fmin(weight_in_run(row) / fmax(exclusive_ns, 1), 1);
+        bool is_chosen = measure.chosen_phases != NULL;
+        observation.share =
+            fmax(share_of(&row->costs[PPAML_TIME], is_chosen, exclusive_ns),
+                 share_of(&row->costs[profile->across_metric], is_chosen, exclusive_count));
         char *name = ppaml_phase_name_among(trace, row->key.phase, has_calls);
         status =
             name ? ppaml_comparison_add(comparison, side, name, observation) : ppaml_fail_memory();
@@ -135,8 +146,9 @@ static struct ppaml_observation mean_of(const struct ppaml_observations *runs)
         sum.calls += runs->items[i].calls;
         sum.transitions += runs->items[i].transitions;
         sum.transition_cost += runs->items[i].transition_cost;
-        sum.exclusive_share += runs->items[i].exclusive_share;
+        sum.share += runs->items[i].share;
         sum.throttled += runs->items[i].throttled;
+        sum.lacks_caller |= runs->items[i].lacks_caller;
         sum.partial |= runs->items[i].partial;
         sum.at_least |= runs->items[i].at_least;
     }
@@ -145,10 +157,11 @@ static struct ppaml_observation mean_of(const struct ppaml_observations *runs)
                                       sum.calls / count,
                                       sum.transitions / count,
                                       sum.transition_cost / count,
-                                      sum.exclusive_share / count,
+                                      sum.share / count,
                                       sum.partial,
                                       sum.at_least,
-                                      sum.throttled / count};
+                                      sum.throttled / count,
+                                      sum.lacks_caller};
 }
 
 /* Zero has no logarithm: where a total is zero, 1 is added to all. */

@@ -23,10 +23,11 @@ struct ppaml_observation {
     double total, calls;
     double transitions;     /* inside the total */
     double transition_cost; /* the tracer's cost in the total, divided by them; may be NaN */
-    double exclusive_share; /* of all the run's exclusive time */
+    double share;           /* of the run: of its time, or of the counter if that is more */
     bool partial;           /* the run is incomplete */
     bool at_least;          /* an unfinished call makes the total a lower bound */
     double throttled;       /* 1 if some of its calls were only counted */
+    bool lacks_caller;      /* none of its calls was inside another */
 };
 
 struct ppaml_observations {
@@ -82,7 +83,7 @@ void ppaml_comparison_free(struct ppaml_comparison *comparison);
 /* No change was detected, but the noise could hide a large one. */
 bool ppaml_change_is_inconclusive(const struct ppaml_change *change);
 
-/* In every run. Its time is then in its callers', and is judged with theirs. */
+/* In every run. */
 static inline bool ppaml_change_is_throttled(const struct ppaml_change *change)
 {
     return change->mean[PPAML_BEFORE].throttled == 1 && change->mean[PPAML_AFTER].throttled == 1;

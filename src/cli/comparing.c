@@ -2,6 +2,7 @@
 
 #include "analysis/clock_order.h"
 #include "base/error.h"
+#include "cli/gate.h"
 #include "cli/options.h"
 #include "cli/runs.h"
 #include "output/diff.h"
@@ -78,16 +79,6 @@ static void take_facts(struct ppaml_comparing *comparing, enum ppaml_side side,
     facts->threads = trace->threads.count - trace->tracks;
 }
 
-/* A phase need not be in every run. */
-static int choose_phases(struct ppaml_comparing *comparing, const struct ppaml_trace *trace,
-                         bool **chosen)
-{
-    int status = ppaml_choose_phases(trace, comparing->pattern, chosen);
-    if (status == -ENOENT && !comparing->pattern_refusal)
-        comparing->pattern_refusal = strdup(ppaml_last_error());
-    return status == -ENOENT ? 0 : status;
-}
-
 int ppaml_comparing_add_run(struct ppaml_comparing *comparing, enum ppaml_side side,
                             struct ppaml_analysis *run, const char *name)
 {
@@ -96,7 +87,9 @@ int ppaml_comparing_add_run(struct ppaml_comparing *comparing, enum ppaml_side s
     struct ppaml_measure measure = comparing->measure;
     bool *chosen = NULL;
     int status = ppaml_trace_find_metric(&run->trace, comparing->metric, &profile.across_metric);
-    status = status ?: choose_phases(comparing, &run->trace, &chosen);
+    status = status
+                 ?: ppaml_choose_phases_of_run(&run->trace, comparing->pattern, &chosen,
+                                               &comparing->pattern_refusal);
     status = status
                  ?: ppaml_analysis_run(
                         run, (struct ppaml_pass){.consumers = &consumer, .consumer_count = 1});
@@ -125,6 +118,25 @@ static void explain_noise(struct ppaml_comparing *comparing)
                 "'%s' is inconclusive: its %+.0f%% cannot be told from the noise between "
                 "runs. Take more runs, or a quieter machine.",
                 change->phase, change->percent);
+            return;
+        }
+    }
+}
+
+/* One note, for the costliest phase. */
+static void explain_absence(struct ppaml_comparing *comparing)
+{
+    size_t before = comparing->sides[PPAML_BEFORE].runs, after = comparing->sides[PPAML_AFTER].runs;
+    for (size_t i = 0; i < comparing->comparison.changes.count; i++) {
+        const struct ppaml_change *change = &comparing->comparison.changes.items[i];
+        const struct ppaml_observations *runs = change->runs;
+        if (ppaml_change_is_paired(change) &&
+            (runs[PPAML_BEFORE].count < before || runs[PPAML_AFTER].count < after)) {
+            ppaml_notes_add(&comparing->notes, PPAML_NOTE_WARNING,
+                            "'%s' is in %zu of %zu runs before and %zu of %zu after. A phase's "
+                            "figures are only of the runs that have it.",
+                            change->phase, runs[PPAML_BEFORE].count, before,
+                            runs[PPAML_AFTER].count, after);
             return;
         }
     }
@@ -186,6 +198,7 @@ static int show(struct ppaml_comparing *comparing)
                         "One run says nothing of the noise. Use `ppaml-trace compare`, or record "
                         "each side several times, with `ppaml-trace record --repeat 10`.");
     explain_noise(comparing);
+    explain_absence(comparing);
     ppaml_tag_changes_note(&comparing->tags, &comparing->notes);
     explain_sides(comparing);
     explain_figures(comparing);
@@ -198,54 +211,6 @@ static int show(struct ppaml_comparing *comparing)
                ?: ppaml_document_write(&document, comparing->format, stdout, stderr);
 }
 
-/* ---- The gate ---- */
-
-/* Gives 0, or -EDOM with a message if the phase keeps the gate from passing. */
-static int find_doubt(const struct ppaml_comparing *comparing, const struct ppaml_change *change)
-{
-    const double notable_share = 0.05, limit = comparing->limit_percent;
-    if (!ppaml_change_is_paired(change)) {
-        double share = change->mean[change->runs[PPAML_BEFORE].count ? PPAML_BEFORE : PPAML_AFTER]
-                           .exclusive_share;
-        return share >= notable_share
-                   ? ppaml_fail(EDOM,
-                                "cannot judge '%s': it is %s, with %.0f%% of the time; give it "
-                                "one name on both sides, or choose other phases with --phase",
-                                change->phase, change->reason, 100 * share)
-                   : 0;
-    }
-    if (isnan(change->low_percent) || (change->verdict == PPAML_UNKNOWN && change->percent > limit))
-        return ppaml_fail(EDOM, "cannot judge '%s': %s", change->phase, change->reason);
-    if (comparing->requires_proof && change->high_percent > limit)
-        return ppaml_fail(EDOM,
-                          "cannot judge '%s': it may be worse by up to %.1f%%, and the limit is "
-                          "%g%%; take more runs, or choose other phases with --phase",
-                          change->phase, change->high_percent, limit);
-    return 0;
-}
-
-static int gate(const struct ppaml_comparing *comparing)
-{
-    int doubt = 0;
-    bool failed = false, compared = false;
-    fflush(stdout);
-    for (size_t i = 0; i < comparing->comparison.changes.count; i++) {
-        const struct ppaml_change *change = &comparing->comparison.changes.items[i];
-        if (ppaml_change_is_throttled(change))
-            continue;
-        compared |= ppaml_change_is_paired(change);
-        doubt = doubt ?: find_doubt(comparing, change);
-        if (change->low_percent > comparing->limit_percent) {
-            ppaml_cli_say("'%s' is worse by at least %.1f%%; the limit is %g%%", change->phase,
-                          change->low_percent, comparing->limit_percent);
-            failed = true;
-        }
-    }
-    return failed     ? PPAML_EXIT_NO
-           : compared ? doubt
-                      : ppaml_fail(EDOM, "cannot judge: no phase is on both sides, and timed");
-}
-
 int ppaml_comparing_end(struct ppaml_comparing *comparing, int status)
 {
     if (status == 0 && comparing->pattern_refusal && !comparing->comparison.changes.count)
@@ -255,7 +220,11 @@ int ppaml_comparing_end(struct ppaml_comparing *comparing, int status)
         status = show(comparing);
     }
     if (status == 0 && !isnan(comparing->limit_percent))
-        status = gate(comparing);
+        status = ppaml_gate_judge(&comparing->comparison,
+                                  (struct ppaml_gate){comparing->limit_percent,
+                                                      comparing->requires_proof,
+                                                      {comparing->sides[PPAML_BEFORE].runs,
+                                                       comparing->sides[PPAML_AFTER].runs}});
     ppaml_comparison_free(&comparing->comparison);
     ppaml_tag_changes_free(&comparing->tags);
     ppaml_notes_free(&comparing->notes);

@@ -4,7 +4,7 @@ ppaml_trace_SOURCES = \
 	%D%/analyse.c %D%/analyse.h \
 	%D%/automatic.c %D%/automatic.h \
 	%D%/comparing.c %D%/comparing.h \
-	%D%/finishing.c %D%/finishing.h \
+	%D%/finishing.c %D%/finishing.h %D%/gate.c %D%/gate.h \
 	%D%/job.c %D%/job.h \
 	%D%/options.c %D%/options.h \
 	%D%/other_hosts.c %D%/other_hosts.h \

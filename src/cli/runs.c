@@ -65,6 +65,15 @@ void ppaml_run_pass_on_fault(const struct ppaml_analysis *run, const char *name,
     }
 }
 
+int ppaml_choose_phases_of_run(const struct ppaml_trace *trace, const char *pattern, bool **chosen,
+                               char **refusal)
+{
+    int status = ppaml_choose_phases(trace, pattern, chosen);
+    if (status == -ENOENT && !*refusal)
+        *refusal = strdup(ppaml_last_error());
+    return status == -ENOENT ? 0 : status;
+}
+
 /* ---- Their mean ---- */
 
 int ppaml_runs_open_first(struct ppaml_runs *runs, struct ppaml_analysis *first,
@@ -99,12 +108,45 @@ static int add_further(struct ppaml_trace *first, struct ppaml_analysis *run, pp
     return status;
 }
 
+/* NULL if the second has each of the first's tags, with its value. */
+static const char *tag_that_differs(const struct ppaml_trace *ours,
+                                    const struct ppaml_trace *theirs)
+{
+    for (size_t i = 0; i < ours->tags.count; i++) {
+        const char *value = ppaml_trace_tag(theirs, ours->tags.items[i].key);
+        if (!value || strcmp(value, ours->tags.items[i].value) != 0)
+            return ours->tags.items[i].key;
+    }
+    return NULL;
+}
+
+/* The heading and the columns are the first run's. True if it had something to say. */
+static bool note_differences(struct ppaml_analysis *first, const struct ppaml_trace *run,
+                             const char *name)
+{
+    size_t notes = first->notes.count;
+    const char *tag = tag_that_differs(&first->trace, run) ?: tag_that_differs(run, &first->trace);
+    if (tag)
+        ppaml_notes_add(&first->notes, PPAML_NOTE_WARNING,
+                        "The runs differ in the tag '%s', and only the first one's tags are shown. "
+                        "`scaling --over` keeps such runs apart.",
+                        tag);
+    for (size_t i = PPAML_FIRST_COUNTER; i < run->metrics.count; i++)
+        if (!ppaml_trace_counter(&first->trace, run->metrics.items[i].name))
+            ppaml_notes_add(&first->notes, PPAML_NOTE_WARNING,
+                            "%s has '%s', which is left out since the first run lacks it.", name,
+                            run->metrics.items[i].name);
+    return first->notes.count > notes;
+}
+
 int ppaml_runs_add_further(struct ppaml_runs *runs, struct ppaml_analysis *first,
                            ppaml_run_adder *add, void *context)
 {
     struct ppaml_analysis run;
     int status = 0;
+    bool differ = false;
     while (!status && (status = ppaml_runs_open_next(runs, &run)) > 0) {
+        differ = differ || note_differences(first, &run.trace, runs->path);
         status = ppaml_analysis_narrow(&run, first->window)
                      ?: add_further(&first->trace, &run, add, context);
         ppaml_run_pass_on_fault(&run, runs->path, &first->notes);

@@ -42,4 +42,9 @@ int ppaml_runs_add_further(struct ppaml_runs *runs, struct ppaml_analysis *first
 int ppaml_runs_profile(struct ppaml_runs *runs, struct ppaml_analysis *first,
                        struct ppaml_profile *profiles, size_t count, bool compensate);
 
+/* As ppaml_choose_phases, but a phase need not be in every run. If none is chosen, *refusal gets
+ * the message unless it has one; it is to be freed. */
+int ppaml_choose_phases_of_run(const struct ppaml_trace *trace, const char *pattern, bool **chosen,
+                               char **refusal);
+
 #endif

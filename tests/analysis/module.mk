@@ -12,7 +12,7 @@ check_PROGRAMS += %D%/workload
 ANALYSIS_TESTS = %D%/test_report.py %D%/test_foreign.py %D%/test_shared_traces.py \
 	%D%/test_scaling.py %D%/test_diff.py %D%/test_export.py %D%/test_recorded.py \
 	%D%/test_advice.py %D%/test_unfinished.py %D%/test_threads.py %D%/test_across.py \
-	%D%/test_window.py %D%/test_waits.py
+	%D%/test_window.py %D%/test_waits.py %D%/test_gate.py
 TESTS += $(ANALYSIS_TESTS)
 EXTRA_DIST += $(ANALYSIS_TESTS) %D%/model.py %D%/synthetic.py
 
