@@ -126,6 +126,22 @@ def test_a_killed_bounded_run_says_once_where_it_was(page, show, tmp_path, keep)
                         r"it ran for at least [^;]*", page.text("#whereabouts"))
 
 
+def test_a_window_says_what_it_clipped(page, show, tmp_path):
+    with Archive(tmp_path / "trace") as archive:
+        thread = archive.thread(process=archive.process(end="died"))
+        thread.call(0, 300 * MS, "step")
+        thread.call(300 * MS, 301 * MS, "step")
+        thread.enter(400 * MS, "hang")
+        thread.flush(400 * MS, 450 * MS)
+        thread.leave(700 * MS, "hang", marks=DIED)
+    show(tmp_path / "trace", "--window=200ms:")
+    assert "it ran for 250 ms" in page.text("#whereabouts")
+    choose(page, "step")
+    assert "Its only whole call took 1.00 ms. Left out: 1 clipped call." in page.text("#histogram")
+    show(tmp_path / "trace", "--window=600ms:")
+    assert "it ran for at least 100 ms" in page.text("#whereabouts")
+
+
 @pytest.fixture
 def outliers(tmp_path):
     """Three calls of 50 ms among 20,000, and 98 of 1 ms."""

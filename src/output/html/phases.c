@@ -96,6 +96,7 @@ static void write_figures(const struct ppaml_page *page, struct ppaml_json *json
     ppaml_json_integer(json, "calls", ppaml_row_all_calls(row));
     ppaml_json_integer(json, "throttled", row->throttled);
     ppaml_json_integer(json, "unfinished", row->unfinished);
+    ppaml_json_integer(json, "clipped", row->clipped);
     ppaml_json_integer(json, "uncounted", row->uncounted);
     ppaml_json_flag(json, "isSpan", page->trace->phases.items[row->key.phase].is_span);
     ppaml_page_write_across(page, json, "across", row);

@@ -54,6 +54,7 @@
  * @property {number} calls
  * @property {number} throttled Those of its calls that were only counted.
  * @property {number} unfinished
+ * @property {number} clipped By the window, and not unfinished.
  * @property {number} uncounted The unfinished calls that the counters leave out.
  * @property {boolean} isSpan
  * @property {Across | null} across

@@ -32,7 +32,8 @@ function markPercentile(plot, ns, label, anchor) {
 
 /** @type {Chart} */
 function drawHistogram(parent, phase, colour) {
-  const { calls: allCalls, unfinished, histogram, min, p50, p99, max, maxFinished } = phase;
+  const { calls: allCalls, unfinished, clipped, throttled } = phase;
+  const { histogram, min, p50, p99, max, maxFinished } = phase;
   if (p50 === null || p99 === null) {
     if (unfinished < allCalls) return drawNothing(parent, "No call lies whole in the window.");
     const which = allCalls === 1 ? "Its only call never ended. It ran for"
@@ -40,10 +41,14 @@ function drawHistogram(parent, phase, colour) {
     const time = max === null ? "an unknown time" : atLeast(formatTime(max), phase.atLeast);
     return drawNothing(parent, `${which} ${time}.`);
   }
-  const leftOut = unfinished ? ` Left out: ${plural(unfinished, "unfinished call")}.` : "";
+  const others = [unfinished && plural(unfinished, "unfinished call"),
+    clipped && plural(clipped, "clipped call"), throttled && plural(throttled, "throttled call")]
+    .filter(Boolean).join(" and ");
+  const leftOut = others && ` Left out: ${others}.`;
   if (min === maxFinished) {
-    const which = allCalls - unfinished === 1 ? "Its only" : "Every";
-    const kind = unfinished ? "finished call" : "call";
+    const which = allCalls - unfinished - clipped - throttled === 1 ? "Its only" : "Every";
+    const kind = unfinished ? "finished call" : clipped ? "whole call"
+      : throttled ? "timed call" : "call";
     return drawNothing(parent, `${which} ${kind} took ${formatTime(min)}.${leftOut}`);
   }
   const plot = new Plot(parent,
@@ -58,7 +63,8 @@ function drawHistogram(parent, phase, colour) {
   markPercentile(plot, p50, "median", "end");
   markPercentile(plot, p99, "p99", "start");
   return `Median ${formatTime(p50)}; 99% took at most ${formatTime(p99)}; the maximum is ` +
-    `${formatTime(maxFinished)}.${leftOut} Click a column to go to its longest call.`;
+    `${formatTime(maxFinished)}.${leftOut} ` +
+    "Click a column to go to the longest of its calls that the page holds.";
 }
 
 /** @type {Chart} */

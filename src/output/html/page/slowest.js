@@ -59,7 +59,9 @@ function findCall(phase, low, high) {
 export async function goToCallLasting(phase, low, high) {
   await unpacked;
   const call = findCall(phase, low, high);
-  find("#slowest .note").textContent = call ? "" : "The page holds no call of that column. " +
-    `For all in the trace: ${commandLine("export", trace.run.trace, "--to csv -o calls.csv")}`;
+  const hint = !bands.length || bands.some(({ isBounded }) => isBounded)
+    ? "A bounded run keeps most calls only in its totals."
+    : `For all in the trace: ${commandLine("export", trace.run.trace, "--to csv -o calls.csv")}`;
+  find("#slowest .note").textContent = call ? "" : `The page holds no call of that column. ${hint}`;
   if (call) goTo(call);
 }

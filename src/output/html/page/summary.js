@@ -88,11 +88,12 @@ function whereaboutsOnTimeline() {
   return threads.flatMap(({ name, number: thread, unfinished }) => {
     const open = unfinished.filter(([, , , , , flags = 0]) => flags & FLAG.uncounted);
     if (!open.length) return [];
-    const [, start, span, , phase, flags = 0] = open[0];
+    const [, start, span, [tracers], phase, flags = 0] = open[0];
     const button =
       html("button", { class: "link" }, pathText(open.map((call) => call[4]).reverse()));
     button.addEventListener("click", () => goTo({ phase, thread, start, span }));
-    return wasIn(name, button, atLeast(formatTime(span), isOpenEnded(flags)));
+    const isLonger = isOpenEnded(flags) || Boolean(flags & FLAG.clipped);
+    return wasIn(name, button, atLeast(formatTime(span - (tracers ?? 0)), isLonger));
   });
 }
 
