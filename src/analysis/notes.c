@@ -232,6 +232,11 @@ static void note_omissions(struct ppaml_notes *notes, const struct ppaml_trace *
             "lists the limits.",
             COUNTED(sum.refused), ppaml_plural(sum.refused), ppaml_plural(sum.refused),
             ppaml_plural(sum.refused));
+    if (trace->found.wild_values)
+        ppaml_notes_add(notes, PPAML_NOTE_WARNING,
+                        "The program gave NaN or infinity for %" PRIu64
+                        " value%s, which the page and the exports do not show; otf2-print does.",
+                        COUNTED(trace->found.wild_values));
     if (sum.paused_calls)
         ppaml_notes_add(notes, PPAML_NOTE_REMARK,
                         "Recording was paused, which left out %" PRIu64 " call%s.",

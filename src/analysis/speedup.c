@@ -32,10 +32,10 @@ int ppaml_speedups_add_run(struct ppaml_speedups *speedups, const struct ppaml_p
     for (size_t i = 0; i < profile->rows.count && added; i++) {
         const struct ppaml_row *row = profile->rows.items[i];
         char *name = ppaml_phase_name_among(profile->trace, row->key.phase, has_calls);
-        added = name && ((chosen && !chosen[row->key.phase]) ||
-                         add_cost(speedups, name, at,
-                                  row->across ? row->across->max
-                                              : row->costs[profile->across_metric].inclusive));
+        bool is_chosen = !chosen || chosen[row->key.phase];
+        double cost = row->across ? row->across->max : row->costs[profile->across_metric].inclusive;
+        speedups->has_throttled |= is_chosen && row->throttled;
+        added = name && (!is_chosen || add_cost(speedups, name, at, row->throttled ? NAN : cost));
         free(name);
     }
     free(has_calls);

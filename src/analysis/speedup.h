@@ -21,6 +21,7 @@ struct ppaml_speedup_curve {
 struct ppaml_speedups {
     struct ppaml_intern phases;
     PPAML_ARRAY(struct ppaml_speedup_curve) curves;
+    bool has_throttled; /* their costs are NaN */
 };
 
 /* Takes a profile by phase that compares its units; a phase's cost is its slowest unit's. `chosen`

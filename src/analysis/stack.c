@@ -75,6 +75,7 @@ static void add_findings(const struct ppaml_stack *stack, struct ppaml_trace *tr
     trace->found.clipped_calls += stack->found.clipped_calls;
     trace->found.messages += stack->found.messages;
     trace->found.collectives += stack->found.collectives;
+    trace->found.wild_values += stack->found.wild_values;
     trace->found.pauses += stack->found.pauses;
     trace->found.steps_back_in_time += stack->found.steps_back_in_time;
     for (size_t kind = 0; kind < PPAML_SKIPPED_KINDS; kind++)
@@ -280,10 +281,11 @@ int ppaml_stack_message(struct ppaml_stack *stack, const struct ppaml_message *m
 
 int ppaml_stack_value(struct ppaml_stack *stack, uint32_t number, double value)
 {
+    if (!ppaml_window_holds(&stack->trace->window, stack->now_ns))
+        return 0;
+    stack->found.wild_values += !isfinite(value);
     int status = 0;
-    for (size_t i = 0; i < stack->consumer_count &&
-                       ppaml_window_holds(&stack->trace->window, stack->now_ns) && status == 0;
-         i++) {
+    for (size_t i = 0; i < stack->consumer_count && status == 0; i++) {
         if (stack->consumers[i].value)
             status = stack->consumers[i].value(stack->states[i], number, stack->now_ns, value);
     }

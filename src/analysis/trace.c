@@ -175,7 +175,7 @@ int ppaml_trace_find_metric(const struct ppaml_trace *trace, const char *name, s
         snprintf(list + used, sizeof list - used, "%s%s", used ? ", " : "", known);
     }
     return ppaml_fail(ENOENT, "%s did not record '%s'; choose from %s%s", trace->path, word, list,
-                      trace->ours ? ", or record it with PPAMLTRACER_EVENTS" : "");
+                      trace->ours ? ", or record it with PPAMLTRACER_EVENTS or ppaml_add" : "");
 }
 
 double ppaml_trace_transition_cost(const struct ppaml_trace *trace, size_t metric)

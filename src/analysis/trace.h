@@ -105,6 +105,7 @@ enum ppaml_skipped {
 
 struct ppaml_census {
     uint64_t calls, clipped_calls, pauses, steps_back_in_time;
+    uint64_t wild_values;           /* NaN or infinite */
     uint64_t messages, collectives; /* sent or received; taken part in */
     bool has_waits;                 /* so those are not left unanalysed */
     uint64_t skipped[PPAML_SKIPPED_KINDS];

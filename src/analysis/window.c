@@ -58,13 +58,19 @@ int ppaml_trace_narrow(struct ppaml_trace *trace, struct ppaml_window window,
     return trace->summary ? drop_totals(trace, notes) : 0;
 }
 
+void ppaml_window_note_edges(const struct ppaml_window *window, const struct ppaml_trace *trace,
+                             struct ppaml_notes *notes)
+{
+    if (window->is_set)
+        ppaml_notes_add(notes, PPAML_NOTE_REMARK, "Only the window from %.9g s to %.9g s is shown.",
+                        (double)window->from_ns / 1e9,
+                        (double)MIN((uint64_t)window->to_ns, trace->length_ns) / 1e9);
+}
+
 int ppaml_notes_on_window(struct ppaml_notes *notes, const struct ppaml_trace *trace)
 {
     uint64_t clipped = trace->found.clipped_calls;
-    if (trace->window.is_set)
-        ppaml_notes_add(notes, PPAML_NOTE_REMARK, "Only the window from %.9g s to %.9g s is shown.",
-                        (double)trace->window.from_ns / 1e9,
-                        (double)MIN((uint64_t)trace->window.to_ns, trace->length_ns) / 1e9);
+    ppaml_window_note_edges(&trace->window, trace, notes);
     if (clipped)
         ppaml_notes_add(notes, PPAML_NOTE_REMARK,
                         "Its edges clip %" PRIu64

@@ -15,4 +15,8 @@ int ppaml_notes_on_window(struct ppaml_notes *notes, const struct ppaml_trace *t
 /* Only turns times from the end into times from the start, and refuses an empty window. */
 int ppaml_window_resolve(struct ppaml_window *given, const struct ppaml_trace *trace);
 
+/* For a resolved window that the trace was not narrowed to. */
+void ppaml_window_note_edges(const struct ppaml_window *window, const struct ppaml_trace *trace,
+                             struct ppaml_notes *notes);
+
 #endif

@@ -50,7 +50,15 @@ static struct request read_request(int argc, char **argv)
 struct view {
     struct ppaml_call_table calls; /* first, for the document's callbacks */
     char *command;                 /* that shows the first call's surroundings, or NULL */
+    bool is_crowded;               /* so it lists only the slowest calls */
 };
+
+/* By the calls inside the first, or else by the share of the run that it takes. */
+static bool has_crowd_around(const struct ppaml_trace *trace, const struct ppaml_call *call)
+{
+    double share = (double)(call->end_ns - call->start_ns) / (double)MAX(trace->length_ns, 1);
+    return MAX((double)call->transitions / 2, share * (double)trace->found.calls) > 10000;
+}
 
 static int make_command(struct view *view, const char *trace, const struct ppaml_call *call)
 {
@@ -63,6 +71,8 @@ static int make_command(struct view *view, const char *trace, const struct ppaml
     ppaml_write_shell_word(out, trace);
     fprintf(out, " --window %" PRId64 "ns:%" PRId64 "ns", MAX(call->start_ns - margin_ns, 0),
             call->end_ns + margin_ns);
+    if ((view->is_crowded = has_crowd_around(view->calls.trace, call)))
+        fputs(" --slowest 20", out);
     return fclose(out) == 0 ? 0 : ppaml_fail_memory();
 }
 
@@ -70,7 +80,9 @@ static int make_command(struct view *view, const char *trace, const struct ppaml
 static void print_command(void *context, const struct ppaml_terminal *terminal)
 {
     const struct view *view = context;
-    fputs("\nTo see what was around the first, or with `html -o FILE` to draw it:\n  ",
+    fputs(view->is_crowded
+              ? "\nTo see the slowest of the many calls in and around the first:\n  "
+              : "\nTo see what was around the first, or with `html -o FILE` to draw it:\n  ",
           terminal->out);
     ppaml_terminal_text(terminal->out, view->command, SIZE_MAX);
     putc('\n', terminal->out);

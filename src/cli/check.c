@@ -18,7 +18,7 @@ static int give_verdict(const struct ppaml_analysis *analysis)
     for (size_t i = 0; i < analysis->notes.count; i++)
         faulty |= analysis->notes.items[i].kind == PPAML_NOTE_FAULT;
     uint64_t calls = ppaml_trace_calls(&analysis->trace);
-    size_t threads = analysis->trace.threads.count;
+    size_t threads = ppaml_trace_threads(&analysis->trace);
     if (faulty)
         puts("Not whole, or not well nested.");
     else

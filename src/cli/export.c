@@ -84,7 +84,7 @@ static int write_stacks(struct ppaml_runs *runs, struct ppaml_analysis *analysis
     if (status == 0)
         status = ppaml_runs_profile(runs, analysis, &paths, 1, false);
     if (status == 0)
-        status = ppaml_export_folded(out, &paths, metric);
+        status = ppaml_export_folded(out, &paths, metric, &analysis->notes);
     ppaml_profile_free(&paths);
     return status;
 }

@@ -14,6 +14,8 @@ struct study {
     double least, greatest; /* of where the runs are */
     char metric[256];
     enum ppaml_unit unit;
+    char *pattern_refusal; /* of the first run that lacks the phases */
+    bool told_of_idle_threads;
 };
 
 static int locate(const char *over, const struct ppaml_profile *profile, const char *name,
@@ -38,6 +40,25 @@ static int locate(const char *over, const struct ppaml_profile *profile, const c
                             over, name, value);
 }
 
+/* As when the main thread marks a phase, and then only waits for its workers. */
+static void note_idle_threads(struct study *study, const struct ppaml_profile *profile,
+                              const char *name)
+{
+    double most = 1;
+    for (size_t i = 0; i < profile->rows.count; i++)
+        most =
+            profile->rows.items[i]->across ? fmax(most, profile->rows.items[i]->across->ran) : most;
+    if (!profile->units_are_threads || study->told_of_idle_threads ||
+        most >= (double)profile->units.count)
+        return;
+    study->told_of_idle_threads = true;
+    ppaml_notes_add(
+        &study->notes, PPAML_NOTE_WARNING,
+        "Efficiency counts all %zu threads of %s, though no phase ran on more than %.0f. "
+        "To count only workers, record with --tag workers=N, and give --over workers.",
+        profile->units.count, name, most);
+}
+
 static int add_run(struct study *study, struct ppaml_analysis *run, const char *name)
 {
     const struct ppaml_scaling_request *request = study->request;
@@ -47,7 +68,9 @@ static int add_run(struct study *study, struct ppaml_analysis *run, const char *
     bool *chosen = NULL;
     double at = 0;
     int status = ppaml_trace_find_metric(&run->trace, request->metric, &profile.across_metric);
-    status = status ?: ppaml_choose_phases(&run->trace, request->pattern, &chosen);
+    status = status
+                 ?: ppaml_choose_phases_of_run(&run->trace, request->pattern, &chosen,
+                                               &study->pattern_refusal);
     status = status
                  ?: ppaml_analysis_run(
                         run, (struct ppaml_pass){.consumers = &consumer, .consumer_count = 1});
@@ -61,6 +84,7 @@ static int add_run(struct study *study, struct ppaml_analysis *run, const char *
         study->least = fmin(study->least, at);
         study->greatest = fmax(study->greatest, at);
         ppaml_run_pass_on_fault(run, name, &study->notes);
+        note_idle_threads(study, &profile, name);
         status = ppaml_speedups_add_run(&study->speedups, &profile, chosen, at);
     }
     free(chosen);
@@ -89,6 +113,12 @@ static int show(struct study *study)
                           "no two complete runs differ in %s; name further runs, or tell them "
                           "apart with `record --tag`",
                           request->over);
+    if (study->pattern_refusal && !study->speedups.curves.count)
+        return ppaml_fail(ENOENT, "%s", study->pattern_refusal);
+    if (study->speedups.has_throttled)
+        ppaml_notes_add(&study->notes, PPAML_NOTE_WARNING,
+                        "A phase has no cost where it was throttled; its time is in its callers'. "
+                        "PPAMLTRACER_THROTTLE=off times every call.");
     ppaml_speedups_settle(&study->speedups);
     ppaml_notes_add(
         &study->notes, PPAML_NOTE_REMARK,
@@ -112,5 +142,6 @@ int ppaml_scaling_over(const struct ppaml_scaling_request *request)
     status = status ?: show(&study);
     ppaml_speedups_free(&study.speedups);
     ppaml_notes_free(&study.notes);
+    free(study.pattern_refusal);
     return status;
 }

@@ -33,6 +33,7 @@ static int show(struct ppaml_analysis *analysis, struct ppaml_waits *waits, size
         ppaml_notes_add(
             &analysis->notes, PPAML_NOTE_WARNING,
             "This run was bounded, so these are only the waits that its timeline kept.");
+    ppaml_window_note_edges(&waits->window, &analysis->trace, &analysis->notes);
     struct ppaml_table table = ppaml_waits_table(waits, top);
     struct ppaml_document document = {&analysis->trace, &analysis->notes, .table = &table};
     return require_messages(waits) ?: ppaml_notes_on_waits(&analysis->notes, waits) ?: ppaml_document_write(&document, format, stdout, stderr);

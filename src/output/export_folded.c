@@ -33,7 +33,8 @@ static int write_frame(FILE *out, const char *name, char separator)
     return 0;
 }
 
-int ppaml_export_folded(FILE *out, const struct ppaml_profile *paths, size_t metric)
+int ppaml_export_folded(FILE *out, const struct ppaml_profile *paths, size_t metric,
+                        struct ppaml_notes *notes)
 {
     const struct ppaml_trace *trace = paths->trace;
     if (trace->metrics.items[metric].calls_without)
@@ -44,13 +45,14 @@ int ppaml_export_folded(FILE *out, const struct ppaml_profile *paths, size_t met
     /* Rows come parents first, and no path holds a phase twice. */
     const char **names = calloc(trace->phases.count + 1, sizeof *names);
     int status = names ? 0 : ppaml_fail_memory();
+    size_t unknown = 0;
     for (size_t i = 0; i < paths->rows.count && status == 0; i++) {
         const struct ppaml_row *row = paths->rows.items[i];
         size_t length = ppaml_path_length(&paths->rows, row);
         names[length - 1] = trace->phases.items[row->key.phase].name;
-        /* A path whose calls are all uncounted has NaN for its counts, and gets no line. */
         bool is_span = trace->phases.items[row->key.phase].is_span;
         double cost = is_span ? row->costs[metric].inclusive : row->costs[metric].exclusive;
+        unknown += isnan(cost) && (!is_span || metric == PPAML_TIME);
         if (!(cost > 0))
             continue;
         fputs(is_span ? "(spans);" : "", out);
@@ -59,6 +61,10 @@ int ppaml_export_folded(FILE *out, const struct ppaml_profile *paths, size_t met
         ppaml_write_real(out, trace->further_runs ? rint(cost) : cost);
         putc('\n', out);
     }
+    if (unknown)
+        ppaml_notes_add(notes, PPAML_NOTE_WARNING,
+                        "The stacks lack %zu path%s whose exclusive %s is not known.", unknown,
+                        ppaml_plural(unknown), trace->metrics.items[metric].name);
     free(names);
     return status;
 }

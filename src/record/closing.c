@@ -73,6 +73,9 @@ static int finish_if_last(struct ppaml_tracer *tracer, bool is_child)
         status = ppaml_finish_run(&finish, tracer->folder);
     else
         explain_no_archive(tracer, is_child);
+    /* A child that made no call leaves the run to the rest of its family. */
+    if (status == -ENODATA && is_child)
+        return 0;
     return ppaml_finish_explain(status, &finish.outcome, tracer->folder);
 }
 

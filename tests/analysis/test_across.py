@@ -138,3 +138,40 @@ def test_a_folder_of_runs_gives_their_mean(tmp_path):
     assert list(rows_by_phase(tmp_path, "--phase", "late")) == ["late"]
     assert list(rows_by_phase(tmp_path, "--sort", "task-clock.exclusive"))[0] == "work"
     assert "work 200\n" in ppaml_trace("export", tmp_path, "--to", "folded", "-o", "-").stdout
+
+
+def write_tagged(path, n, phases, counters=(), throttled=None, workers=0):
+    with Archive(path, counters) as archive:
+        archive.process(**{"tag::n": str(n)})
+        thread = archive.thread(**({f"throttled::{archive.region(throttled)}": 9} if throttled
+                                   else {}))
+        for time, phase in enumerate(phases):
+            thread.call(100 * time, 100 * time + 50, phase)
+        for _ in range(workers):
+            archive.thread().call(0, 100 // workers, "work")
+
+
+def test_speedups_of_phases_that_are_throttled_or_not_in_every_run(tmp_path):
+    write_tagged(tmp_path / "1", 1, ["tiny"])
+    write_tagged(tmp_path / "2", 2, ["tiny", "halo"], throttled="tiny")
+    assert {row["phase"]: [point["cost"] for point in row["points"]]
+            for row in rows("scaling", tmp_path, "--over", "n")} == {"tiny": [50, None],
+                                                                     "halo": [50]}
+    assert "throttled" in ppaml_trace("scaling", tmp_path, "--over", "n").stdout
+    assert len(rows("scaling", tmp_path, "--over", "n", "--phase", "halo")) == 1
+    assert "no phase matches" in ppaml_trace("scaling", tmp_path, "--over", "n", "--phase", "x",
+                                             status=2).stderr
+
+
+def test_a_thread_that_only_waits_for_its_workers_is_told_of(tmp_path):
+    for workers in 1, 2:
+        write_tagged(tmp_path / str(workers), workers, ["main"], workers=workers)
+    assert "workers=N" in ppaml_trace("scaling", tmp_path, "--over", "threads").stdout
+    assert "workers=N" not in ppaml_trace("scaling", tmp_path, "--over", "n").stdout
+
+
+def test_a_mean_says_how_its_runs_differ(tmp_path):
+    write_tagged(tmp_path / "1", 1, ["a"])
+    write_tagged(tmp_path / "2", 2, ["a"], ["faults"])
+    notes = " ".join(note["text"] for note in report(tmp_path)["notes"])
+    assert "differ in the tag 'n'" in notes and "has 'faults', which is left out" in notes

@@ -90,6 +90,7 @@ def test_the_longest_and_a_window(job):
     assert waits(job, "--top", 1) == {("MPI_Barrier", 0, 2): (1000, 1)}
     assert waits(job, "--window", "1490ns:") == {("MPI_Barrier", rank, 2): (500, 1)
                                                  for rank in (0, 1)}
+    assert "Only the window" in product.ppaml_trace("waits", job, "--window", "1490ns:").stdout
 
 
 def test_time_in_calls_with_no_known_partner_is_told(job):

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import random
+import shlex
 import subprocess
 
 import product
@@ -87,3 +88,14 @@ def test_times_as_people_write_them(tmp_path, window, starts):
     assert [row["start_ns"] / 1e6 for row in calls(tmp_path, "--window", window)] == starts
     for bad, words in ("1s", "FROM:TO"), ("1:2", "FROM:TO"), ("2ms:1ms", "empty"), ("2s:", "1 s"):
         assert words in ppaml_trace("report", tmp_path, "--window", bad, status=2).stderr
+
+
+def test_the_surroundings_of_a_call_that_holds_very_many_are_the_slowest(tmp_path):
+    with Archive(tmp_path / "trace") as archive:
+        thread = archive.thread()
+        thread.enter(0, "main")
+        for time in range(20_000):
+            thread.call(10 * time, 10 * time + 5, "step")
+        thread.leave(10**6, "main")
+    command = ppaml_trace("calls", tmp_path / "trace", "--slowest", 1).stdout.splitlines()[-1]
+    assert len(calls(*shlex.split(command)[2:])) == 20

@@ -47,3 +47,26 @@ def test_a_window_holds_its_own_spans_values_and_marks():
 def test_a_call_can_be_both_clipped_and_unfinished():
     say("begin=hang sleep=5 begin=b end=b kill", status=KILLED)
     assert "clipped, never ended" in product.ppaml_trace("calls", "trace", "--window=-1ms:").stdout
+
+
+def test_a_window_with_gaps_has_no_shares_and_its_stacks_say_so():
+    say("begin=a " + "begin=b end=b " * 20000 + "begin=c end=c end=a", keep="64K")
+    rows = product.rows_by_phase("trace", "--window=:")
+    assert rows["a"]["exclusive_ns"] is None and rows["c"]["exclusive_ns"] is not None
+    table = product.ppaml_trace("report", "trace", "--window=:", "--phase=c",
+                                env=product.environment() | {"COLUMNS": "200"}).stdout
+    heading, row = table.split("\n\n")[1].splitlines()
+    assert "share" not in heading or row[heading.index("share") + 4] == "-"
+    assert "The stacks lack" in product.ppaml_trace("export", "trace", "--window=:", "--to=folded",
+                                                    "-o-").stderr
+
+
+def test_values_that_are_no_numbers_are_told_of():
+    say("begin=a value=r=1 value=r=nan value=r=-inf end=a")
+    assert "NaN or infinity for 2 values" in product.ppaml_trace("export", "trace", "--to=csv",
+                                                                 "-o-").stderr
+
+
+def test_check_counts_no_track_of_spans_as_a_thread():
+    say("span=s=0 begin=a end=a span_end=0")
+    assert "on 1 thread." in product.ppaml_trace("check", "trace").stdout

@@ -107,7 +107,7 @@ def test_children_forked_before_the_first_use_replace_no_trace_of_each_other():
 
 
 def test_a_child_that_only_tags_leaves_nothing_in_the_way():
-    say("child{ tag=k=v } begin=a end=a")
+    assert say("child{ tag=k=v } begin=a end=a").stderr == ""
     assert script() == "+a -a"
 
 

@@ -33,7 +33,11 @@ static int choose_rows(struct ppaml_report *report)
     const struct ppaml_profile *profile = report->profile;
     for (size_t i = 0; i < profile->rows.count; i++) {
         struct ppaml_row *row = profile->rows.items[i];
-        report->total_ns += fmax(row->costs[PPAML_TIME].exclusive, 0);
+        /* A gap in a bounded timeline may hide most of the time, and then there are no shares. */
+        bool may_be_unknown =
+            profile->trace->lacks_calls && !profile->trace->phases.items[row->key.phase].is_span;
+        double exclusive_ns = row->costs[PPAML_TIME].exclusive;
+        report->total_ns += may_be_unknown ? exclusive_ns : fmax(exclusive_ns, 0);
         if (report->chosen_phases && !report->chosen_phases[row->key.phase])
             continue;
         if (!PPAML_APPEND(&report->rows, row) ||
