@@ -11,7 +11,7 @@ BUILD = Path(os.environ["PPAML_BUILD"])
 SOURCE = Path(os.environ["PPAML_SOURCE"])
 SANITIZER = os.environ.get("PPAML_SANITIZER", "")
 # Other projects' traces and programs, which are not distributed with this one.
-SHARED = Path(os.environ.get("PPAML_SHARED", SOURCE.parent / "shared"))
+SHARED = Path(os.environ.get("PPAML_SHARED", SOURCE / "../shared"))
 PPAML_TRACE = BUILD / "ppaml-trace"
 
 
