@@ -8,7 +8,8 @@ PPAML_INLINE uint8_t *put_span(struct ppaml_recorder *recorder, uint8_t *record,
 {
     uint64_t since = now > recorder->last_ticks ? now - recorder->last_ticks : 0;
     return ppaml_put_number(
-        ppaml_put_number(ppaml_put_number(ppaml_fields_of(record), phase->number), id), since);
+        ppaml_put_number(ppaml_put_small_number(ppaml_fields_of(record), phase->number), id),
+        since);
 }
 
 PPAML_INLINE uint64_t read_clock(const struct ppaml_recorder *recorder)

@@ -11,7 +11,7 @@ enum {
     OVERSHOOT = 4 * PPAML_STEP_BYTES_MAX,
     LIMIT_MAX = PPAML_BUFFER_BYTES - sizeof(struct ppaml_buffer_header) - OVERSHOOT,
     /* Folding a block holds its thread up, so these are shorter. */
-    FOLDED_LIMIT_MAX = 24 * 1024,
+    FOLDED_LIMIT_MAX = 20 * 1024,
     /* A thread that records little touches few pages, and is promised little. */
     STRIDE_FIRST = 2048,
     STRIDE_MIN = 128,
