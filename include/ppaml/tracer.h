@@ -117,6 +117,9 @@ PPAML_API ppaml_phase_t *ppaml_phase_named(const char *name);
  * one that ppaml_phase_named gives for the name. `file` may be NULL. Since 1.1. */
 PPAML_API ppaml_phase_t *ppaml_phase_named_at(const char *name, const char *file, unsigned line);
 
+/* For <ppaml/tracer.hpp>: the named phase that has this number in its spare field. */
+PPAML_API ppaml_phase_t *ppaml_phase_numbered_(uint32_t number);
+
 /* Start and stop the phase of this name. */
 PPAML_API int ppaml_begin(const char *name);
 PPAML_API int ppaml_end(const char *name);
@@ -321,6 +324,11 @@ static inline ppaml_phase_t *ppaml_phase_named(const char *name)
 {
     static ppaml_phase_t inert;
     return (void)name, &inert;
+}
+
+static inline ppaml_phase_t *ppaml_phase_numbered_(uint32_t number)
+{
+    return (void)number, ppaml_phase_named("");
 }
 
 static inline ppaml_phase_t *ppaml_phase_named_at(const char *name, const char *file, unsigned line)

@@ -15,6 +15,16 @@
 #endif
 #endif
 
+// For the inline functions that differ from 1.0's, so that the linker takes neither for the other.
+#ifdef __has_attribute
+#if __has_attribute(abi_tag)
+#define PPAML_FOLLOWS_NAMES_ PPAML_UNTRACED_ __attribute__((abi_tag("named")))
+#endif
+#endif
+#ifndef PPAML_FOLLOWS_NAMES_
+#define PPAML_FOLLOWS_NAMES_ PPAML_UNTRACED_
+#endif
+
 namespace ppaml
 {
 
@@ -159,12 +169,12 @@ class phase
     }
 
     // One that follows the default tracer, also if that opens later. Since 1.1.
-    explicit phase(const std::string &name) noexcept : named_(ppaml_phase_named(name.c_str()))
+    explicit phase(const std::string &name) noexcept
+        : handle_{nullptr, ppaml_phase_named(name.c_str())->private_unused}
     {
     }
 
-    phase(phase &&other) noexcept
-        : handle_(detail::take(other.handle_)), named_(detail::take(other.named_))
+    phase(phase &&other) noexcept : handle_(detail::take(other.handle_))
     {
     }
 
@@ -173,7 +183,6 @@ class phase
         const ppaml_phase_t taken = detail::take(other.handle_);
         ppaml_phase_done(&handle_);
         handle_ = taken;
-        named_ = detail::take(other.named_);
         return *this;
     }
 
@@ -182,35 +191,35 @@ class phase
         ppaml_phase_done(&handle_);
     }
 
-    PPAML_UNTRACED_ void start() noexcept
+    PPAML_FOLLOWS_NAMES_ void start() noexcept
     {
         ppaml_phase_start(native_handle());
     }
 
-    PPAML_UNTRACED_ void start(std::uint64_t size) noexcept
+    PPAML_FOLLOWS_NAMES_ void start(std::uint64_t size) noexcept
     {
         ppaml_phase_start_sized(native_handle(), size);
     }
 
-    PPAML_UNTRACED_ void stop() noexcept
+    PPAML_FOLLOWS_NAMES_ void stop() noexcept
     {
         ppaml_phase_stop(native_handle());
     }
 
     // A stop that also ends the calls started since. Since 1.1.
-    PPAML_UNTRACED_ void unwind() noexcept
+    PPAML_FOLLOWS_NAMES_ void unwind() noexcept
     {
         ppaml_phase_unwind(native_handle());
     }
 
-    PPAML_UNTRACED_ ppaml_phase_t *native_handle() noexcept
+    PPAML_FOLLOWS_NAMES_ ppaml_phase_t *native_handle() noexcept
     {
-        return named_ ? named_ : &handle_;
+        return handle_.private_unused ? ppaml_phase_numbered_(handle_.private_unused) : &handle_;
     }
 
   private:
+    // All that 1.0 had. A named phase has only its number there.
     ppaml_phase_t handle_{};
-    ppaml_phase_t *named_ = nullptr;
 };
 
 // One call of a phase, which ends however the block is left. The phase must stay where it is until
@@ -218,12 +227,12 @@ class phase
 class scope
 {
   public:
-    PPAML_UNTRACED_ explicit scope(phase &running) noexcept : phase_(running)
+    PPAML_FOLLOWS_NAMES_ explicit scope(phase &running) noexcept : phase_(running)
     {
         phase_.start();
     }
 
-    PPAML_UNTRACED_ scope(phase &running, std::uint64_t size) noexcept : phase_(running)
+    PPAML_FOLLOWS_NAMES_ scope(phase &running, std::uint64_t size) noexcept : phase_(running)
     {
         phase_.start(size);
     }
@@ -231,7 +240,7 @@ class scope
     scope(const scope &) = delete;
     scope &operator=(const scope &) = delete;
 
-    PPAML_UNTRACED_ ~scope()
+    PPAML_FOLLOWS_NAMES_ ~scope()
     {
         phase_.stop();
     }

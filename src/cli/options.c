@@ -70,7 +70,8 @@ static _Noreturn void refuse_option(const char *dashes, const char *name,
     char list[256] = "";
     for (; options->name; options++) {
         size_t used = strlen(list);
-        snprintf(list + used, sizeof list - used, "%s--%s", used ? ", " : "", options->name);
+        if (options->name[1])
+            snprintf(list + used, sizeof list - used, "%s--%s", used ? ", " : "", options->name);
     }
     ppaml_usage_error("unknown option %s%s; %s takes %s", dashes, name, running->name,
                       *list ? list : "no options");
@@ -83,7 +84,7 @@ static _Noreturn void refuse_long_option(const char *typed, const struct option 
     for (const struct option *known = options; known->name; known++) {
         if (strcmp(name, known->name) == 0)
             ppaml_usage_error("--%s takes no value", name);
-        if (ppaml_text_distance(name, known->name) <= MOST_TYPING_SLIPS)
+        if (known->name[1] && ppaml_text_distance(name, known->name) <= MOST_TYPING_SLIPS)
             ppaml_usage_error("unknown option --%s; did you mean --%s?", name, known->name);
     }
     refuse_option("--", name, options);

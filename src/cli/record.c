@@ -116,12 +116,18 @@ static void add_tag(const char *given)
 
 static int run(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'},   {"events", required_argument, NULL, 'e'},
-        {"functions", no_argument, NULL, 'F'},      {"mpi", optional_argument, NULL, 'M'},
-        {"openmp", no_argument, NULL, 'O'},         {"keep", required_argument, NULL, 'k'},
-        {"tag", required_argument, NULL, 't'},      {"repeat", required_argument, NULL, 'r'},
-        {"ignore-failure", no_argument, NULL, 'i'}, {0}};
+    static const struct option options[] = {{"output", required_argument, NULL, 'o'},
+                                            {"events", required_argument, NULL, 'e'},
+                                            {"functions", no_argument, NULL, 'F'},
+                                            {"mpi", optional_argument, NULL, 'M'},
+                                            {"openmp", no_argument, NULL, 'O'},
+                                            {"keep", required_argument, NULL, 'k'},
+                                            {"tag", required_argument, NULL, 't'},
+                                            {"repeat", required_argument, NULL, 'r'},
+                                            {"ignore-failure", no_argument, NULL, 'i'},
+                                            /* In 1.0 this was short for --output. */
+                                            {.name = "o", required_argument, NULL, 'o'},
+                                            {0}};
     const char *base = NULL;
     uint64_t repeats = 0;
     struct ppaml_job job = {0};

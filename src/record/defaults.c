@@ -82,7 +82,7 @@ void ppaml_defaults_choose(void)
         ppaml_default_state = chosen ? PPAML_DEFAULT_OPEN : PPAML_DEFAULT_NONE;
     ppaml_process_unlock(&lock);
     /* Phases are bound now, since a start cannot do it. Amounts and values are as they are used. */
-    for (struct ppaml_named *named = ppaml_names_first(); has_changed && named; named = named->next)
+    for (struct ppaml_named *named = NULL; has_changed && (named = ppaml_names_after(named));)
         if (ppaml_name_is_of_phase(named->kind) || named->kind == PPAML_NAME_COMMUNICATOR)
             ppaml_defaults_bind(named);
 }

@@ -67,6 +67,12 @@ ppaml_phase_t *ppaml_phase_named_at(const char *name, const char *file, unsigned
                                &(struct ppaml_phase_origin){PPAML_ROLE_FUNCTION, {file, line}});
 }
 
+ppaml_phase_t *ppaml_phase_numbered_(uint32_t number)
+{
+    struct ppaml_named *named = number <= PPAML_NAMES_MAX ? ppaml_names_by_number[number] : NULL;
+    return named ? &named->handle : NULL;
+}
+
 PPAML_INLINE int make_transition(const char *name, enum ppaml_transition kind)
 {
     struct ppaml_named *named = ppaml_names_find_recent(PPAML_NAME_PHASE, name);

@@ -20,11 +20,10 @@ struct table {
 };
 
 struct ppaml_named *_Atomic ppaml_recent_names[PPAML_RECENT_NAMES];
+struct ppaml_named *_Atomic ppaml_names_by_number[PPAML_NAMES_MAX + 1];
 static struct table *_Atomic table;
-static struct ppaml_named *_Atomic first;
 
 /* Under the process lock: */
-static struct ppaml_named *last;
 static size_t count, pool_bytes;
 static char *pool;
 
@@ -67,7 +66,7 @@ static bool reserve_slot(void)
     if (!grown)
         return false;
     grown->slot_count = slot_count;
-    for (struct ppaml_named *named = first; named; named = named->next)
+    for (struct ppaml_named *named = NULL; (named = ppaml_names_after(named));)
         *slot_of(grown, named->kind, named->name) = named;
     table = grown;
     return true;
@@ -82,9 +81,9 @@ static int add(enum ppaml_name_kind kind, const char *name, struct ppaml_named *
         return -ENOMEM;
     (*named)->kind = kind;
     memcpy((*named)->name, name, size);
-    *(last ? &last->next : &first) = *named;
-    *slot_of(table, kind, name) = last = *named;
-    count++;
+    (*named)->handle.private_unused = (uint32_t)++count;
+    ppaml_names_by_number[count] = *named;
+    *slot_of(table, kind, name) = *named;
     return 0;
 }
 
@@ -131,7 +130,8 @@ bool ppaml_names_describe(struct ppaml_named *named, const struct ppaml_phase_or
     return copy != NULL;
 }
 
-struct ppaml_named *ppaml_names_first(void)
+struct ppaml_named *ppaml_names_after(const struct ppaml_named *named)
 {
-    return first;
+    uint32_t number = named ? named->handle.private_unused : 0;
+    return number < PPAML_NAMES_MAX ? ppaml_names_by_number[number + 1] : NULL;
 }

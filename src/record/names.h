@@ -15,13 +15,15 @@ enum {
 };
 
 struct ppaml_named {
-    ppaml_phase_t handle; /* in the default tracer */
-    struct ppaml_named *_Atomic next;
+    ppaml_phase_t handle; /* in the default tracer; its spare field is the name's number */
     const struct ppaml_phase_origin *_Atomic origin; /* or NULL */
     enum ppaml_name_kind kind;
     _Atomic bool was_bound; /* else its handle is inert only because it is new */
     char name[];
 };
+
+/* From 1. */
+extern struct ppaml_named *_Atomic ppaml_names_by_number[PPAML_NAMES_MAX + 1];
 
 /* By the address of the text, which is most often a literal. */
 extern struct ppaml_named *_Atomic ppaml_recent_names[PPAML_RECENT_NAMES];
@@ -47,7 +49,7 @@ int ppaml_names_take(enum ppaml_name_kind kind, const char *name, struct ppaml_n
 /* Gives it a copy of the origin, unless it has one or there is no memory. True if it did. */
 bool ppaml_names_describe(struct ppaml_named *named, const struct ppaml_phase_origin *origin);
 
-/* In the order of their arrival. */
-struct ppaml_named *ppaml_names_first(void);
+/* In the order of their arrival. NULL stands before the first and after the last. */
+struct ppaml_named *ppaml_names_after(const struct ppaml_named *named);
 
 #endif

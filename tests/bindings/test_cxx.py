@@ -9,6 +9,9 @@ import product
 
 PROGRAM = r'''
 #include <ppaml/tracer.hpp>
+// Objects that were built with 1.0 share their inline functions with these.
+static_assert(sizeof(ppaml::phase) == sizeof(ppaml_phase_t), "the layout of 1.0");
+static_assert(sizeof(ppaml::tracer) == sizeof(ppaml_tracer_t), "the layout of 1.0");
 int main(int, char **argv)
 {
     ppaml::tracer tracer(argv[1], "max_dept = 3");
@@ -23,7 +26,8 @@ def run_case(name, trace):
 
 
 def build_and_run(folder, *flags):
-    product.run(*shlex.split(os.environ["CXX"]), "-Wall", "-Wextra", "-Wpedantic", "-Werror",
+    product.run(*shlex.split(os.environ["CXX"]), "-Wall", "-Wextra", "-Wpedantic", "-Weffc++",
+                "-Werror",
                 "-I", product.SOURCE / "include", "-o", folder / "program", "-xc++", "-", *flags,
                 input=PROGRAM)
     result = product.run(folder / "program", folder / "trace")

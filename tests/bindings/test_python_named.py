@@ -230,3 +230,9 @@ with ppamltracer.phase("a"):
     {"pass" if is_before else work}
 """, env=product.environment(output=tmp_path / "t") | SITE)
     assert ("start no phase" in str(product.report(tmp_path / "t")["notes"])) != is_before
+
+
+def test_a_star_import_replaces_none_of_a_programs_names():
+    names = {"add": None, "value": None, "phase": None}
+    exec("from ppamltracer import *", names)
+    assert (names["add"], names["value"], names["phase"], names["Tracer"]) == (*[None] * 3, Tracer)

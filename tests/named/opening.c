@@ -37,18 +37,18 @@ static void *mark(void *unused)
 
 static pid_t first_process;
 
-REPLACES pid_t getsid(pid_t process)
+REPLACES pid_t getsid(pid_t pid)
 {
     static atomic_flag has_forked = ATOMIC_FLAG_INIT;
     if (getpid() == first_process && !atomic_flag_test_and_set(&has_forked))
         meanwhile(fork_and_mark);
-    return (pid_t)syscall(SYS_getsid, process);
+    return (pid_t)syscall(SYS_getsid, pid);
 }
 
 /* The real one waits for a plugin's constructor to return. */
-REPLACES int dladdr1(const void *address, Dl_info *info, void **more, int flags)
+REPLACES int dladdr1(const void *address, Dl_info *info, void **extra_info, int flags)
 {
-    (void)address, (void)info, (void)more, (void)flags;
+    (void)address, (void)info, (void)extra_info, (void)flags;
     if (getpid() == first_process)
         meanwhile(mark);
     return 0;

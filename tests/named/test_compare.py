@@ -55,6 +55,11 @@ def test_record_can_go_on_after_any_exit_status():
     product.ppaml_trace("record", "--ignore-failure", "--", *logged("a", "kill -9 $$"), status=-9)
 
 
+def test_an_abbreviation_of_1_0_still_works():
+    product.ppaml_trace("record", "--o", "short", "--", WORDS, "begin=a", "end=a")
+    assert list(product.rows_by_phase("short")) == ["a"]
+
+
 def test_a_summary_has_one_view_at_a_time():
     say("begin=a begin=a end=a end=a", keep="summary")
     assert "keep = all" in product.ppaml_trace("report", "trace", "--by=path,size", status=2).stderr
