@@ -19,16 +19,28 @@ __attribute__((constructor(101))) static void note_loading(void)
     loader = getpid();
 }
 
+/* The Python module sets "HEAD MOMENT MEMBER", for the workers that start afresh. Each of those
+ * makes itself the member, so that the other programs which inherit it are left out. */
+static bool read_variable(unsigned long long *head, unsigned long long *ns)
+{
+    char *text = secure_getenv("PPAMLTRACER_FAMILY");
+    if (!text)
+        return false;
+    *head = strtoull(text, &text, 10);
+    *ns = strtoull(text, &text, 10);
+    long member = strtol(text, NULL, 10);
+    return member == getpid() || member == loader;
+}
+
 struct ppaml_family ppaml_family_find(void)
 {
     note_loading();
-    struct ppaml_family family;
-    /* The Python module sets it, for the workers that start afresh. */
-    const char *given = secure_getenv("PPAMLTRACER_FAMILY");
-    char *rest = NULL;
-    long head = given ? strtol(given, &rest, 10) : loader;
-    snprintf(family.run_id, sizeof family.run_id, PPAML_JOB_PREFIX "family %ld %llu", head,
-             given ? strtoull(rest, NULL, 10) : loaded_ns);
-    family.is_head = head == getpid();
+    unsigned long long head, ns;
+    if (!read_variable(&head, &ns)) {
+        head = (unsigned long long)loader;
+        ns = loaded_ns;
+    }
+    struct ppaml_family family = {.is_head = head == (unsigned long long)getpid()};
+    snprintf(family.run_id, sizeof family.run_id, PPAML_JOB_PREFIX "family %llu %llu", head, ns);
     return family;
 }

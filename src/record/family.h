@@ -1,4 +1,4 @@
-/* A family is a process and those that descend from it before it has opened its default tracer.
+/* A family is a process, and the children and workers that it starts with no default tracer.
  * Each then opens one, and they must not take each other's traces for old ones. */
 #ifndef PPAML_RECORD_FAMILY_H
 #define PPAML_RECORD_FAMILY_H

@@ -135,3 +135,12 @@ def test_workers_share_the_default_tracers_trace(tmp_path, method, under, first)
     assert {row["phase"]: row["calls"] for row in report["rows"]} == {"task": 40} | dict.fromkeys(
         first, 1)
     assert report["complete"] and sorted(os.listdir(tmp_path)) == ["pools.py", "trace"]
+
+
+def test_the_programs_that_python_starts_are_no_workers(tmp_path):
+    product.run(sys.executable, "-c", "import ppamltracer, subprocess, sys\n"
+                "for words in sys.argv[2:]: subprocess.run([sys.argv[1], *words.split()])",
+                product.BUILD / "tests/named/words", "begin=a end=a", "begin=b end=b kill",
+                env=ENVIRONMENT | {"PPAMLTRACER_OUTPUT": str(tmp_path / "trace")})
+    report = product.report(tmp_path / "trace")
+    assert [row["phase"] for row in report["rows"]] == ["b"] and not report["complete"]

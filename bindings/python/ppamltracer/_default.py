@@ -1,5 +1,6 @@
 """Phases by name, for whichever tracer is the default. With none, they record nothing."""
 
+import multiprocessing
 import os
 import time
 from collections.abc import Callable
@@ -13,11 +14,20 @@ _names._follow_default()
 phase = _names.phase
 span = _names.span
 
+
+def _join_family() -> None:
+    """A worker that starts afresh has only the environment to find its parent's trace by."""
+    is_worker = multiprocessing.parent_process() or hasattr(multiprocessing.current_process(),
+                                                            "_inheriting")
+    inherited = os.environ.get("PPAMLTRACER_FAMILY", "").rpartition(" ")[0] if is_worker else ""
+    family = inherited or f"{os.getpid()} {time.time_ns()}"
+    os.environ["PPAMLTRACER_FAMILY"] = f"{family} {os.getpid()}"
+
+
 if any(os.environ.get(f"PPAMLTRACER_{name}") for name in ("OUTPUT", "TRACE_BASE", "CONFIG")):
     # The first use may open a tracer, and this must not happen inside a phase.
     _cost.measure_once()
-    # A worker that starts afresh has only the environment to find its parent's trace by.
-    os.environ.setdefault("PPAMLTRACER_FAMILY", f"{os.getpid()} {time.time_ns()}")
+    _join_family()
 
 
 class _NamedPhase(_native.Phase):
