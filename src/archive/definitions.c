@@ -185,20 +185,28 @@ static void define_attributes(struct ppaml_tables *tables)
                OTF2_TYPE_UINT64);
 }
 
+static void define_joined(struct ppaml_tables *tables, uint32_t number, const char *counter)
+{
+    char name[512];
+    snprintf(name, sizeof name, PPAML_TRACE_JOINED_PREFIX "%s", counter);
+    DEFINE(Parameter, PPAML_JOINED_PARAMETER + number, TEXT(name), OTF2_PARAMETER_TYPE_UINT64);
+}
+
 static void define_joined_counts(struct ppaml_tables *tables)
 {
     const struct ppaml_layout *layout = tables->layout;
-    for (uint32_t i = 0, member = 0; member < layout->members && ppaml_layout_has_joins(layout);
-         i++) {
-        const struct ppaml_spooled_process *process = &layout->catalog->processes.items[i];
-        bool is_first = layout->assignments[i].first_member == member;
-        for (size_t j = 0; is_first && j < process->counters.count; j++) {
-            char name[512];
-            snprintf(name, sizeof name, PPAML_TRACE_JOINED_PREFIX "%s",
-                     process->counters.items[j].name);
-            DEFINE(Parameter, PPAML_JOINED_PARAMETER + member++, TEXT(name),
-                   OTF2_PARAMETER_TYPE_UINT64);
-        }
+    const struct ppaml_spooled_process *processes = layout->catalog->processes.items;
+    size_t count = ppaml_layout_has_joins(layout) ? layout->catalog->processes.count : 0;
+    uint32_t next = 0;
+    for (size_t i = 0; i < count; i++) {
+        bool is_first = layout->assignments[i].first_member == next;
+        for (size_t j = 0; is_first && j < processes[i].counters.count; j++)
+            define_joined(tables, next++, processes[i].counters.items[j].name);
+    }
+    for (size_t i = 0; i < count; i++) {
+        bool is_first = layout->assignments[i].first_joined_amount == next;
+        for (size_t j = 0; is_first && j < processes[i].amounts.count; j++)
+            define_joined(tables, next++, processes[i].amounts.items[j]);
     }
 }
 

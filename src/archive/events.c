@@ -167,7 +167,11 @@ static void write_message(struct ppaml_sink *sink, const struct ppaml_message *g
 
 static void write_join(struct ppaml_sink *sink, uint32_t counter, uint64_t count)
 {
-    uint32_t member = ours(sink)->place.assignment->first_member + counter;
+    const struct ppaml_thread_place *place = &ours(sink)->place;
+    uint32_t counters = (uint32_t)place->process->counters.count;
+    uint32_t member = counter < counters
+                          ? place->assignment->first_member + counter
+                          : place->assignment->first_joined_amount + counter - counters;
     ppaml_evt_parameter(&ours(sink)->file, sink->now, PPAML_JOINED_PARAMETER + member, count);
 }
 

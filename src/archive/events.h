@@ -8,7 +8,7 @@
 enum {
     PPAML_SIZE_PARAMETER = 0,
     PPAML_SPAN_PARAMETER = 1,
-    PPAML_JOINED_PARAMETER = 2, /* plus the counter's member */
+    PPAML_JOINED_PARAMETER = 2, /* plus the counter's member, or the amount's number after those */
     PPAML_SKIPPED_ATTRIBUTE = PPAML_TRAITS,
     PPAML_PHASE_ATTRIBUTE,
     PPAML_ORDINAL_ATTRIBUTE,

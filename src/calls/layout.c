@@ -128,6 +128,8 @@ static int number_named_classes(struct ppaml_layout *layout, enum ppaml_name_kin
                                      &assignment->first_amount_class)
                        : number_list(layout, &lists, firsts, &process->values,
                                      &assignment->first_value_class);
+        assignment->first_joined_amount = layout->members + assignment->first_amount_class -
+                                          (uint32_t)layout->metric_classes.keys.count;
     }
     ppaml_intern_free(&lists);
     free(firsts);

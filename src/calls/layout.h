@@ -13,6 +13,7 @@ struct ppaml_assignment {
     uint32_t process;                    /* its place in the catalog */
     uint32_t metric_class, first_member; /* the members of all those classes are in one row */
     uint32_t first_amount_class, first_value_class; /* each of its names has one, in their order */
+    uint32_t first_joined_amount; /* numbered like their classes, but after the members */
     uint64_t zero_ticks, zero_ns;
     double ns_per_tick;
     bool has_offsets;

@@ -206,6 +206,8 @@ static int take_extra(struct ppaml_replay *replay, enum ppaml_record_kind kind)
         replay->sink->message(replay->sink, &decoder->message);
         return 0;
     case PPAML_RECORD_JOINED:
+        if (decoder->phase >= process->counters.count + process->amounts.count)
+            return CORRUPT;
         replay->sink->join(replay->sink, decoder->phase, decoder->value);
         return 0;
     case PPAML_RECORD_SPAN_BEGIN:

@@ -36,10 +36,11 @@ struct ppaml_client_services {
     void (*put_messages)(const ppaml_phase_t *call, const struct ppaml_client_message *messages,
                          size_t count, unsigned also, uint64_t size);
 
-    /* Stores the thread's running totals, with what was joined to it, and gives their number. */
-    size_t (*read_counts)(uint64_t counts[PPAML_SPOOL_COUNTERS_MAX]);
+    /* Stores the thread's running totals, with what was joined to it, and gives their number:
+     * first every amount's, then each counter's unless it has lost those. */
+    size_t (*read_counts)(uint64_t counts[PPAML_JOINED_MAX]);
     /* Adds to the inclusive counts of the thread's open calls. */
-    void (*join_counts)(const uint64_t counts[PPAML_SPOOL_COUNTERS_MAX]);
+    void (*join_counts)(const uint64_t counts[PPAML_JOINED_MAX]);
 
     /* The time between these two, on one thread, is the tracer's own. */
     void (*begin_own_time)(void);

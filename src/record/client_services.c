@@ -18,13 +18,13 @@ static const ppaml_phase_t *communicator(const char *name)
     return ppaml_defaults_take(&ppaml_this_copy, PPAML_NAME_COMMUNICATOR, name, NULL);
 }
 
-static size_t read_counts(uint64_t counts[PPAML_SPOOL_COUNTERS_MAX])
+static size_t read_counts(uint64_t counts[PPAML_JOINED_MAX])
 {
     struct ppaml_tracer *tracer = ppaml_defaults_current();
     return tracer ? ppaml_joins_read(tracer, counts) : 0;
 }
 
-static void join_counts(const uint64_t counts[PPAML_SPOOL_COUNTERS_MAX])
+static void join_counts(const uint64_t counts[PPAML_JOINED_MAX])
 {
     struct ppaml_tracer *tracer = ppaml_defaults_current();
     if (tracer)

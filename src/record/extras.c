@@ -58,6 +58,7 @@ void ppaml_extras_add(const struct ppaml_phase *name, uint64_t amount)
     struct ppaml_recorder *recorder = ppaml_entry_enter(name->tracer);
     if (!recorder)
         return;
+    recorder->amounts[name->number] += amount;
     uint8_t *record = ppaml_lane_cursor(&recorder->lane).at;
     ppaml_entry_leave(
         recorder, PPAML_CODE_AMOUNT, record,

@@ -4,7 +4,7 @@
 
 #include "record/tracer.h"
 
-size_t ppaml_joins_read(struct ppaml_tracer *tracer, uint64_t counts[PPAML_SPOOL_COUNTERS_MAX]);
-void ppaml_joins_add(struct ppaml_tracer *tracer, const uint64_t counts[PPAML_SPOOL_COUNTERS_MAX]);
+size_t ppaml_joins_read(struct ppaml_tracer *tracer, uint64_t counts[PPAML_JOINED_MAX]);
+void ppaml_joins_add(struct ppaml_tracer *tracer, const uint64_t counts[PPAML_JOINED_MAX]);
 
 #endif

@@ -47,9 +47,10 @@ struct ppaml_recorder {
     uint32_t followers; /* a mask of the counters that follow the clock */
     uint32_t drops_before_retry;
     uint64_t index;
-    _Atomic uint64_t tid;               /* the closer reads it */
-    uint64_t read_at[PPAML_MAX_TRACED]; /* the ticks of each counter's latest reading */
-    uint64_t joined[PPAML_MAX_TRACED];  /* what other threads counted for this one */
+    _Atomic uint64_t tid;                /* the closer reads it */
+    uint64_t read_at[PPAML_MAX_TRACED];  /* the ticks of each counter's latest reading */
+    uint64_t joined[PPAML_MAX_TRACED];   /* what other threads counted for this one */
+    uint64_t amounts[PPAML_AMOUNTS_MAX]; /* running totals, with what was joined */
     uint64_t next_restore_ns;
     uint64_t spans; /* begun */
     const struct ppaml_tracer *adopter;

@@ -1,5 +1,6 @@
 """record --openmp."""
 
+import json
 import re
 import shutil
 from pathlib import Path
@@ -51,6 +52,19 @@ def test_open_calls_get_the_workers_counts_and_not_their_time(program, tmp_path,
     assert faults(rows["kernel"], "exclusive") < PAGES * 0.1
     assert region["calls"] == THREADS
     assert rows["outer"]["inclusive_ns"] <= product.report(tmp_path / "trace")["trace"]["length_ns"]
+    assert is_valid(tmp_path)
+
+
+@pytest.mark.parametrize("events", ["none", "page-faults"])
+@pytest.mark.parametrize("keep", ["all", "1M"])
+def test_open_calls_get_the_workers_amounts(program, tmp_path, keep, events):
+    record(tmp_path, "--openmp", "--keep", keep, "-e", events, "--", program, "faults",
+           variables=TEAMS)
+    outer = product.rows_by_phase(tmp_path / "trace")["outer"]["counters"]
+    assert (outer["first"], outer["later"]) == ({"inclusive": 10, "exclusive": 0},
+                                                {"inclusive": PAGES - 10, "exclusive": 0})
+    listed = product.ppaml_trace("calls", tmp_path / "trace", "--phase=outer", "--format=json")
+    assert [row["later"] for row in json.loads(listed.stdout)["rows"]] == [PAGES - 10]
     assert is_valid(tmp_path)
 
 

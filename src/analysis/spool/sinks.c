@@ -189,7 +189,13 @@ static void take_message(struct ppaml_sink *sink, const struct ppaml_message *gi
 
 static void take_join(struct ppaml_sink *sink, uint32_t counter, uint64_t count)
 {
-    ppaml_stack_join(ours(sink)->stack, ours(sink)->metrics[counter], count);
+    struct ppaml_stack_sink *self = ours(sink);
+    const struct ppaml_catalog *catalog = self->description->layout->catalog;
+    size_t counters = catalog->processes.items[self->assignment->process].counters.count;
+    ppaml_stack_join(self->stack,
+                     counter < counters ? self->metrics[counter]
+                                        : self->own_numbers->amounts[counter - counters],
+                     count);
 }
 
 static void take_lone_span(struct ppaml_sink *sink, uint32_t region, uint64_t ns, unsigned traits)

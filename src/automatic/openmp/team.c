@@ -105,7 +105,7 @@ void ppaml_omp_join(struct ppaml_omp_team *team)
 {
     ppaml_phase_stop(team->phases->parallel);
     ppaml_omp_self = team->forker_before;
-    uint64_t counts[PPAML_SPOOL_COUNTERS_MAX];
+    uint64_t counts[PPAML_JOINED_MAX];
     for (size_t i = 0; i < PPAML_LENGTH(counts); i++)
         counts[i] = team->counts[i];
     ppaml_core->join_counts(counts);
@@ -114,7 +114,7 @@ void ppaml_omp_join(struct ppaml_omp_team *team)
 void ppaml_omp_run(struct ppaml_omp_team *team, void (*run)(void *context),
                    void (*wait)(void *context), void *context)
 {
-    uint64_t before[PPAML_SPOOL_COUNTERS_MAX], after[PPAML_SPOOL_COUNTERS_MAX];
+    uint64_t before[PPAML_JOINED_MAX], after[PPAML_JOINED_MAX];
     bool is_worker = !pthread_equal(pthread_self(), team->forker);
     size_t counters = is_worker ? ppaml_core->read_counts(before) : 0;
     if (is_worker)
@@ -127,8 +127,8 @@ void ppaml_omp_run(struct ppaml_omp_team *team, void (*run)(void *context),
     ppaml_omp_self = outside;
     if (is_worker)
         ppaml_phase_stop(team->phases->parallel);
-    counters = counters ? ppaml_core->read_counts(after) : 0;
-    for (size_t i = 0; i < counters; i++)
+    size_t read_again = counters ? ppaml_core->read_counts(after) : 0;
+    for (size_t i = 0; i < counters && i < read_again; i++)
         team->counts[i] += after[i] > before[i] ? after[i] - before[i] : 0;
 }
 

@@ -24,7 +24,7 @@ struct ppaml_omp_team {
     const struct ppaml_omp_runtime *runtime;
     pthread_t forker;
     struct ppaml_omp_thread forker_before;
-    _Atomic uint64_t counts[PPAML_SPOOL_COUNTERS_MAX]; /* of the workers */
+    _Atomic uint64_t counts[PPAML_JOINED_MAX]; /* of the workers */
 };
 
 /* For the region with this code, which is forked at that `site`. NULL if there is no tracer. */

@@ -221,7 +221,8 @@ static void take_event(struct playback *playback, const struct ppaml_timeline_ev
         playback->sink->value(playback->sink, event->phase, ppaml_real_of(event->detail));
     else if (event->kind == PPAML_EVENT_MESSAGE && ppaml_process_knows(process, event->message))
         playback->sink->message(playback->sink, event->message);
-    else if (event->kind == PPAML_EVENT_JOIN && event->phase < process->counters.count)
+    else if (event->kind == PPAML_EVENT_JOIN &&
+             event->phase < process->counters.count + process->amounts.count)
         playback->sink->join(playback->sink, event->phase, event->detail);
 }
 

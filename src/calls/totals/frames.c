@@ -407,6 +407,8 @@ void ppaml_frames_add_amount(struct ppaml_fold *fold, uint32_t number, uint64_t 
 
 void ppaml_frames_join(struct ppaml_fold *fold, uint32_t counter, uint64_t count)
 {
+    if (counter >= fold->width && !widen(fold, counter + 1))
+        return;
     for (size_t height = 1; height <= fold->height; height++)
         for (int view = 0; view < PPAML_VIEWS; view++)
             counts_before(fold, height, view)[counter] += count;

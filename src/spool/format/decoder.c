@@ -215,7 +215,8 @@ static enum ppaml_record_kind take_fields_of_thread(struct ppaml_decoder *decode
     case PPAML_CODE_MESSAGE:
         return take_message(decoder);
     case PPAML_CODE_JOINED:
-        return take_figure(decoder, PPAML_RECORD_JOINED, 0, decoder->process_counters);
+        return take_figure(decoder, PPAML_RECORD_JOINED, 0,
+                           decoder->process_counters + PPAML_AMOUNTS_MAX);
     default:
         return take_span(decoder, code == PPAML_CODE_SPAN_END);
     }

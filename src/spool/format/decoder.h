@@ -22,7 +22,7 @@ enum ppaml_record_kind {
     PPAML_RECORD_SPAN_BEGIN, /* phase, span */
     PPAML_RECORD_SPAN_END,   /* the same */
     PPAML_RECORD_MESSAGE,    /* message */
-    PPAML_RECORD_JOINED,     /* phase: a counter; value */
+    PPAML_RECORD_JOINED,     /* phase: a counter, or after those an amount; value */
     PPAML_RECORD_THREAD_BEGIN,
     PPAML_RECORD_THREAD_REJOIN, /* a checkpoint of a thread whose beginning was not read */
     PPAML_RECORD_THREAD_END,

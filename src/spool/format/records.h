@@ -35,7 +35,7 @@ enum ppaml_record_code {
     PPAML_CODE_SPAN_END,   /* the same, then the span's length in ticks */
     /* So do these. */
     PPAML_CODE_MESSAGE, /* the fields of a ppaml_message, with the peer plus 1 */
-    PPAML_CODE_JOINED,  /* a counter, the low and high halves of what other threads counted */
+    PPAML_CODE_JOINED,  /* a counter or an amount, the halves of what other threads counted */
 
     PPAML_CODE_START = 0xF0, /* ticks, phase */
     PPAML_CODE_STOP,         /* ticks, phase */
@@ -67,6 +67,7 @@ enum {
     PPAML_SPOOL_COUNTERS_MAX = 32,
     PPAML_AMOUNTS_MAX = 16, /* the names of each in a process */
     PPAML_VALUES_MAX = 256,
+    PPAML_JOINED_MAX = PPAML_AMOUNTS_MAX + PPAML_SPOOL_COUNTERS_MAX,
     PPAML_COMMUNICATORS_MAX = 1 << 16,
     PPAML_AMOUNT_NAME_MAX = 64, /* or of a value */
     /* The most that one transition writes: counts, its own record, and the bytes that the store of

@@ -20,8 +20,10 @@ static void faults(void)
     {
         PPAML_REGION("kernel");
 #pragma omp parallel for
-        for (long i = 0; i < PAGES; i++)
+        for (long i = 0; i < PAGES; i++) {
             memory[i * page] = 1;
+            ppaml_add(i < 10 ? "first" : "later", 1);
+        }
     }
 }
 
