@@ -102,7 +102,8 @@ def test_small_stacks_fork_handlers_and_vfork(tmp_path, mode, caller):
            build(tmp_path, "gcc", "hosts.c", library, "-pthread", *INSTRUMENTED), mode)
     rows = product.report(tmp_path / "trace", "--by", "path")["rows"]
     assert {row["path"] for row in rows} == {"main", caller, f"{caller}/entry",
-                                             f"{caller}/entry/inner"}
+                                             f"{caller}/entry/inner",
+                                             *["main/on_signal"] * (mode == "fork")}
 
 
 def test_a_stripped_program_gives_offsets(one_program, tmp_path):

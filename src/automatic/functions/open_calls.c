@@ -1,6 +1,7 @@
 #include "automatic/functions/open_calls.h"
 
 #include "base/pages.h"
+#include "base/shield.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -11,7 +12,8 @@ enum {
 
 PPAML_THREAD_LOCAL struct ppaml_open_functions ppaml_functions;
 
-static PPAML_THREAD_LOCAL bool was_busy_before_fork;
+static _Thread_local bool was_busy_before_fork;
+static _Thread_local struct ppaml_shield fork_shield;
 static pthread_key_t exit_key;
 static bool has_exit_key;
 
@@ -43,9 +45,11 @@ __attribute__((destructor)) static void on_process_exit(void)
     ppaml_functions_unwind(0);
 }
 
-/* The fork handlers that were set before these run while the tracer holds its locks. */
+/* The fork handlers that were set before these run while the tracer holds its locks. Signals wait,
+ * or their handlers would be ignored too. */
 static void before_fork(void)
 {
+    ppaml_shield_raise(&fork_shield, PPAML_SHIELD_ALL);
     was_busy_before_fork = ppaml_functions_are_ignored();
     ppaml_functions.is_busy = true;
 }
@@ -53,6 +57,7 @@ static void before_fork(void)
 static void after_fork(void)
 {
     ppaml_functions.is_busy = was_busy_before_fork;
+    ppaml_shield_lower(&fork_shield);
 }
 
 __attribute__((constructor)) static void set_up(void)

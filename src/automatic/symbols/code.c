@@ -41,7 +41,8 @@ static void unlock(void)
     pthread_mutex_unlock(&mutex);
 }
 
-__attribute__((constructor)) static void set_up(void)
+/* Early, so that the fork handlers of open_calls.c run outside these. */
+__attribute__((constructor(101))) static void set_up(void)
 {
     pthread_atfork(lock, unlock, unlock);
 }

@@ -1,6 +1,7 @@
 /* What a program may do around the tracer's first look at a function. The first argument chooses.
  * It is linked with plugin.c, and with itself built as a LIBRARY. */
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -12,6 +13,7 @@ void entry(void);
 
 static void in_fork(void)
 {
+    raise(SIGUSR1);
 }
 
 static void after_fork(void)
@@ -31,6 +33,11 @@ static void *on_small_stack(void *unused)
     return unused;
 }
 
+static void on_signal(int number)
+{
+    (void)number;
+}
+
 static void start_program(void)
 {
     execlp("true", "true", NULL);
@@ -40,6 +47,7 @@ static void start_program(void)
 int main(int argc, char **argv)
 {
     int status = 0;
+    signal(SIGUSR1, on_signal);
     if (strcmp(argv[argc - 1], "stack") == 0) {
         pthread_t thread;
         pthread_attr_t attributes;
