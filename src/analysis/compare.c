@@ -82,10 +82,10 @@ static double sum_of_exclusive(const struct ppaml_profile *profile, size_t metri
     return sum;
 }
 
-/* Spans have no exclusive time, and a chosen phase's children may not be judged. */
-static double share_of(const struct ppaml_cost *cost, bool is_chosen, double whole)
+/* Spans have no exclusive time. */
+static double share_of(const struct ppaml_cost *cost, bool with_children, double whole)
 {
-    double own = is_chosen || isnan(cost->exclusive) ? cost->inclusive : cost->exclusive;
+    double own = with_children || isnan(cost->exclusive) ? cost->inclusive : cost->exclusive;
     return fmin(own / fmax(whole, 1), 1);
 }
 
@@ -117,10 +117,13 @@ int ppaml_comparison_add_run(struct ppaml_comparison *comparison, enum ppaml_sid
         observation.transition_cost = transition_cost + (is_time ? extra_ns : 0);
         if (is_span)
             observation.transitions = transitions_a_ns * observation.total;
+        const struct ppaml_cost *time = &row->costs[PPAML_TIME],
+                                *count = &row->costs[profile->across_metric];
         bool is_chosen = measure.chosen_phases != NULL;
         observation.share =
-            fmax(share_of(&row->costs[PPAML_TIME], is_chosen, exclusive_ns),
-                 share_of(&row->costs[profile->across_metric], is_chosen, exclusive_count));
+            fmax(share_of(time, false, exclusive_ns), share_of(count, false, exclusive_count));
+        observation.share_with_children = fmax(share_of(time, is_chosen, exclusive_ns),
+                                               share_of(count, is_chosen, exclusive_count));
         char *name = ppaml_phase_name_among(trace, row->key.phase, has_calls);
         status =
             name ? ppaml_comparison_add(comparison, side, name, observation) : ppaml_fail_memory();
@@ -147,6 +150,7 @@ static struct ppaml_observation mean_of(const struct ppaml_observations *runs)
         sum.transitions += runs->items[i].transitions;
         sum.transition_cost += runs->items[i].transition_cost;
         sum.share += runs->items[i].share;
+        sum.share_with_children += runs->items[i].share_with_children;
         sum.throttled += runs->items[i].throttled;
         sum.lacks_caller |= runs->items[i].lacks_caller;
         sum.partial |= runs->items[i].partial;
@@ -158,6 +162,7 @@ static struct ppaml_observation mean_of(const struct ppaml_observations *runs)
                                       sum.transitions / count,
                                       sum.transition_cost / count,
                                       sum.share / count,
+                                      sum.share_with_children / count,
                                       sum.partial,
                                       sum.at_least,
                                       sum.throttled / count,

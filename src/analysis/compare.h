@@ -21,13 +21,14 @@ enum ppaml_verdict {
 /* One phase in one run. */
 struct ppaml_observation {
     double total, calls;
-    double transitions;     /* inside the total */
-    double transition_cost; /* the tracer's cost in the total, divided by them; may be NaN */
-    double share;           /* of the run: of its time, or of the counter if that is more */
-    bool partial;           /* the run is incomplete */
-    bool at_least;          /* an unfinished call makes the total a lower bound */
-    double throttled;       /* 1 if some of its calls were only counted */
-    bool lacks_caller;      /* none of its calls was inside another */
+    double transitions;         /* inside the total */
+    double transition_cost;     /* the tracer's cost in the total, divided by them; may be NaN */
+    double share;               /* of the run: of its time, or of the counter if that is more */
+    double share_with_children; /* the same, if the phase was chosen; else its share */
+    bool partial;               /* the run is incomplete */
+    bool at_least;              /* an unfinished call makes the total a lower bound */
+    double throttled;           /* 1 if some of its calls were only counted */
+    bool lacks_caller;          /* none of its calls was inside another */
 };
 
 struct ppaml_observations {

@@ -10,46 +10,80 @@ static const double notable_share = 0.05;
 
 /* Those of this file that give an int give 0, or -EDOM with a message if there is a doubt. */
 
-/* They are added up, since many small phases can be renamed as well as one large one. */
-static int doubt_one_sided(const struct ppaml_comparison *comparison, enum ppaml_side side)
+/* Time that no comparison covers. It is added up, since many small phases can hide as much as a
+ * large one. */
+struct blind_spot {
+    const struct ppaml_change *largest;
+    double largest_share, share;
+    size_t count;
+};
+
+static double part_of_runs(const struct ppaml_change *change, enum ppaml_side side,
+                           const struct ppaml_gate *gate)
 {
-    const struct ppaml_change *largest = NULL;
-    double share = 0;
-    size_t count = 0;
+    return (double)change->runs[side].count / (double)gate->runs[side];
+}
+
+/* For this part of the side's runs. The children of a chosen phase may not be judged. */
+static void add_to_spot(struct blind_spot *spot, const struct ppaml_change *change,
+                        enum ppaml_side side, double part)
+{
+    double share = part * change->mean[side].share_with_children;
+    if (share > spot->largest_share) {
+        spot->largest = change;
+        spot->largest_share = share;
+    }
+    spot->share += part * change->mean[side].share;
+    spot->count++;
+}
+
+static bool is_notable(const struct blind_spot *spot)
+{
+    return spot->largest && fmax(spot->share, spot->largest_share) >= notable_share;
+}
+
+static int doubt_one_sided(const struct ppaml_comparison *comparison, enum ppaml_side side,
+                           const struct ppaml_gate *gate)
+{
+    struct blind_spot spot = {0};
     for (size_t i = 0; i < comparison->changes.count; i++) {
         const struct ppaml_change *change = &comparison->changes.items[i];
-        if (ppaml_change_is_paired(change) || !change->runs[side].count)
-            continue;
-        largest =
-            largest && largest->mean[side].share >= change->mean[side].share ? largest : change;
-        share += change->mean[side].share;
-        count++;
+        if (!ppaml_change_is_paired(change) && change->runs[side].count)
+            add_to_spot(&spot, change, side, part_of_runs(change, side, gate));
     }
-    if (!largest || share < notable_share)
+    if (!is_notable(&spot))
         return 0;
     char others[64] = "";
-    if (count > 1)
-        sprintf(others, "as are %zu more, ", count - 1);
+    if (spot.count > 1)
+        sprintf(others, "as are %zu more, ", spot.count - 1);
     return ppaml_fail(EDOM,
                       "cannot judge '%s': it is %s, %swith %.0f%% of the run; give a phase one "
                       "name on both sides, or choose other phases with --phase",
-                      largest->phase, largest->reason, others, 100 * fmin(share, 1));
+                      spot.largest->phase, spot.largest->reason, others,
+                      100 * fmin(fmax(spot.share, spot.largest_share), 1));
 }
 
-/* Its figures are of the runs that have it, so they hide a rise in the number of those. */
-static int doubt_occasional(const struct ppaml_change *change, const struct ppaml_gate *gate)
+/* A phase's figures are of the runs that have it, so they hide a rise in the number of those. */
+static int doubt_occasional(const struct ppaml_comparison *comparison,
+                            const struct ppaml_gate *gate)
 {
-    size_t before = change->runs[PPAML_BEFORE].count, after = change->runs[PPAML_AFTER].count;
-    double rise =
-        (double)(after * gate->runs[PPAML_BEFORE]) / (double)(before * gate->runs[PPAML_AFTER]);
-    if (rise > 1 && change->mean[PPAML_AFTER].share >= notable_share &&
-        rise * (100 + change->percent) > 100 + gate->limit_percent)
-        return ppaml_fail(EDOM,
-                          "cannot judge '%s': it is in %zu of %zu runs before, and %zu of %zu "
-                          "after; choose a phase around it with --phase",
-                          change->phase, before, gate->runs[PPAML_BEFORE], after,
-                          gate->runs[PPAML_AFTER]);
-    return 0;
+    struct blind_spot spot = {0};
+    for (size_t i = 0; i < comparison->changes.count; i++) {
+        const struct ppaml_change *change = &comparison->changes.items[i];
+        double before = part_of_runs(change, PPAML_BEFORE, gate),
+               after = part_of_runs(change, PPAML_AFTER, gate);
+        if (before > 0 && after > before &&
+            after * (100 + change->percent) > before * (100 + gate->limit_percent))
+            add_to_spot(&spot, change, PPAML_AFTER, after - before);
+    }
+    if (!is_notable(&spot))
+        return 0;
+    return ppaml_fail(EDOM,
+                      "cannot judge '%s': it is in %zu of %zu runs before, and %zu of %zu after; "
+                      "choose a phase around it with --phase",
+                      spot.largest->phase, spot.largest->runs[PPAML_BEFORE].count,
+                      gate->runs[PPAML_BEFORE], spot.largest->runs[PPAML_AFTER].count,
+                      gate->runs[PPAML_AFTER]);
 }
 
 static int doubt_paired(const struct ppaml_change *change, const struct ppaml_gate *gate)
@@ -62,7 +96,7 @@ static int doubt_paired(const struct ppaml_change *change, const struct ppaml_ga
                           "cannot judge '%s': it may be worse by up to %.1f%%, and the limit is "
                           "%g%%; take more runs, or choose other phases with --phase",
                           change->phase, change->high_percent, limit);
-    return doubt_occasional(change, gate);
+    return 0;
 }
 
 /* Its time is in its callers', and is judged with theirs. */
@@ -78,8 +112,9 @@ static int doubt_throttled(const struct ppaml_change *change)
 
 int ppaml_gate_judge(const struct ppaml_comparison *comparison, struct ppaml_gate gate)
 {
-    int doubt =
-        doubt_one_sided(comparison, PPAML_AFTER) ?: doubt_one_sided(comparison, PPAML_BEFORE);
+    int doubt = doubt_one_sided(comparison, PPAML_AFTER, &gate);
+    doubt = doubt ?: doubt_one_sided(comparison, PPAML_BEFORE, &gate);
+    doubt = doubt ?: doubt_occasional(comparison, &gate);
     bool failed = false, compared = false;
     fflush(stdout);
     for (size_t i = 0; i < comparison->changes.count; i++) {

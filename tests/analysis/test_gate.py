@@ -61,3 +61,16 @@ def test_a_phase_that_comes_more_often(tmp_path, before, after, status):
 def test_a_throttled_phase_needs_a_caller(tmp_path, path, status):
     runs = [STEADY + [(path, MS, 0)]] * 3
     gate(tmp_path, runs, runs, status=status, tiny=1000)
+
+
+def test_small_phases_that_come_more_often_are_added_up(tmp_path):
+    retries = [(f"retry {i}", 2 * MS, 0) for i in range(20)]
+    gate(tmp_path, [STEADY + retries * (run < 2) for run in range(6)], [STEADY + retries] * 6,
+         status=2)
+
+
+def test_a_share_is_counted_once_and_of_the_mean_run(tmp_path):
+    before, after = ([STEADY + [(f"job {side}{run}", MS, 0)] for run in range(10)] for side in "ab")
+    gate(tmp_path / "own names", before, after, status=0)
+    gate(tmp_path / "nested", [STEADY] * 3, [STEADY + [("a/b/c", 2 * MS, 0)]] * 3, "--phase", "*",
+         status=0)
