@@ -124,8 +124,10 @@ contains
     integer(int64), intent(in) :: amount
     class(*), intent(inout), optional :: stat
     character(len=*), intent(inout), optional :: errmsg
+    integer(c_int) :: status
+    status = c_add(to_c(name), amount) ! which also counts a refusal
     if (amount >= 0) then
-      call give_status(c_add(to_c(name), amount), stat, errmsg)
+      call give_status(status, stat, errmsg)
     else
       call give_status(-EINVAL, stat)
       if (present(errmsg)) errmsg = 'an amount cannot be negative; use ppaml_value for what falls'

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /** Runs the case that the first argument names, on the trace that the second does. */
 @SuppressWarnings("try")
@@ -39,6 +40,20 @@ final class Cases {
         DefaultTracer.value("v", 1);
         DefaultTracer.mark("m");
         DefaultTracer.tag("k", "v");
+    }
+
+    static void early(String base) {
+        Phase early = Phase.named("early");
+        var work = new CompletableFuture<Integer>();
+        try (var tracer = new ExplicitlyConfiguredTracer(base)) {
+            early.running().close();
+            tracer.createPhase("own").running().close();
+            var ended = Phase.named("waiting").span().closeAfter(work);
+            // The stage that is added last runs first, and so holds the span's end back.
+            work.thenRun(() -> LockSupport.parkNanos(100_000_000));
+            CompletableFuture.runAsync(() -> work.complete(1));
+            ended.join();
+        }
     }
 
     static void scopes(String base) {

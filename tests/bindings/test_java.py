@@ -119,3 +119,10 @@ def test_names_spans_and_numbers_need_no_tracer(run_case, tmp_path):
     assert run_case("named", "") == run_case("named", "", output=tmp_path) == []
     assert {calls for _, _, calls in outline.threads(tmp_path)} == {"outer()", "waiting()"}
     outline.assert_has_numbers(tmp_path, "outer")
+
+
+def test_an_early_name_has_its_cost_and_a_span_ends_before_its_future(run_case, tmp_path):
+    run_case("early", tmp_path)
+    rows = product.rows_by_phase(tmp_path)
+    assert rows["early"]["overhead_ns"] == rows["own"]["overhead_ns"]
+    assert (rows["waiting"]["calls"], rows["waiting"]["unfinished"]) == (1, 0)

@@ -27,7 +27,7 @@ public final class Phase extends CWrapper implements AutoCloseable {
         }
     }
 
-    private static final Set<Long> NAMED_WITH_COST = ConcurrentHashMap.newKeySet();
+    private static final Set<Long> NAMED = ConcurrentHashMap.newKeySet();
 
     private final CWrapper tracer; // null if it follows the default tracer
 
@@ -39,10 +39,21 @@ public final class Phase extends CWrapper implements AutoCloseable {
     /** The phase of this name in whichever tracer is the default. With none, it does nothing. */
     public static Phase named(String name) {
         long handle = Native.phaseNamed(Native.encode(name));
-        if (Native.isTracing(handle) && NAMED_WITH_COST.add(handle)) {
-            Native.phaseSetBindingCost(handle, BindingCost.NANOSECONDS);
+        if (NAMED.add(handle)) {
+            stateCost(handle);
         }
         return new Phase(null, handle, name);
+    }
+
+    /** When a tracer has opened, which may be the default. */
+    static void stateCostOfNamed() {
+        NAMED.forEach(Phase::stateCost);
+    }
+
+    private static void stateCost(long named) {
+        if (Native.isTracing(named)) {
+            Native.phaseSetBindingCost(named, BindingCost.NANOSECONDS);
+        }
     }
 
     private long runnableHandle() {

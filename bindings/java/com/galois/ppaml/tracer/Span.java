@@ -1,5 +1,6 @@
 package com.galois.ppaml.tracer;
 
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -14,10 +15,17 @@ public final class Span implements AutoCloseable {
         Native.spanBegin(token, phase);
     }
 
-    /** Ends the span when the future completes, in whatever way, and gives the future back. */
-    public <F extends CompletionStage<?>> F closeAfter(F future) {
-        future.whenComplete((result, failure) -> close());
-        return future;
+    /**
+     * Ends the span when the future completes, in whatever way. Gives one that completes likewise,
+     * but only after that; so wait for that one before the tracer is closed.
+     */
+    public <T> CompletableFuture<T> closeAfter(CompletableFuture<T> future) {
+        return future.whenComplete((result, failure) -> close());
+    }
+
+    /** The same for any stage. */
+    public <T> CompletionStage<T> closeAfter(CompletionStage<T> stage) {
+        return stage.whenComplete((result, failure) -> close());
     }
 
     /** Ends the span, if it has not ended. */

@@ -19,6 +19,7 @@ abstract class TracerCWrapper extends CWrapper implements Tracer {
     TracerCWrapper(ToIntFunction<long[]> init) {
         super(open(init), "the tracer");
         path = Native.decode(Native.tracerPath(openHandle()));
+        Phase.stateCostOfNamed();
     }
 
     private static long open(ToIntFunction<long[]> init) {
