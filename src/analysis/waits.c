@@ -150,13 +150,47 @@ static void note_unjudged(struct ppaml_notes *notes, const struct ppaml_waits *w
             all_ns / 1e9, trace->phases.items[most].name);
 }
 
+/* A wait ends when the partner comes, though the call may then be kept much longer. */
+static void note_remainder(struct ppaml_notes *notes, const struct ppaml_waits *waits)
+{
+    const double least_ns = 1e6, least_share = 0.25;
+    double remainder_ns = 0, found_ns = 0;
+    for (size_t i = 0; i < waits->exchanges.calls.count; i++) {
+        const struct ppaml_mpi_call *call = &waits->exchanges.calls.items[i];
+        found_ns += (double)ppaml_waits_within(waits, call);
+        if (!call->lacks_partner)
+            remainder_ns += (double)ppaml_window_overlap(
+                &waits->window, call->start_ns + call->wait_ns, call->end_ns);
+    }
+    if (remainder_ns > least_ns && remainder_ns > least_share * found_ns)
+        ppaml_notes_add(notes, PPAML_NOTE_REMARK,
+                        "Calls took %.3g s more after their partners had come: for the transfer, "
+                        "or for a rank that was slow to take part or to pass data on.",
+                        remainder_ns / 1e9);
+}
+
+static void note_hangs(struct ppaml_notes *notes, const struct ppaml_waits *waits)
+{
+    const struct ppaml_trace *trace = waits->exchanges.trace;
+    uint64_t calls = 0;
+    for (size_t i = 0; waits->exchanges.may_wait && i < trace->phases.count; i++)
+        calls += waits->exchanges.may_wait[i] ? trace->phases.items[i].mishaps.open_ended : 0;
+    if (calls)
+        ppaml_notes_add(notes, PPAML_NOTE_WARNING,
+                        "Waits leave out %" PRIu64 " MPI call%s that never ended, which may have "
+                        "been the longest. On a job that hangs, use `ppaml-trace top`.",
+                        calls, ppaml_plural(calls));
+}
+
 int ppaml_notes_on_waits(struct ppaml_notes *notes, const struct ppaml_waits *waits)
 {
     const char *alignment = waits->exchanges.trace->clock_alignment;
     const struct ppaml_matches *matches = &waits->matches;
     if (waits->rows.count)
         note_cause(notes, waits);
+    note_remainder(notes, waits);
     note_unjudged(notes, waits);
+    note_hangs(notes, waits);
     if (matches->unmatched)
         ppaml_notes_add(
             notes, PPAML_NOTE_WARNING,

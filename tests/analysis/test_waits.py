@@ -78,6 +78,8 @@ def job(tmp_path):
         call(0, "MPI_Wait", 3000, 3000 + 2 * 10**8)  # as for MPI_Iallreduce
         call(1, "MPI_Recv", 3000, 3000 + 10**8, at_end=(events.MpiRecv, 2, world, 0, 8))
         call(2, "MPI_Finalize", 3000, 10**9)
+        call(0, "MPI_Send", 4 * 10**8, 45 * 10**7, (events.MpiSend, 1, world, 7, 8))
+        call(1, "MPI_Recv", 4 * 10**8, 45 * 10**7, at_end=(events.MpiRecv, 0, world, 7, 8))
     return tmp_path / "job"
 
 
@@ -98,6 +100,7 @@ def test_time_in_calls_with_no_known_partner_is_told(job):
         return " ".join(product.ppaml_trace("waits", job, *options).stdout.split())
 
     assert "Another 0.3 s, most of all in MPI_Wait," in notes()
+    assert "Calls took 0.1 s more after their partners had come" in notes()
     assert "Another 0.1 s" in notes("--window", ":50ms")
     assert "Another" not in notes("--window", ":2500ns")
 

@@ -81,7 +81,8 @@ def assert_agrees_with_report(page, trace):
             assert whole(cells[counter, "Inclusive"][1]) == costs["inclusive"]
             assert whole(cells[counter, "Exclusive"][1]) == costs["exclusive"]
     # Of messages, a report says that there are some, and the page what came of them.
-    assert [text for text in page.texts("#warnings li, #remarks li") if "waited" not in text] == [
+    assert [text for text in page.texts("#warnings li, #remarks li")
+            if "waited" not in text and "partners had come" not in text] == [
         note["text"] for remarks in (False, True) for note in report["notes"]
         if (note["kind"] == "remark") == remarks and "waited" not in note["text"]]
     calls = sum(row["calls"] for row in report["rows"])
