@@ -145,3 +145,9 @@ def test_the_end_of_a_span_turns_no_sleep_into_cpu_time(first):
     say(f"{first} begin=a span=s=0 sleep=1000 span_end=0 end=a", keep="1M", events="task-clock")
     [call] = [row for row in exported() if row["phase"] == "a"]
     assert 0 < int(call["task-clock"]) < int(call["duration_ns"]) / 2
+
+
+@pytest.mark.parametrize("keep", ["all", "summary"])
+def test_a_killed_call_lasted_until_the_last_span_ended(keep):
+    say("begin=a span=s=0 sleep=100 span_end=0 kill", status=KILLED, keep=keep)
+    assert product.rows_by_phase("trace")["a"]["inclusive_ns"] > 99e6

@@ -32,12 +32,14 @@ int ppaml_lane_find_last_ticks(const struct ppaml_lane_extent *extent, struct pp
     while ((status = ppaml_lane_reader_next(&reader)) > 0) {
         ppaml_decoder_feed(&decoder, reader.records, reader.size);
         enum ppaml_record_kind kind;
+        uint64_t of_spans = 0; /* their records leave the lane's clock alone */
         while ((kind = ppaml_decode(&decoder)) < PPAML_BLOCK_END)
-            continue;
+            if (kind == PPAML_RECORD_SPAN_BEGIN || kind == PPAML_RECORD_SPAN_END)
+                of_spans = kind == PPAML_RECORD_SPAN_END ? decoder.span.ended : decoder.span.began;
         /* A buffer has no checksum, so it counts only if all of it makes sense. */
         if (kind == PPAML_BLOCK_CORRUPT)
             break;
-        *ticks = MAX(*ticks, decoder.ticks);
+        *ticks = MAX(*ticks, MAX(decoder.ticks, of_spans));
     }
     ppaml_lane_reader_close(&reader);
     return MIN(status, 0);

@@ -346,10 +346,11 @@ struct ppaml_decoder ppaml_process_decoder(const struct ppaml_spooled_process *p
     return decoder;
 }
 
-/* With no seal, only the other threads' records tell how long a waiting thread's call lasted. */
+/* With no seal, only the records of spans and of other threads tell how long an open call lasted.
+ */
 static int find_end(struct ppaml_spooled_process *process)
 {
-    if (process->header.sealed || process->lanes.count < 2)
+    if (process->header.sealed)
         return 0;
     int status = 0;
     for (size_t i = 0; i < process->lanes.count && !status; i++)
