@@ -83,10 +83,9 @@ static double sum_of_exclusive(const struct ppaml_profile *profile, size_t metri
 }
 
 /* Spans have no exclusive time. */
-static double share_of(const struct ppaml_cost *cost, bool with_children, double whole)
+static double weight_of_cost(const struct ppaml_cost *cost, bool with_children)
 {
-    double own = with_children || isnan(cost->exclusive) ? cost->inclusive : cost->exclusive;
-    return fmin(own / fmax(whole, 1), 1);
+    return fmax(with_children || isnan(cost->exclusive) ? cost->inclusive : cost->exclusive, 0);
 }
 
 int ppaml_comparison_add_run(struct ppaml_comparison *comparison, enum ppaml_side side,
@@ -95,8 +94,9 @@ int ppaml_comparison_add_run(struct ppaml_comparison *comparison, enum ppaml_sid
     const struct ppaml_trace *trace = profile->trace;
     double transition_cost = ppaml_trace_transition_cost(trace, profile->across_metric);
     double transition_ns = ppaml_trace_transition_cost(trace, PPAML_TIME), most_extra_ns = 0;
-    double exclusive_ns = sum_of_exclusive(profile, PPAML_TIME),
-           exclusive_count = sum_of_exclusive(profile, profile->across_metric);
+    double exclusive_ns = sum_of_exclusive(profile, PPAML_TIME);
+    comparison->weights[side].ns += exclusive_ns;
+    comparison->weights[side].count += sum_of_exclusive(profile, profile->across_metric);
     bool is_time = trace->metrics.items[profile->across_metric].in_nanoseconds;
     bool *has_calls = ppaml_profile_list_phases(profile);
     int status = has_calls ? 0 : ppaml_fail_memory();
@@ -117,13 +117,10 @@ int ppaml_comparison_add_run(struct ppaml_comparison *comparison, enum ppaml_sid
         observation.transition_cost = transition_cost + (is_time ? extra_ns : 0);
         if (is_span)
             observation.transitions = transitions_a_ns * observation.total;
-        const struct ppaml_cost *time = &row->costs[PPAML_TIME],
-                                *count = &row->costs[profile->across_metric];
         bool is_chosen = measure.chosen_phases != NULL;
-        observation.share =
-            fmax(share_of(time, false, exclusive_ns), share_of(count, false, exclusive_count));
-        observation.share_with_children = fmax(share_of(time, is_chosen, exclusive_ns),
-                                               share_of(count, is_chosen, exclusive_count));
+        observation.weight =
+            (struct ppaml_weight){weight_of_cost(&row->costs[PPAML_TIME], is_chosen),
+                                  weight_of_cost(&row->costs[profile->across_metric], is_chosen)};
         char *name = ppaml_phase_name_among(trace, row->key.phase, has_calls);
         status =
             name ? ppaml_comparison_add(comparison, side, name, observation) : ppaml_fail_memory();
@@ -131,6 +128,14 @@ int ppaml_comparison_add_run(struct ppaml_comparison *comparison, enum ppaml_sid
     }
     free(has_calls);
     return status;
+}
+
+double ppaml_change_share(const struct ppaml_comparison *comparison,
+                          const struct ppaml_change *change, enum ppaml_side side)
+{
+    const struct ppaml_weight *mean = &change->mean[side].weight, *all = &comparison->weights[side];
+    return (double)change->runs[side].count *
+           fmax(mean->ns / fmax(all->ns, 1), mean->count / fmax(all->count, 1));
 }
 
 bool ppaml_change_is_inconclusive(const struct ppaml_change *change)
@@ -149,8 +154,8 @@ static struct ppaml_observation mean_of(const struct ppaml_observations *runs)
         sum.calls += runs->items[i].calls;
         sum.transitions += runs->items[i].transitions;
         sum.transition_cost += runs->items[i].transition_cost;
-        sum.share += runs->items[i].share;
-        sum.share_with_children += runs->items[i].share_with_children;
+        sum.weight.ns += runs->items[i].weight.ns;
+        sum.weight.count += runs->items[i].weight.count;
         sum.throttled += runs->items[i].throttled;
         sum.lacks_caller |= runs->items[i].lacks_caller;
         sum.partial |= runs->items[i].partial;
@@ -161,8 +166,7 @@ static struct ppaml_observation mean_of(const struct ppaml_observations *runs)
                                       sum.calls / count,
                                       sum.transitions / count,
                                       sum.transition_cost / count,
-                                      sum.share / count,
-                                      sum.share_with_children / count,
+                                      {sum.weight.ns / count, sum.weight.count / count},
                                       sum.partial,
                                       sum.at_least,
                                       sum.throttled / count,

@@ -18,13 +18,17 @@ enum ppaml_verdict {
     PPAML_WORSE
 };
 
+/* Time, and the metric that is compared. */
+struct ppaml_weight {
+    double ns, count;
+};
+
 /* One phase in one run. */
 struct ppaml_observation {
     double total, calls;
     double transitions;         /* inside the total */
     double transition_cost;     /* the tracer's cost in the total, divided by them; may be NaN */
-    double share;               /* of the run: of its time, or of the counter if that is more */
-    double share_with_children; /* the same, if the phase was chosen; else its share */
+    struct ppaml_weight weight; /* exclusive; or with its children, if phases were chosen */
     bool partial;               /* the run is incomplete */
     bool at_least;              /* an unfinished call makes the total a lower bound */
     double throttled;           /* 1 if some of its calls were only counted */
@@ -63,6 +67,7 @@ struct ppaml_measure {
 struct ppaml_comparison {
     struct ppaml_intern phases;
     PPAML_ARRAY(struct ppaml_change) changes;
+    struct ppaml_weight weights[PPAML_SIDES]; /* of all phases in all runs */
 };
 
 /* What PPAML_ACROSS_USUAL comes to for the profile. */
@@ -80,6 +85,10 @@ int ppaml_comparison_add_run(struct ppaml_comparison *comparison, enum ppaml_sid
 void ppaml_comparison_judge(struct ppaml_comparison *comparison);
 
 void ppaml_comparison_free(struct ppaml_comparison *comparison);
+
+/* The phase's part of all that side's time, or of its metric if that is more. */
+double ppaml_change_share(const struct ppaml_comparison *comparison,
+                          const struct ppaml_change *change, enum ppaml_side side);
 
 /* No change was detected, but the noise could hide a large one. */
 bool ppaml_change_is_inconclusive(const struct ppaml_change *change);

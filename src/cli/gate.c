@@ -24,32 +24,28 @@ static double part_of_runs(const struct ppaml_change *change, enum ppaml_side si
     return (double)change->runs[side].count / (double)gate->runs[side];
 }
 
-/* For this part of the side's runs. The children of a chosen phase may not be judged. */
-static void add_to_spot(struct blind_spot *spot, const struct ppaml_change *change,
-                        enum ppaml_side side, double part)
+static void add_to_spot(struct blind_spot *spot, const struct ppaml_change *change, double share)
 {
-    double share = part * change->mean[side].share_with_children;
     if (share > spot->largest_share) {
         spot->largest = change;
         spot->largest_share = share;
     }
-    spot->share += part * change->mean[side].share;
+    spot->share += share;
     spot->count++;
 }
 
 static bool is_notable(const struct blind_spot *spot)
 {
-    return spot->largest && fmax(spot->share, spot->largest_share) >= notable_share;
+    return spot->largest && spot->share >= notable_share;
 }
 
-static int doubt_one_sided(const struct ppaml_comparison *comparison, enum ppaml_side side,
-                           const struct ppaml_gate *gate)
+static int doubt_one_sided(const struct ppaml_comparison *comparison, enum ppaml_side side)
 {
     struct blind_spot spot = {0};
     for (size_t i = 0; i < comparison->changes.count; i++) {
         const struct ppaml_change *change = &comparison->changes.items[i];
         if (!ppaml_change_is_paired(change) && change->runs[side].count)
-            add_to_spot(&spot, change, side, part_of_runs(change, side, gate));
+            add_to_spot(&spot, change, ppaml_change_share(comparison, change, side));
     }
     if (!is_notable(&spot))
         return 0;
@@ -59,8 +55,7 @@ static int doubt_one_sided(const struct ppaml_comparison *comparison, enum ppaml
     return ppaml_fail(EDOM,
                       "cannot judge '%s': it is %s, %swith %.0f%% of the run; give a phase one "
                       "name on both sides, or choose other phases with --phase",
-                      spot.largest->phase, spot.largest->reason, others,
-                      100 * fmin(fmax(spot.share, spot.largest_share), 1));
+                      spot.largest->phase, spot.largest->reason, others, 100 * fmin(spot.share, 1));
 }
 
 /* A phase's figures are of the runs that have it, so they hide a rise in the number of those. */
@@ -74,7 +69,8 @@ static int doubt_occasional(const struct ppaml_comparison *comparison,
                after = part_of_runs(change, PPAML_AFTER, gate);
         if (before > 0 && after > before &&
             after * (100 + change->percent) > before * (100 + gate->limit_percent))
-            add_to_spot(&spot, change, PPAML_AFTER, after - before);
+            add_to_spot(&spot, change,
+                        (1 - before / after) * ppaml_change_share(comparison, change, PPAML_AFTER));
     }
     if (!is_notable(&spot))
         return 0;
@@ -112,8 +108,8 @@ static int doubt_throttled(const struct ppaml_change *change)
 
 int ppaml_gate_judge(const struct ppaml_comparison *comparison, struct ppaml_gate gate)
 {
-    int doubt = doubt_one_sided(comparison, PPAML_AFTER, &gate);
-    doubt = doubt ?: doubt_one_sided(comparison, PPAML_BEFORE, &gate);
+    int doubt = doubt_one_sided(comparison, PPAML_AFTER);
+    doubt = doubt ?: doubt_one_sided(comparison, PPAML_BEFORE);
     doubt = doubt ?: doubt_occasional(comparison, &gate);
     bool failed = false, compared = false;
     fflush(stdout);

@@ -69,8 +69,14 @@ def test_small_phases_that_come_more_often_are_added_up(tmp_path):
          status=2)
 
 
-def test_a_share_is_counted_once_and_of_the_mean_run(tmp_path):
+def test_a_share_is_of_the_mean_run(tmp_path):
     before, after = ([STEADY + [(f"job {side}{run}", MS, 0)] for run in range(10)] for side in "ab")
     gate(tmp_path / "own names", before, after, status=0)
-    gate(tmp_path / "nested", [STEADY] * 3, [STEADY + [("a/b/c", 2 * MS, 0)]] * 3, "--phase", "*",
-         status=0)
+    result = gate(tmp_path / "rare", [STEADY] * 2,
+                  [STEADY] * 24 + [STEADY + [("stall", 2500 * MS, 0)]], status=2)
+    assert "with 50% of the run" in result.stderr
+
+
+def test_small_chosen_phases_are_added_up_with_their_children(tmp_path):
+    steps = [(f"step {i}/kernel", 3 * MS, 0) for i in range(10)]
+    gate(tmp_path, [STEADY] * 3, [STEADY + steps] * 3, "--phase", "ste*", status=2)
