@@ -48,6 +48,9 @@ final class Cases {
         try (var tracer = new ExplicitlyConfiguredTracer(base)) {
             early.running().close();
             tracer.createPhase("own").running().close();
+            var abandoned = new CompletableFuture<Integer>();
+            Phase.named("waiting").span().closeAfter(abandoned).cancel(true);
+            abandoned.complete(1);
             var ended = Phase.named("waiting").span().closeAfter(work);
             // The stage that is added last runs first, and so holds the span's end back.
             work.thenRun(() -> LockSupport.parkNanos(100_000_000));

@@ -125,4 +125,4 @@ def test_an_early_name_has_its_cost_and_a_span_ends_before_its_future(run_case, 
     run_case("early", tmp_path)
     rows = product.rows_by_phase(tmp_path)
     assert rows["early"]["overhead_ns"] == rows["own"]["overhead_ns"]
-    assert (rows["waiting"]["calls"], rows["waiting"]["unfinished"]) == (1, 0)
+    assert (rows["waiting"]["calls"], rows["waiting"]["unfinished"]) == (2, 0)

@@ -115,6 +115,7 @@ def task(number):
     pass
 
 if __name__ == "__main__":
+    multiprocessing.set_forkserver_preload(["ppamltracer"])
     for name in sys.argv[2:]:
         with ppamltracer.phase(name):
             pass

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import sys
 import time
 from collections.abc import Callable
 from typing import Any, overload
@@ -17,8 +18,9 @@ span = _names.span
 
 def _join_family() -> None:
     """A worker that starts afresh has only the environment to find its parent's trace by."""
-    is_worker = multiprocessing.parent_process() or hasattr(multiprocessing.current_process(),
-                                                            "_inheriting")
+    is_worker = (multiprocessing.parent_process()
+                 or hasattr(multiprocessing.current_process(), "_inheriting")
+                 or "multiprocessing.forkserver import" in " ".join(sys.orig_argv))
     inherited = os.environ.get("PPAMLTRACER_FAMILY", "").rpartition(" ")[0] if is_worker else ""
     family = inherited or f"{os.getpid()} {time.time_ns()}"
     os.environ["PPAMLTRACER_FAMILY"] = f"{family} {os.getpid()}"

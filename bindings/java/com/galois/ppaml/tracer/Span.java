@@ -20,12 +20,13 @@ public final class Span implements AutoCloseable {
      * but only after that; so wait for that one before the tracer is closed.
      */
     public <T> CompletableFuture<T> closeAfter(CompletableFuture<T> future) {
-        return future.whenComplete((result, failure) -> close());
+        // A copy, since a stage that is cancelled or times out skips its own action.
+        return future.whenComplete((result, failure) -> close()).copy();
     }
 
     /** The same for any stage. */
     public <T> CompletionStage<T> closeAfter(CompletionStage<T> stage) {
-        return stage.whenComplete((result, failure) -> close());
+        return stage.whenComplete((result, failure) -> close()).thenApply(result -> result);
     }
 
     /** Ends the span, if it has not ended. */
