@@ -219,6 +219,17 @@ int ppaml_stack_cross_edges(struct ppaml_stack *stack, bool is_an_end)
 
 /* ---- The rarer events ---- */
 
+/* What OpenMP's workers added to the open calls in a gap is lost with it. */
+static void forget_joined(struct ppaml_stack *stack)
+{
+    for (ptrdiff_t offset = 1 - (ptrdiff_t)stack->height; offset <= 0; offset++) {
+        struct ppaml_call *call = ppaml_stack_frame(stack, offset);
+        call->flags |= PPAML_CALL_UNCOUNTED;
+        for (size_t i = PPAML_FIRST_COUNTER; i < stack->metric_count; i++)
+            call->costs[i] = (struct ppaml_cost){NAN, NAN};
+    }
+}
+
 int ppaml_stack_switch(struct ppaml_stack *stack, bool off)
 {
     int status = MIN(ppaml_stack_cross_edges(stack, !off), 0);
@@ -226,6 +237,8 @@ int ppaml_stack_switch(struct ppaml_stack *stack, bool off)
     stack->found.pauses += off && !stack->trace->lacks_calls;
     if (stack->process->keep) {
         ppaml_stack_forget_exclusive(stack);
+        if (stack->trace->has_joins)
+            forget_joined(stack);
         stack->is_blind = off || stack->process->min_duration_ns;
     }
     for (size_t i = 0; i < stack->consumer_count && status == 0; i++) {

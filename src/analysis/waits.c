@@ -163,10 +163,11 @@ static void note_remainder(struct ppaml_notes *notes, const struct ppaml_waits *
                 &waits->window, call->start_ns + call->wait_ns, call->end_ns);
     }
     if (remainder_ns > least_ns && remainder_ns > least_share * found_ns)
-        ppaml_notes_add(notes, PPAML_NOTE_REMARK,
-                        "Calls took %.3g s more after their partners had come: for the transfer, "
-                        "or for a rank that was slow to take part or to pass data on.",
-                        remainder_ns / 1e9);
+        ppaml_notes_add(
+            notes, PPAML_NOTE_REMARK,
+            "Calls took %.3g s more after their known partners had come: for the transfer, a "
+            "nonblocking collective, or a rank that was slow to pass data on.",
+            remainder_ns / 1e9);
 }
 
 static void note_hangs(struct ppaml_notes *notes, const struct ppaml_waits *waits)

@@ -100,7 +100,7 @@ def test_time_in_calls_with_no_known_partner_is_told(job):
         return " ".join(product.ppaml_trace("waits", job, *options).stdout.split())
 
     assert "Another 0.3 s, most of all in MPI_Wait," in notes()
-    assert "Calls took 0.1 s more after their partners had come" in notes()
+    assert "Calls took 0.1 s more after their known partners had come" in notes()
     assert "Another 0.1 s" in notes("--window", ":50ms")
     assert "Another" not in notes("--window", ":2500ns")
 

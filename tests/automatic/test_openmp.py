@@ -68,6 +68,14 @@ def test_open_calls_get_the_workers_amounts(program, tmp_path, keep, events):
     assert is_valid(tmp_path)
 
 
+def test_a_call_with_a_gap_shows_no_part_of_its_joined_counts(program, tmp_path):
+    record(tmp_path, "--openmp", "--keep=64K", "--", program, "regions", variables=TEAMS)
+    assert product.rows_by_phase(tmp_path / "trace")["outer"]["counters"]["work"][
+        "inclusive"] == 6000
+    listed = product.ppaml_trace("calls", tmp_path / "trace", "--phase=outer", "--format=json")
+    assert [row["work"] for row in json.loads(listed.stdout)["rows"]] == [None]
+
+
 def test_nothing_is_joined_without_the_option(program, tmp_path):
     run(tmp_path, program, "faults")
     rows = product.rows_by_phase(tmp_path / "trace")

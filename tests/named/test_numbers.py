@@ -131,3 +131,9 @@ def test_a_negative_amount_is_refused_and_counted():
     assert "negative" in say("begin=a add=n=5 add=n=-1 end=a").stdout
     assert product.rows_by_phase("trace")["a"]["counters"]["n"]["inclusive"] == 5
     assert "refused 1 " in notes()
+
+
+@pytest.mark.parametrize("keep", ["all", "summary"])
+def test_an_amount_whose_name_is_not_utf_8_is_counted(keep):
+    say([b"begin=a", b"add=x\xff=7", b"end=a"], keep=keep)
+    assert product.rows_by_phase("trace")["a"]["counters"]["x\\xff"]["inclusive"] == 7

@@ -132,10 +132,15 @@ static bool take_origin(struct intake *intake, const struct ppaml_entry *entry)
     return !*file || take_text(intake, &origin->source.file, file);
 }
 
+/* In the one spelling that the archive and the summary share. */
 static bool take_name(struct intake *intake, struct ppaml_name_list *list, size_t most,
                       const char *text)
 {
-    return list->count == most || (take_text(intake, &text, text) && PPAML_APPEND(list, text));
+    char *utf8 = ppaml_text_to_utf8(text);
+    bool is_taken =
+        list->count == most || (utf8 && take_text(intake, &text, utf8) && PPAML_APPEND(list, text));
+    free(utf8);
+    return is_taken;
 }
 
 static bool take_mark(struct intake *intake, const struct ppaml_entry *entry)

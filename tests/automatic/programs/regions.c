@@ -27,6 +27,15 @@ static void faults(void)
     }
 }
 
+static void regions(void)
+{
+    PPAML_REGION("outer");
+    for (int i = 0; i < 3000; i++) {
+#pragma omp parallel num_threads(2)
+        ppaml_add("work", 1);
+    }
+}
+
 /* Prints how long thread 2 kept the others waiting. */
 static void late(void)
 {
@@ -93,6 +102,8 @@ int main(int argc, char **argv)
     const char *mode = argv[argc - 1];
     if (strcmp(mode, "faults") == 0)
         faults();
+    if (strcmp(mode, "regions") == 0)
+        regions();
     if (strcmp(mode, "late") == 0)
         late();
     if (strcmp(mode, "constructs") == 0)
