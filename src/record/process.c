@@ -120,6 +120,7 @@ static bool become_member(struct ppaml_tracer *tracer)
     if (recording->child_status)
         return false;
     recording->file = recording->child;
+    recording->marks = 0; /* those in its journal stay its parent's */
     tracer->header = recording->file.header;
     /* Another thread may have been moving the parent's, so that is left mapped. */
     ppaml_folding_prepare_shelf(recording);

@@ -137,3 +137,7 @@ def test_a_negative_amount_is_refused_and_counted():
 def test_an_amount_whose_name_is_not_utf_8_is_counted(keep):
     say([b"begin=a", b"add=x\xff=7", b"end=a"], keep=keep)
     assert product.rows_by_phase("trace")["a"]["counters"]["x\\xff"]["inclusive"] == 7
+
+
+def test_a_forked_child_has_marks_of_its_own():
+    assert say("many=mark=10000 child{ begin=a mark=more end=a }").stdout == ""

@@ -146,14 +146,16 @@ void ppaml_timeline_sweep(struct ppaml_timeline *timeline)
 static struct ppaml_bid bid_of(const struct ppaml_slow_call *call, size_t rank)
 {
     return (struct ppaml_bid){call->first_serial, call->last_serial,
-                              (float)call->ns / (float)(rank + 1)};
+                              (float)call->ns / (float)(rank + 1), NULL, call->ns};
 }
 
 void ppaml_timeline_note_slow(struct ppaml_timeline *timeline, const struct ppaml_slow_call *call,
-                              size_t rank)
+                              size_t rank, const struct ppaml_totals_phase *phase)
 {
+    struct ppaml_bid bid = bid_of(call, rank);
+    bid.phase = phase;
     if (PPAML_PAGES_RESERVE(&timeline->bids, timeline->bids.count + 1))
-        timeline->bids.items[timeline->bids.count++] = bid_of(call, rank);
+        timeline->bids.items[timeline->bids.count++] = bid;
 }
 
 /* The chunks in which the call begins and ends get its worth. Those within it and next to it share
@@ -215,9 +217,13 @@ static void grant_new_bids(struct ppaml_timeline *timeline, uint64_t serial_befo
     size_t kept = 0;
     ppaml_shelf_lock(timeline->shelf);
     for (size_t i = 0; i < timeline->bids.count; i++) {
-        grant(timeline, timeline->bids.items[i]);
-        if (timeline->bids.items[i].last_serial > serial_before_chunk)
-            timeline->bids.items[kept++] = timeline->bids.items[i];
+        struct ppaml_bid bid = timeline->bids.items[i];
+        /* As a deep recursion returns, each call is the slowest yet. */
+        if (bid.phase && bid.ns < bid.phase->slow_ns)
+            continue;
+        grant(timeline, bid);
+        if (bid.last_serial > serial_before_chunk)
+            timeline->bids.items[kept++] = bid;
     }
     ppaml_shelf_unlock(timeline->shelf);
     timeline->bids.count = kept;
@@ -294,6 +300,8 @@ void ppaml_timeline_end_thread(struct ppaml_timeline *timeline)
 {
     ppaml_timeline_shelve(timeline);
     appraise(timeline);
+    for (size_t i = 0; i < timeline->bids.count; i++)
+        timeline->bids.items[i].phase = NULL; /* the thread's totals are about to go */
     timeline->thread_serial = timeline->serial;
 }
 

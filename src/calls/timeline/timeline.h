@@ -16,6 +16,9 @@ struct ppaml_held_chunk {
 struct ppaml_bid {
     uint64_t first_serial, last_serial;
     float worth;
+    /* Not stored: it is void once its phase has enough slower calls. The phase may be NULL. */
+    const struct ppaml_totals_phase *phase;
+    uint64_t ns;
 };
 
 /* The caller sets what comes before `serial`, and zeroes the rest. */
@@ -108,7 +111,7 @@ PPAML_INLINE void ppaml_timeline_make_room(struct ppaml_timeline *timeline)
 
 /* For a call on the timeline that is now among its phase's slowest, after `rank` others. */
 void ppaml_timeline_note_slow(struct ppaml_timeline *timeline, const struct ppaml_slow_call *call,
-                              size_t rank);
+                              size_t rank, const struct ppaml_totals_phase *phase);
 
 /* Before the totals pass on to another thread. The chunks keep the worth that they have. */
 void ppaml_timeline_end_thread(struct ppaml_timeline *timeline);

@@ -224,7 +224,7 @@ static void end_span(struct ppaml_fold *fold)
                                                      span.ns, .ns = end_ns});
     size_t rank = ppaml_span_totals_end(&fold->spans, decoder->phase, span);
     if (rank < PPAML_SLOWEST && span.first_serial)
-        ppaml_timeline_note_slow(&fold->timeline, &span, rank);
+        ppaml_timeline_note_slow(&fold->timeline, &span, rank, NULL);
 }
 
 /* What a thread records beside its calls. False if it is corrupt. */

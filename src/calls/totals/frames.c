@@ -154,7 +154,7 @@ static PPAML_COLD void note_slow(struct ppaml_fold *fold, const struct ppaml_fra
         .last_serial = frame->serial ? fold->timeline.serial : 0};
     size_t rank = ppaml_totals_note_slow(&fold->totals, frame->phase, &call);
     if (frame->serial)
-        ppaml_timeline_note_slow(&fold->timeline, &call, rank);
+        ppaml_timeline_note_slow(&fold->timeline, &call, rank, frame->phase);
 }
 
 /* ---- Plain records: most of a fold is spent here ---- */
