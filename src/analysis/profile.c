@@ -127,8 +127,9 @@ static void settle_row(const struct ppaml_profile *profile, struct ppaml_row *ro
 static uint64_t mean_size(const struct ppaml_row *row)
 {
     double above_least = rint(row->size_total / (double)row->sized_calls - (double)row->min_size);
-    return row->min_size +
-           (uint64_t)fmin(fmax(above_least, 0), (double)(row->max_size - row->min_size));
+    return above_least >= (double)(row->max_size - row->min_size)
+               ? row->max_size
+               : row->min_size + (uint64_t)fmax(above_least, 0);
 }
 
 static int put_in_order(struct ppaml_profile *profile)

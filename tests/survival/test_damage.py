@@ -178,3 +178,12 @@ def test_a_thread_killed_as_it_began_is_not_missing(next_code, damaged):
     result = product.ppaml_trace("recover", "trace", status=None)
     assert ("records are missing" in result.stderr) == damaged
     assert Trace().scripts() == ["+a -a", ""]
+
+
+def test_a_log_that_starts_beyond_any_file_is_damage():
+    drive(f"init=trace repeat={MADE // 2} +a -a end kill", status=KILLED, events="none",
+          keep="summary")
+    with open(spool_file(".buffer"), "r+b") as buffer:
+        buffer.seek(BUFFER_HEADER_BYTES - 16)
+        buffer.write(struct.pack("=Q", 2**64 - 8))
+    assert not product.report("trace")["complete"]

@@ -134,6 +134,8 @@ int ppaml_lane_measure(struct ppaml_lane_extent *extent, const char *stem, uint3
         extent->latest = view.header->latest;
         if (view.header->stamp.header_bytes >= sizeof *view.header)
             extent->folding = view.header->folding;
+        /* A damaged one must read as past the file's end, and not as a negative offset. */
+        extent->folding.log_start = MIN(extent->folding.log_start, INT64_MAX / 2);
         extent->bytes = ppaml_state_used(extent->state);
         size_t next = view.header->stamp.header_bytes + extent->bytes;
         extent->beginning =
