@@ -22,7 +22,7 @@ static const char help[] =
     "  --ignore-failure      Take any exit status of theirs for success\n" PPAML_COMPARING_HELP
     "  --require-proof       Always on: pass only if every interval is below the limit\n"
     "  -h, --help            Show this\n\n"
-    "Exit status with --fail-above: 0 no phase can be, 1 one is, 2 it cannot be judged.\n";
+    "Exit status with --fail-above: 0 passed, 1 a phase is worse, 2 it cannot judge.\n";
 
 struct contest {
     char **commands[PPAML_SIDES];

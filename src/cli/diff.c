@@ -11,7 +11,7 @@ static const char help[] =
     "Options:\n" PPAML_COMPARING_HELP
     "  --require-proof       Pass only if every interval lies below that limit\n"
     "  -h, --help            Show this\n\n"
-    "Exit status with --fail-above: 0 no phase is, 1 one is, 2 it cannot be judged.\n";
+    "Exit status with --fail-above: 0 passed, 1 a phase is worse, 2 it cannot judge.\n";
 
 static int add_side(struct ppaml_comparing *comparing, enum ppaml_side side, const char *argument)
 {

@@ -22,7 +22,7 @@ static void print_help(FILE *out)
           "  -h, --help     Show this; after a command, show that command's help\n"
           "      --version  Show the version\n\n"
           "A TRACE is a trace's folder or its .otf2 file, from any tool that writes OTF2.\n"
-          "Exit status: 0 fine, 1 the answer is no, 2 bad usage or input.\n",
+          "Exit status: 0 fine, 1 the answer is no, 2 bad usage or input, or no answer.\n",
           out);
 }
 
