@@ -138,15 +138,21 @@ void ppaml_stack_forget_exclusive(struct ppaml_stack *stack)
         stack->top->costs[i].exclusive = NAN;
 }
 
+static void forget_counts(const struct ppaml_stack *stack, struct ppaml_call *call)
+{
+    call->flags |= PPAML_CALL_UNCOUNTED;
+    for (size_t i = PPAML_FIRST_COUNTER; i < stack->metric_count; i++)
+        call->costs[i] = (struct ppaml_cost){NAN, NAN};
+}
+
 /* ---- A window's edges. Before it, calls are followed in silence. ---- */
 
 /* The counters were not read at the edge. */
 static void clip(struct ppaml_stack *stack, struct ppaml_call *call)
 {
     stack->found.clipped_calls += !(call->flags & PPAML_CALL_CLIPPED);
-    call->flags |= PPAML_CALL_CLIPPED | PPAML_CALL_UNCOUNTED;
-    for (size_t i = PPAML_FIRST_COUNTER; i < stack->metric_count; i++)
-        call->costs[i] = (struct ppaml_cost){NAN, NAN};
+    call->flags |= PPAML_CALL_CLIPPED;
+    forget_counts(stack, call);
 }
 
 static void advance_to(struct ppaml_stack *stack, int64_t edge_ns)
@@ -222,12 +228,8 @@ int ppaml_stack_cross_edges(struct ppaml_stack *stack, bool is_an_end)
 /* What OpenMP's workers added to the open calls in a gap is lost with it. */
 static void forget_joined(struct ppaml_stack *stack)
 {
-    for (ptrdiff_t offset = 1 - (ptrdiff_t)stack->height; offset <= 0; offset++) {
-        struct ppaml_call *call = ppaml_stack_frame(stack, offset);
-        call->flags |= PPAML_CALL_UNCOUNTED;
-        for (size_t i = PPAML_FIRST_COUNTER; i < stack->metric_count; i++)
-            call->costs[i] = (struct ppaml_cost){NAN, NAN};
-    }
+    for (ptrdiff_t offset = 1 - (ptrdiff_t)stack->height; offset <= 0; offset++)
+        forget_counts(stack, ppaml_stack_frame(stack, offset));
 }
 
 int ppaml_stack_switch(struct ppaml_stack *stack, bool off)

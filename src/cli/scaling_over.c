@@ -44,12 +44,13 @@ static int locate(const char *over, const struct ppaml_profile *profile, const c
 static void note_idle_threads(struct study *study, const struct ppaml_profile *profile,
                               const char *name)
 {
+    if (!profile->units_are_threads || study->told_of_idle_threads)
+        return;
     double most = 1;
     for (size_t i = 0; i < profile->rows.count; i++)
-        most =
-            profile->rows.items[i]->across ? fmax(most, profile->rows.items[i]->across->ran) : most;
-    if (!profile->units_are_threads || study->told_of_idle_threads ||
-        most >= (double)profile->units.count)
+        if (profile->rows.items[i]->across)
+            most = fmax(most, profile->rows.items[i]->across->ran);
+    if (most >= (double)profile->units.count)
         return;
     study->told_of_idle_threads = true;
     ppaml_notes_add(

@@ -48,7 +48,8 @@ static int make_files(struct ppaml_tracer *tracer, bool is_descendant)
         ppaml_process_file_close(&recording->file, tracer->folder);
         return status;
     }
-    /* A worker that makes no call is left out of the trace, which a founder or a rank is not. */
+    /* A worker that makes no call is left out of the trace. So the setting makes no founder or rank
+     * one; a descendant may found the run, and leave it to its family. */
     bool is_worker =
         is_descendant || (recording->settings.worker && !recording->founded_run && !tracer->team);
     ppaml_process_file_adopt(&recording->file,

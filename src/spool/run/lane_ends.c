@@ -35,7 +35,7 @@ int ppaml_lane_find_last_ticks(const struct ppaml_lane_extent *extent, struct pp
         uint64_t of_spans = 0; /* their records leave the lane's clock alone */
         while ((kind = ppaml_decode(&decoder)) < PPAML_BLOCK_END)
             if (kind == PPAML_RECORD_SPAN_BEGIN || kind == PPAML_RECORD_SPAN_END)
-                of_spans = kind == PPAML_RECORD_SPAN_END ? decoder.span.ended : decoder.span.began;
+                of_spans = decoder.span.ended; /* of a beginning, its own moment */
         /* A buffer has no checksum, so it counts only if all of it makes sense. */
         if (kind == PPAML_BLOCK_CORRUPT)
             break;
